@@ -1,0 +1,33 @@
+"""Times a command as a whole process."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+W2V = [sys.executable, "-m", "w2vcli"]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_mb: float
+
+
+def measure(command):
+    """Run `command` with its output discarded. Memory is that of its largest single process.
+
+    A child's peak starts at its parent's size, so call this from a process that is still small.
+    """
+    started = time.perf_counter()
+    process = subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    messages = process.stderr.read().decode(errors="replace")
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"{command} failed:\n{messages}")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Cost(time.perf_counter() - started, usage.ru_maxrss * unit / 1e6)

@@ -1,0 +1,45 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def samples():
+    return Path(__file__).parent.parent / "sample_corpora"
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    """The folder of real corpora and published examples, which is not part of the project."""
+    if "W2V_TEST_DATA" not in os.environ:
+        pytest.skip("W2V_TEST_DATA is not set")
+    return Path(os.environ["W2V_TEST_DATA"]).resolve()
+
+
+@pytest.fixture
+def w2v(tmp_path):
+    """Run the command as its own process in `tmp_path`, and check its exit status."""
+
+    def run(*arguments, stdin="", status=0, env=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "w2vcli", *map(str, arguments)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            cwd=tmp_path,
+            env={**os.environ, **(env or {})},
+            timeout=300,
+            check=False,
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run

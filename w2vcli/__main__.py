@@ -1,0 +1,4 @@
+from w2vcli.cli.app import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The commands: options in, a library call, printing out."""

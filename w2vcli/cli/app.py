@@ -1,0 +1,82 @@
+"""The `w2v` command: its subcommands, and how errors become exit statuses."""
+
+import importlib
+import io
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from w2vcli import __version__
+from w2vcli.cli.terminal import say
+from w2vcli.errors import UsageError, W2VError
+
+_COMMANDS = {
+    "Make vectors": ["train", "tokenize", "phrases", "pairs"],
+    "Use them": ["neighbors", "vectors", "info", "evaluate", "plot", "export-tsv", "export"],
+}
+
+app = typer.Typer(
+    name="w2v",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _panel, _names in _COMMANDS.items():
+    for _name in _names:
+        _function = _name.replace("-", "_")
+        try:
+            _module = importlib.import_module(f"w2vcli.cli.{_function}")
+        except ModuleNotFoundError:
+            continue
+        app.command(_name, rich_help_panel=_panel)(getattr(_module, _function))
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"w2v {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _w2v(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Turn raw text into word2vec embeddings.
+
+    Start with: w2v train poem.txt, then: w2v neighbors poem.w2v WORD
+    """
+
+
+def main() -> None:
+    """Run the command line."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    # Unwinding on SIGTERM, as on Ctrl-C, removes temporary files.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    try:
+        try:
+            app(prog_name="w2v")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        _discard_stdout()
+        sys.exit(1)
+    except W2VError as error:
+        say(f"Error: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        say(f"Error: {error.filename or 'stdout'}: {error.strerror or error}.")
+        _discard_stdout()
+        sys.exit(1)
+
+
+def _discard_stdout() -> None:
+    """Keep Python from trying a dead stdout again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,77 @@
+"""The progress bar and the loss curve that a terminal shows while a stage runs."""
+
+from typing import Self
+
+from rich import progress as bars
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.text import Text
+
+from w2vcli.cli.curve import loss_curve
+from w2vcli.cli.terminal import printable
+from w2vcli.progress import EpochEnded, Event, Note, Progress
+
+
+class _SpeedColumn(bars.ProgressColumn):
+    def render(self, task: bars.Task) -> Text:
+        speed = task.finished_speed or task.speed
+        if speed is None:
+            return Text()
+        scale, prefix = (1e6, "M") if speed >= 1e6 else (1e3, "k")
+        return Text(f"{speed / scale:.1f}{prefix} {task.fields['unit']}/s")
+
+
+class LiveReport:
+    """A report callback that draws on stderr for as long as it is entered."""
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True)
+        self._bar = bars.Progress(
+            bars.TextColumn("{task.description}", markup=False),
+            bars.BarColumn(),
+            bars.TaskProgressColumn(),
+            _SpeedColumn(),
+            bars.TimeRemainingColumn(),
+            console=self._console,
+        )
+        self._task: tuple[str, bars.TaskID] | None = None
+        self._epochs: list[EpochEnded] = []
+        self._live = Live(
+            console=self._console,
+            get_renderable=lambda: Group(self._bar, *self._curve()),
+            transient=True,
+            redirect_stdout=False,
+        )
+
+    def __enter__(self) -> Self:
+        self._live.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._live.stop()
+        for part in self._curve():
+            self._console.print(part)
+
+    def __call__(self, event: Event) -> None:
+        match event:
+            case Note(text):
+                self._console.print(Text(printable(text)))
+            case EpochEnded():
+                self._epochs.append(event)
+            case Progress(stage, done, total, unit):
+                if self._task is None or self._task[0] != stage:
+                    if self._task is not None:
+                        self._bar.remove_task(self._task[1])
+                    task = self._bar.add_task(stage, total=total, completed=done, unit=unit)
+                    self._task = stage, task
+                self._bar.update(self._task[1], completed=done)
+
+    def _curve(self) -> list[RenderableType]:
+        if not self._epochs:
+            return []
+        last = self._epochs[-1]
+        width = max(10, min(60, self._console.width - 11))
+        return [
+            Text(f"epoch {last.epoch}/{last.epochs}: loss {last.loss:.4f}"),
+            Text(loss_curve([ended.loss for ended in self._epochs], width)),
+        ]

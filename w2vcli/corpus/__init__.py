@@ -1,0 +1,1 @@
+"""Tokens as numbers: the vocabulary, the integer corpus, pairs, phrases and subwords."""

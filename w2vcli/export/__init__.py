@@ -1,0 +1,1 @@
+"""Models written for other tools: the projector, word2vec files and the explorer page."""

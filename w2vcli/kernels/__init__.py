@@ -1,0 +1,1 @@
+"""All compiled code: free functions on arrays, without bounds checks."""

@@ -1,0 +1,1 @@
+"""Trained vectors: saving, loading, querying and scoring."""

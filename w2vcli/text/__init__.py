@@ -1,0 +1,1 @@
+"""From users' files to tokens: reading, normalising and cutting into words."""

@@ -1,0 +1,1 @@
+"""From an integer corpus to trained weights."""
