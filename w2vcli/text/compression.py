@@ -1,0 +1,127 @@
+"""Reading and writing files that may be compressed: gzip, bzip2, xz and zip."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+from w2vcli.errors import W2VError
+
+_SIGNATURES = {
+    ".gz": rb"\x1f\x8b",
+    ".bz2": rb"BZh\d(1AY&SY|\x17rE8P)",
+    ".xz": rb"\xfd7zXZ",
+    ".zip": rb"PK(\x03\x04|\x05\x06)",
+}
+SUFFIXES = frozenset(_SIGNATURES)
+_CODECS: dict[str, Callable[[BinaryIO, str], Any]] = {
+    # No name and no time in the header, so that equal runs write equal bytes.
+    ".gz": lambda file, mode: gzip.GzipFile("", mode, 6, file, mtime=0),
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+_OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"}
+
+
+@contextmanager
+def open_binary(path: Path) -> Iterator[BinaryIO]:
+    """Open a plain file, a compressed one or a zip of one file, for its plain bytes."""
+    with reading(str(path)):
+        file = path.open("rb")
+    with file, decompressed(file, str(path)) as stream:
+        yield stream
+
+
+@contextmanager
+def decompressed(file: BinaryIO, name: str, member: str | None = None) -> Iterator[BinaryIO]:
+    """The plain bytes of an open, buffered `file`, or of one `member` if it is a zip."""
+    with ExitStack() as stack:
+        with reading(name):
+            head = cast(io.BufferedReader, file).peek(10)
+            kind = next((kind for kind, sign in _SIGNATURES.items() if re.match(sign, head)), None)
+            if kind == ".zip":
+                stream = stack.enter_context(_open_member(file, name, member))
+            elif kind:
+                stream = stack.enter_context(_CODECS[kind](file, "rb"))
+            elif (suffix := Path(name).suffix.lower()) in SUFFIXES:
+                raise W2VError(f"{name} is not a {suffix} archive. It is damaged or misnamed.")
+        yield io.BufferedReader(_Checked(stream, name)) if kind else file
+
+
+@contextmanager
+def compressing(file: BinaryIO, name: Path) -> Iterator[BinaryIO]:
+    """Write to `file` through the compression, if any, that the suffix of `name` promises."""
+    suffix = name.suffix.lower()
+    if suffix not in SUFFIXES:
+        yield file
+    elif suffix in _CODECS:
+        with _CODECS[suffix](file, "wb") as stream:
+            yield stream
+    else:
+        raise W2VError(f"Cannot write {name} as a zip archive. Use .gz, .bz2 or .xz.")
+
+
+def zip_members(path: Path) -> list[str]:
+    """The visible files in a zip archive, in a fixed order."""
+    with reading(str(path)), zipfile.ZipFile(path) as archive:
+        return _visible_members(archive, str(path))
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Turn a failure of the disk or of an archive into an error that names the file."""
+    try:
+        yield
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise W2VError(f"Cannot read {name}: {error.strerror}.") from error
+        raise W2VError(f"{name} is a truncated or damaged archive ({error}).") from error
+
+
+def _visible_members(archive: zipfile.ZipFile, name: str) -> list[str]:
+    names = archive.namelist()
+    if _OFFICE_PARTS.intersection(names):
+        raise W2VError(f"{name} is an office document or e-book. Save it as text or CSV.")
+    hidden = re.compile(r"(^|/)(\.[^./]|__MACOSX/)|/$")
+    members = sorted(member for member in names if not hidden.search(member))
+    if not members:
+        raise W2VError(f"{name} is a zip archive with no files in it.")
+    return members
+
+
+def _open_member(file: BinaryIO, name: str, member: str | None) -> Any:
+    if not file.seekable():
+        raise W2VError(f"{name} is a zip archive, which cannot come from a pipe. Name the file.")
+    archive = zipfile.ZipFile(file)
+    if member is None:
+        member, *others = _visible_members(archive, name)
+        if others:
+            raise W2VError(f"{name} is a zip archive of {len(others) + 1} files. Unpack it first.")
+    try:
+        return archive.open(member)
+    except RuntimeError as error:
+        raise W2VError(
+            f"{name} needs a password or an unusual compression method. Unpack it first."
+        ) from error
+
+
+class _Checked(io.RawIOBase):
+    """Names the archive in errors of reading it, and leaves the caller's own errors alone."""
+
+    def __init__(self, stream: io.BufferedIOBase, name: str) -> None:
+        self._stream = stream
+        self._name = name
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with reading(self._name):
+            return self._stream.readinto(buffer)

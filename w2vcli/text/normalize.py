@@ -1,0 +1,103 @@
+"""One spelling for each word: what differs only by keyboard or typography is made equal.
+
+Queries pass through here too, so this module loads no dictionary and no large library.
+NFKC as a whole is not used: it splits Thai sara am, and merges x² with x2.
+"""
+
+import re
+import unicodedata
+
+_TYPOGRAPHIC_FORMS = re.compile(
+    "[\u2f00-\u2fd5"  # Kangxi radicals, which PDFs give for Han characters
+    "\ufb00-\ufdf9\ufe70-\ufefc"  # ligatures and Arabic presentation forms
+    "\ufe10-\ufe19\ufe30-\ufe6b\uff01-\uffee"  # vertical, small, full and half widths
+    "\U0001d400-\U0001d7ff]+"  # bold and italic letters
+)
+_INVISIBLE = re.compile(
+    "[\xad\u034f\u061c\u0640\u180b-\u180f\u200e\u200f\u202a-\u202e\u2060-\u206f"
+    "\ufe00-\ufe0f\ufeff\ufff9-\ufffb\U000e0000-\U000e01ef]"
+)
+# Controls, zero-width spaces, Hangul fillers and the halves of an emoji all part words.
+_BLANKS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u115f\u1160\u200b\u3164\uffa0\ud800-\udfff]")
+_LOOKALIKES = {
+    **dict.fromkeys("\u2018\u2019\u201b\u02bc\u2032\xb4`", "'"),
+    **dict.fromkeys("\u201c\u201d", '"'),
+    **dict.fromkeys("\u2010\u2011", "-"),
+    "\u2026": "...",
+    "\u09f7": "\u0964",  # a Bengali currency sign that is typed for the danda
+    # Thai fonts keep shifted marks in the private use area, and text from PDFs has them.
+    **dict(zip(map(chr, range(0xF700, 0xF71B)), "ฐิีึื่้๊๋์่้๊๋์ญัํ็่้๊๋์ฺุู", strict=True)),
+    # NFC reorders the last three in a literal.
+    **{"\uf718": "\u0e38", "\uf719": "\u0e39", "\uf71a": "\u0e3a"},
+}
+_LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
+
+_VIRAMA = "[\u094d\u09cd\u0a4d\u0acd\u0b4d\u0bcd\u0c4d\u0ccd\u0d4d\u0dca]"
+_ARABIC = "[\u0620-\u06d3]"
+_EMOJI = "[\u2190-\u2bff\U0001f000-\U0001faff]"
+# A joiner stays only where it changes the shape of the letters around it.
+_IDLE_JOINER = re.compile(
+    f"\u200c(?!(?<={_VIRAMA}.)[\u0900-\u0963\u0980-\u0dff]|(?<={_ARABIC}.){_ARABIC})"
+    f"|\u200d(?!(?<={_VIRAMA}.)|{_VIRAMA}|(?<={_EMOJI}.){_EMOJI})"
+)
+_REPEATED_JOINER = re.compile("([\u200c\u200d])[\u200c\u200d]+")
+_BENGALI_SPELLINGS = {
+    "\u09a4\u09cd\u200d": "\u09ce",  # khanda ta, before it had a code point
+    "\u09b0\u200c\u09cd": "\u09b0\u200d\u09cd",  # ra with ya-phala, on older keyboards
+    "\u0985\u09be": "\u0986",  # aa as a and a vowel sign
+}
+
+_TONE = "\u0e48-\u0e4b"
+_STACKED_VOWEL = "\u0e31\u0e34-\u0e39\u0e47\u0e4d"
+_FOLLOWING_VOWEL = "\u0e30\u0e32\u0e33\u0e45"
+_THAI_SIGN = "\u0e30-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e"
+_THAI = re.compile("[\u0e01-\u0e4e]")
+# The rules of pythainlp's `normalize`, which is slow to import and to run.
+_THAI_REPAIRS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        ("\u0e40\u0e40", "\u0e41"),
+        (f"([{_TONE}\u0e4c]+)([{_STACKED_VOWEL}]+)", r"\2\1"),
+        (f"\u0e4d([{_TONE}]*)\u0e32", "\\1\u0e33"),
+        (f"([{_FOLLOWING_VOWEL}]+)([{_TONE}]+)", r"\2\1"),
+        ("(?<![\u0e24\u0e26])\u0e45", "\u0e32"),
+        (f"\u0e4d([{_TONE}]*\u0e33)", r"\1"),
+        (f"([{_THAI_SIGN}])\\1+", r"\1"),
+        (f"[{_TONE}]+([{_TONE}])", r"\1"),
+    ]
+]
+_THAI_SIGNS = re.compile(f"[\u0e24\u0e26]?[{_THAI_SIGN}]{{2,16}}|[\u0e24\u0e26]?\u0e45")
+
+
+def normalize_word(word: str, keep_case: bool = False) -> str:
+    """The spelling that `word` would have in a corpus."""
+    word = normalize(word).strip()
+    return word if keep_case else lower(word)
+
+
+def normalize(text: str) -> str:
+    """Unify spellings, case apart. Line breaks stay where they are."""
+    text = _BLANKS.sub(" ", _INVISIBLE.sub("", text))
+    text = _TYPOGRAPHIC_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
+    text = _REPEATED_JOINER.sub(r"\1", text)
+    for typed, standard in _BENGALI_SPELLINGS.items():
+        text = text.replace(typed, standard)
+    text = _IDLE_JOINER.sub("", text)
+    text = _LOOKALIKE.sub(lambda character: _LOOKALIKES[character[0]], text)
+    text = unicodedata.normalize("NFC", text)
+    return _THAI_SIGNS.sub(_repair_thai, text) if _THAI.search(text) else text
+
+
+def lower(text: str) -> str:
+    """Lower the case of normalised text."""
+    # Python lowers the Turkish İ to an i with a second dot.
+    return unicodedata.normalize("NFC", text.replace("\u0130", "i").lower())
+
+
+def _repair_thai(found: re.Match[str]) -> str:
+    signs, before = found[0], ""
+    while signs != before:
+        before = signs
+        for pattern, replacement in _THAI_REPAIRS:
+            signs = pattern.sub(replacement, signs)
+    return signs

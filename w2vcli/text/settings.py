@@ -1,0 +1,140 @@
+"""How input is read and cut into words. `--help` imports this, so it stays light."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from w2vcli.errors import UsageError
+
+
+class InputFormat(StrEnum):
+    TEXT = "text"
+    TOKENS = "tokens"
+    PAIRS = "pairs"
+    JSONL = "jsonl"
+    CSV = "csv"
+    TSV = "tsv"
+    XML = "xml"
+
+
+class Script(StrEnum):
+    """The scripts that an engine can cut."""
+
+    THAI = "Thai"
+    CHINESE = "Chinese"
+    JAPANESE = "Japanese"
+    KOREAN = "Korean"
+    LAO_KHMER_BURMESE = "Lao, Khmer and Burmese"
+
+
+class Engine(StrEnum):
+    NEWMM = "newmm"
+    DEEPCUT = "deepcut"
+    DEEPCUT_KERAS = "deepcut-keras"
+    NLPO3 = "nlpo3"
+    JIEBA = "jieba"
+    KIWI = "kiwi"
+    ICU = "icu"
+
+    @property
+    def scripts(self) -> tuple[Script, ...]:
+        match self:
+            case Engine.JIEBA:
+                return (Script.CHINESE,)
+            case Engine.KIWI:
+                return (Script.KOREAN,)
+            case Engine.ICU:
+                return (Script.JAPANESE, Script.LAO_KHMER_BURMESE)
+            case _:
+                return (Script.THAI,)
+
+
+class PhraseScore(StrEnum):
+    NPMI = "npmi"
+    WORD2VEC = "word2vec"
+
+
+_DEFAULT_ENGINES = (Engine.NEWMM, Engine.JIEBA, Engine.ICU)
+_Choice = TypeVar("_Choice", bound=StrEnum)
+
+
+@dataclass(frozen=True)
+class TextSettings:
+    """The input options. Enums and paths may be given as plain strings."""
+
+    input_format: InputFormat | None = None
+    encoding: str | None = None
+    field: str | None = None
+    engines: tuple[Engine, ...] = ()
+    dictionary: Path | None = None
+    stopwords: Path | None = None
+    keep_case: bool = False
+    keep_punctuation: bool = False
+    split_sentences: bool = False
+    drop: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.input_format is not None:
+            chosen = choice(InputFormat, self.input_format, "--input-format")
+            object.__setattr__(self, "input_format", chosen)
+        object.__setattr__(self, "engines", _one_engine_a_script(self.engines))
+        for name in ("dictionary", "stopwords"):
+            if (path := getattr(self, name)) is not None:
+                object.__setattr__(self, name, Path(path))
+        if self.encoding is not None:
+            _check_encoding(self.encoding)
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The word lists, which are inputs too."""
+        return tuple(path for path in (self.dictionary, self.stopwords) if path is not None)
+
+    @property
+    def engine_by_script(self) -> dict[Script, Engine]:
+        """The engines in force. A script that has none is cut at spaces."""
+        engines = (*_DEFAULT_ENGINES, *self.engines)
+        return {script: engine for engine in engines for script in engine.scripts}
+
+    def to_json(self) -> dict[str, Any]:
+        """The settings for a model's record. Word lists are named without their folders."""
+        return {
+            **vars(self),
+            "input_format": self.input_format and self.input_format.value,
+            "engines": [engine.value for engine in self.engines],
+            "dictionary": self.dictionary and self.dictionary.name,
+            "stopwords": self.stopwords and self.stopwords.name,
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
+
+
+def choice(kind: type[_Choice], value: str, option: str) -> _Choice:
+    """The member of `kind` that a Python caller has named."""
+    try:
+        return kind(value)
+    except ValueError:
+        raise UsageError(f"{option} is one of {', '.join(kind)}, not {value!r}.") from None
+
+
+def _one_engine_a_script(names: Sequence[str]) -> tuple[Engine, ...]:
+    chosen: dict[Script, Engine] = {}
+    for name in [names] if isinstance(names, str) else names:
+        engine = choice(Engine, name, "--engine")
+        script = engine.scripts[0]
+        if chosen.setdefault(script, engine) != engine:
+            raise UsageError(f"--engine {chosen[script]} and {engine} both cut {script}. Keep one.")
+    return tuple(chosen.values())
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise UsageError(
+            f"--encoding {name} is unknown. Common ones are cp874 (Windows Thai), tis-620, "
+            "big5, gb18030, cp949, cp1252 and utf-16."
+        ) from None
