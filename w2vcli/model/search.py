@@ -1,0 +1,81 @@
+"""Exact nearest neighbours, a tile at a time so that the vectors can stay memory-mapped."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Rows = NDArray[np.intp]
+Metric = Literal["cosine", "euclidean"]
+
+TILE_WORDS = 8192
+TILE_QUERIES = 256
+
+
+def lengths(vectors: Floats | Doubles) -> Doubles:
+    """The length of each vector, summed in float64, where no float32 value can overflow."""
+    squares: Doubles = np.einsum("...i,...i->...", vectors, vectors, dtype=np.float64)
+    return np.sqrt(squares)
+
+
+def unit(vectors: Floats | Doubles) -> Doubles:
+    """Scale each vector to length 1. A zero vector stays zero, so its cosine with any is 0."""
+    length = lengths(vectors)
+    return np.asarray(vectors / np.where(length > 0, length, 1)[..., None])
+
+
+def nearest(
+    vectors: Floats, norms: Doubles, targets: Doubles, k: int, metric: Metric
+) -> tuple[Rows, Doubles]:
+    """For each target, its `k` nearest rows and their similarities or distances, nearest first.
+
+    `norms` is `lengths(vectors)`.
+    """
+    k = min(k, len(vectors))
+    rows = np.empty((len(targets), k), np.intp)
+    scores = np.empty((len(targets), k))
+    if metric == "cosine":
+        targets = unit(targets)
+    for start in range(0, len(targets), TILE_QUERIES):
+        candidates = _best_rows(vectors, norms, targets[start : start + TILE_QUERIES], k, metric)
+        # Scoring the few winners again makes an answer the same alone as in a batch.
+        for query, found in enumerate(candidates, start):
+            if metric == "cosine":
+                score = np.clip(unit(vectors[found]) @ targets[query], -1, 1)
+                order = np.lexsort((found, -score))
+            else:
+                score = lengths(vectors[found] - targets[query])
+                order = np.lexsort((found, score))
+            rows[query], scores[query] = found[order], score[order]
+    return rows, scores
+
+
+def _best_rows(vectors: Floats, norms: Doubles, targets: Doubles, k: int, metric: Metric) -> Rows:
+    best = np.full((len(targets), k), -np.inf)
+    best_rows = np.zeros((len(targets), k), np.intp)
+    width = max(k, TILE_WORDS)
+    for start in range(0, len(vectors), width):
+        tile = slice(start, start + width)
+        closeness = _closeness(vectors[tile], norms[tile], targets, metric)
+        # After the first tiles, few targets find anything better, and only those are sorted.
+        improved = np.flatnonzero(closeness.max(axis=1) > best.min(axis=1))
+        merged = np.hstack([best[improved], closeness[improved]])
+        kept = np.argpartition(merged, -k, axis=1)[:, -k:]
+        earlier = np.take_along_axis(best_rows[improved], np.minimum(kept, k - 1), axis=1)
+        best_rows[improved] = np.where(kept < k, earlier, kept - k + start)
+        best[improved] = np.take_along_axis(merged, kept, axis=1)
+    return best_rows
+
+
+def _closeness(tile: Floats, norms: Doubles, targets: Doubles, metric: Metric) -> Floats | Doubles:
+    """A targets × words table in which larger is nearer."""
+    if metric == "euclidean":
+        # |t - v|² = |t|² - (2 t·v - |v|²). The terms nearly cancel, hence float64.
+        return 2 * targets @ tile.T - norms**2
+    if norms.max() > 1e30:
+        return targets @ unit(tile).T
+    products: Floats = targets.astype(np.float32) @ tile.T
+    products /= np.maximum(norms, np.finfo(np.float32).tiny).astype(np.float32)
+    return products
