@@ -19,6 +19,17 @@ Workers = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all"),
 ]
+TokenOutput = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="The token file to write, such as NAME.tok or NAME.tok.gz.",
+        show_default="stdout",
+        callback=lambda path: None if path == Path("-") else path,
+    ),
+]
 
 
 def _option(*names: str, **details: Any) -> Any:

@@ -1,0 +1,55 @@
+"""`w2v phrases`"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from w2vcli.cli.groups import option_groups
+from w2vcli.cli.input_options import Inputs, TokenOutput, Workers, input_options
+from w2vcli.cli.reporting import reporting
+from w2vcli.text.settings import PhraseScore, TextSettings
+
+
+@option_groups(text=input_options)
+def phrases(
+    inputs: Inputs,
+    *,
+    output: TokenOutput = None,
+    min_count: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Leave pairs that are rarer than this apart.")
+    ] = 5,
+    threshold: Annotated[
+        float | None,
+        typer.Option(
+            metavar="X",
+            help="Join pairs that score above this. Higher gives fewer phrases.",
+            show_default="0.5 for npmi, 10 for word2vec",
+        ),
+    ] = None,
+    score: Annotated[
+        PhraseScore | None,
+        typer.Option(
+            help="How pairs are scored.", show_default="npmi; word2vec for a threshold above 1"
+        ),
+    ] = None,
+    workers: Workers = None,
+    text: TextSettings,
+) -> None:
+    """Join words that belong together, such as new_york. Run it again for longer phrases.
+
+    Example: w2v phrases news.tok -o news.phrases.tok
+    """
+    from w2vcli.corpus.phrases import write_phrases
+
+    with reporting(live=output is not None) as report:
+        write_phrases(
+            inputs,
+            output or sys.stdout.buffer,
+            text,
+            score=score,
+            threshold=threshold,
+            min_count=min_count,
+            workers=workers,
+            report=report,
+        )

@@ -1,0 +1,205 @@
+"""The `phrases` stage: joins the neighbours that occur together far more often than by chance.
+
+Counts are exact, yet only the vocabulary and the phrases stay in memory. The corpus waits on
+disk, and its pairs are spread over buckets there, which are counted one at a time.
+"""
+
+import itertools
+import math
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli import files
+from w2vcli.errors import UsageError
+from w2vcli.progress import Note, Progress, Report, ignore
+from w2vcli.text.settings import InputFormat, PhraseScore, TextSettings, choice
+from w2vcli.text.sources import find_sources
+from w2vcli.text.stream import token_blocks
+from w2vcli.text.writing import Output, token_file
+
+Integers = NDArray[np.int64]
+
+_THRESHOLDS = {PhraseScore.NPMI: 0.5, PhraseScore.WORD2VEC: 10.0}
+_PAIRS_IN_MEMORY = 1 << 21
+_NO_PAIR = -1
+
+
+def write_phrases(
+    inputs: str | Path | Sequence[str | Path],
+    output: Output,
+    text: TextSettings | None = None,
+    *,
+    score: PhraseScore | str | None = None,
+    threshold: float | None = None,
+    min_count: int = 5,
+    workers: int | None = None,
+    report: Report = ignore,
+) -> None:
+    """Write the tokens of `inputs` with each collocation joined by `_`, as in `new_york`."""
+    score, threshold = _rule(score, threshold, min_count)
+    settings = text or TextSettings()
+    sources = find_sources(inputs, settings, stdin_format=InputFormat.TOKENS)
+    folder = _working_folder(output)
+    with (
+        token_file(output, sources, settings) as file,
+        tempfile.TemporaryFile(dir=folder) as spool,
+        tempfile.TemporaryFile(dir=folder) as spill,
+    ):
+        with files.writing(folder):
+            with closing(token_blocks(sources, settings, workers, report)) as blocks:
+                corpus = _Corpus(blocks, spool)
+            buckets = _PairBuckets(corpus, spill, report)
+        phrases = _choose(corpus, buckets, score, threshold, min_count)
+        joins = _join(corpus, phrases, file, report)
+    report(
+        Note(
+            f"Joined {joins:,} pairs of tokens. {len(phrases):,} phrases occur at least "
+            f"{min_count} times with {score} above {threshold:g}."
+        )
+    )
+
+
+def _rule(score: str | None, threshold: float | None, min_count: int) -> tuple[PhraseScore, float]:
+    if min_count < 1:
+        raise UsageError(f"--min-count is at least 1, not {min_count}.")
+    if score is None:
+        score = PhraseScore.WORD2VEC if threshold and threshold > 1 else PhraseScore.NPMI
+    score = choice(PhraseScore, score, "--score")
+    if threshold is None:
+        return score, _THRESHOLDS[score]
+    if score is PhraseScore.NPMI and not -1 <= threshold < 1:
+        raise UsageError(f"--threshold for npmi is from -1 to below 1, not {threshold:g}.")
+    if score is PhraseScore.WORD2VEC and not 0 <= threshold < math.inf:
+        raise UsageError(f"--threshold for the word2vec score is 0 or more, not {threshold:g}.")
+    return score, threshold
+
+
+def _working_folder(output: Output) -> Path:
+    if isinstance(output, str | os.PathLike):
+        path = Path(output)
+        if path.is_file() or not path.exists():
+            return path.resolve().parent
+    return Path(tempfile.gettempdir())
+
+
+class _Corpus:
+    """The blocks on disk, each with the ids of its tokens. An empty line is an empty token."""
+
+    def __init__(self, blocks: Iterable[bytes], spool: IO[bytes]) -> None:
+        self._spool = spool
+        self._sizes: list[tuple[int, int]] = []
+        numbers: dict[bytes, int] = defaultdict(itertools.count(1).__next__, {b"": 0})
+        counts = np.zeros(1, np.int64)
+        for block in blocks:
+            tokens = block[:-1].replace(b"\n", b" ").split(b" ")
+            ids = np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
+            if len(numbers) > len(counts):
+                counts = np.pad(counts, (0, len(numbers)))
+            np.add.at(counts, ids, 1)
+            spool.writelines([ids.tobytes(), block])
+            self._sizes.append((ids.nbytes, len(block)))
+        self.counts = counts[1 : len(numbers)]
+        self.size = sum(size for _, size in self._sizes)
+        words = itertools.islice(numbers, 1, None)
+        self.is_word = np.fromiter((any(map(str.isalnum, word.decode())) for word in words), bool)
+
+    def blocks(self, stage: str, report: Report) -> Iterator[tuple[bytearray, Integers, Integers]]:
+        """Each block, the places of its separators, and the pair that each one stands in."""
+        self._spool.seek(0)
+        done = 0
+        for id_bytes, size in self._sizes:
+            # One id more: the first of the next block, which a long line goes on with.
+            data = self._spool.read(id_bytes + size + 4)
+            self._spool.seek(id_bytes + size - len(data), os.SEEK_CUR)
+            block = bytearray(data[id_bytes : id_bytes + size])
+            padded = data[:id_bytes] + data[id_bytes + size :].ljust(4, b"\0")
+            ids = np.frombuffer(padded, np.int32).astype(np.int64) - 1
+            codes = np.frombuffer(block, np.uint8)
+            places = np.flatnonzero((codes == ord(" ")) | (codes == ord("\n")))
+            pairs = np.where(codes[places] == ord(" "), ids[:-1] << 32 | ids[1:], _NO_PAIR)
+            done += size
+            report(Progress(stage, done, self.size, "B"))
+            yield block, places, pairs
+
+
+class _PairBuckets:
+    """The counts of all pairs, on disk. A pair is always in the same bucket."""
+
+    def __init__(self, corpus: _Corpus, spill: IO[bytes], report: Report) -> None:
+        self._spill = spill
+        self._count = int(corpus.counts.sum()) // _PAIRS_IN_MEMORY + 1
+        self._offsets: list[Integers] = []
+        batch, length = [np.empty(0, np.int64)], 0
+        for _, _, pairs in corpus.blocks("Counting pairs", report):
+            if length > _PAIRS_IN_MEMORY:
+                self._write(np.concatenate(batch))
+                batch, length = [], 0
+            batch.append(pairs[pairs != _NO_PAIR])
+            length += len(pairs)
+        self._write(np.concatenate(batch))
+        spill.flush()
+
+    def _write(self, batch: Integers) -> None:
+        pairs, counts = np.unique(batch, return_counts=True)
+        bucket = (((pairs >> 32) + pairs % (1 << 32)) % self._count).astype(
+            np.min_scalar_type(self._count)
+        )
+        rows = np.column_stack([pairs, counts])[np.argsort(bucket, kind="stable")]
+        ends = np.cumsum(np.bincount(bucket, minlength=self._count)) * 2 * rows.itemsize
+        self._offsets.append(self._spill.tell() + np.append(0, ends))
+        self._spill.write(rows.tobytes())
+
+    def __iter__(self) -> Iterator[tuple[Integers, Integers]]:
+        """The distinct pairs of each bucket, and their counts."""
+        for bucket in range(self._count):
+            parts = []
+            for offsets in self._offsets:
+                self._spill.seek(offsets[bucket])
+                parts.append(self._spill.read(offsets[bucket + 1] - offsets[bucket]))
+            rows = np.frombuffer(b"".join(parts), np.int64).reshape(-1, 2)
+            pairs, index = np.unique(rows[:, 0], return_inverse=True)
+            yield pairs, np.bincount(index, rows[:, 1]).astype(np.int64)
+
+
+def _choose(
+    corpus: _Corpus, buckets: _PairBuckets, score: PhraseScore, threshold: float, min_count: int
+) -> Integers:
+    """The pairs to join, sorted. Both scores are defined as in gensim."""
+    tokens = int(corpus.counts.sum())
+    if score is PhraseScore.WORD2VEC:
+        distinct = len(corpus.counts) + sum(len(pairs) for pairs, _ in buckets)
+    chosen = []
+    for all_pairs, counts in buckets:
+        pairs, together = all_pairs[counts >= min_count], counts[counts >= min_count]
+        first, second = np.divmod(pairs, 1 << 32)
+        apart = corpus.counts[first].astype(float) * corpus.counts[second]
+        if score is PhraseScore.NPMI:
+            scores = np.log(together / apart * tokens) / -np.log(together / tokens)
+        else:
+            scores = (together - min_count) / apart * distinct
+        chosen.append(pairs[(scores > threshold) & corpus.is_word[first] & corpus.is_word[second]])
+    return np.sort(np.concatenate(chosen))
+
+
+def _join(corpus: _Corpus, phrases: Integers, file: IO[bytes], report: Report) -> int:
+    """Join from the left and without overlap. Returns the number of joins."""
+    phrases = np.append(phrases, np.iinfo(np.int64).max)
+    joins, last_joined = 0, False
+    for block, places, pairs in corpus.blocks("Joining", report):
+        is_phrase = np.append(last_joined, phrases[np.searchsorted(phrases, pairs)] == pairs)
+        # Of several overlapping phrases in a row, the first, third and so on are joined.
+        index = np.arange(len(is_phrase))
+        place_in_row = index - np.maximum.accumulate(np.where(is_phrase, -1, index))
+        joined = (place_in_row % 2 == 1)[1:]
+        np.frombuffer(block, np.uint8)[places[joined]] = ord("_")
+        file.write(block)
+        joins, last_joined = joins + int(joined.sum()), bool(joined[-1])
+    return joins

@@ -1,0 +1,95 @@
+"""Sends each run of a script to its engine, which is loaded when the script is first seen."""
+
+import functools
+import re
+from collections.abc import Collection
+
+from w2vcli.text import segmenters
+from w2vcli.text.memo import Memo
+from w2vcli.text.scripts import HAN, HANGUL, KANA, KANA_SIGN, LAO_KHMER_BURMESE, THAI
+from w2vcli.text.settings import Engine, Script
+
+# Engines take quadratic time or memory in the length of their input.
+WINDOW = 500
+# The words at a window's end were cut without what follows them, so they are cut again.
+_OVERLAP = 60
+
+_RUNS = {
+    # Dots belong to abbreviations, and the repetition sign ๆ may stand after a space.
+    Script.THAI: f"[{THAI}][{THAI}.]*(?: +\u0e46[{THAI}.]*)*",
+    Script.CHINESE: f"[{HAN}]+",
+    Script.JAPANESE: f"[{HAN}{KANA}][{HAN}{KANA}{KANA_SIGN}]*",
+    Script.LAO_KHMER_BURMESE: f"[{LAO_KHMER_BURMESE}]+",
+    # Morphemes depend on the words around them. They are not slices of the text, so a
+    # run must fit in one window.
+    Script.KOREAN: (
+        f"[{HANGUL}][{HANGUL} .,]{{0,{WINDOW - 1}}}(?![{HANGUL}])|[{HANGUL}]{{1,{WINDOW}}}"
+    ),
+}
+_KANA = re.compile(f"[{KANA}]")
+
+
+class Router:
+    """Puts spaces between the words of the scripts that have an engine."""
+
+    def __init__(self, engines: dict[Script, Engine], words: Collection[str]) -> None:
+        self._cutters = {
+            script: _RunCutter(script, engine, words) for script, engine in engines.items()
+        }
+        taken = {word for cutter in self._cutters.values() for word in cutter.words}
+        self.words_left = [word for word in words if word not in taken]
+
+    def space(self, text: str, already_cut: Collection[Script]) -> str:
+        if text.isascii():
+            return text
+        if Script.CHINESE in already_cut or Script.JAPANESE in already_cut:
+            already_cut = {*already_cut, Script.CHINESE, Script.JAPANESE}  # they share Han
+        spacers = {
+            script: cutter.space
+            for script, cutter in self._cutters.items()
+            if script not in already_cut
+        }
+        chinese, japanese = spacers.pop(Script.CHINESE, str), spacers.pop(Script.JAPANESE, str)
+        for spacer in spacers.values():
+            text = spacer(text)
+        if not _KANA.search(text):
+            return chinese(text)
+        lines = text.split("\n")
+        return "\n".join(japanese(line) if _KANA.search(line) else chinese(line) for line in lines)
+
+
+class _RunCutter:
+    def __init__(self, script: Script, engine: Engine, words: Collection[str]) -> None:
+        self._engine = engine
+        self._runs = re.compile(f"({_RUNS[script]})")
+        self._memo = Memo(self._cut_run)
+        self._drops_spaces = script is Script.THAI
+        self.words = [
+            word
+            for word in words
+            if engine in segmenters.WITH_DICTIONARY
+            and " " not in word
+            and self._runs.fullmatch(word)
+        ]
+
+    @functools.cached_property
+    def _segment(self) -> segmenters.Segment:
+        return segmenters.load(self._engine, self.words)
+
+    def space(self, text: str) -> str:
+        parts = self._runs.split(text)
+        parts[1::2] = map(self._memo.__getitem__, parts[1::2])
+        return " ".join(parts)
+
+    def _cut_run(self, run: str) -> str:
+        if self._drops_spaces:
+            run = run.replace(" ", "")
+        if len(run) <= WINDOW:
+            return " ".join(self._segment(run))
+        spaced, start = [], 0
+        while len(run) - start > WINDOW:
+            window = self._memo[run[start : start + WINDOW]]
+            sure = window[:-_OVERLAP].rpartition(" ")[0] or window.partition(" ")[0]
+            spaced.append(sure)
+            start += len(sure) - sure.count(" ")
+        return " ".join([*spaced, self._memo[run[start:]]])

@@ -1,0 +1,24 @@
+"""Thai, by the original deepcut package on TensorFlow."""
+
+import os
+from itertools import pairwise
+
+from w2vcli.text.segmenters import Segment
+
+
+def load() -> Segment:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    from deepcut import DeepcutTokenizer
+    from deepcut.utils import create_feature_array
+
+    model = DeepcutTokenizer().model
+
+    def segment(run: str) -> list[str]:
+        # `deepcut.tokenize` does the same through `predict`, which is slow and draws a bar.
+        starts_word = (
+            model.predict_on_batch(list(create_feature_array(run, n_pad=21))).ravel() > 0.5
+        )
+        starts = [index for index in range(1, len(run)) if starts_word[index]]
+        return [run[start:end] for start, end in pairwise([0, *starts, len(run)])]
+
+    return segment

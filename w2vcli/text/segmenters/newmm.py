@@ -1,0 +1,15 @@
+"""Thai, by pythainlp's maximal matching over its dictionary."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from pythainlp.corpus import thai_words
+from pythainlp.tokenize import Trie, newmm, word_dict_trie
+
+from w2vcli.text.segmenters import Segment
+
+
+def load(words: Sequence[str]) -> Segment:
+    # A custom dictionary replaces the standard one, so it must hold those words too.
+    trie = Trie([*thai_words(), *words]) if words else word_dict_trie()
+    return partial(newmm.segment, custom_dict=trie)

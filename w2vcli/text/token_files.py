@@ -1,0 +1,96 @@
+"""Input that is tokens already. It is checked as bytes, and rewritten only where it is untidy."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from w2vcli.errors import W2VError
+from w2vcli.progress import Report
+from w2vcli.text import reading
+from w2vcli.text.judging import why_not_tokens
+from w2vcli.text.pieces import LONGEST_TOKEN, token_too_long
+from w2vcli.text.settings import TextSettings
+from w2vcli.text.sources import Source
+
+_SAMPLE_CHARACTERS = 1 << 16
+_LF, _SPACE = b"\n "
+_WIDE_BLANKS = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
+_SEPARATORS = (b"\n", b" ", b"\r", b"\t", "\u3000".encode(), "\xa0".encode())
+_SEPARATOR = re.compile(b"|".join(_SEPARATORS))
+
+
+def read_tokens(
+    source: Source, settings: TextSettings, report: Report, is_assumed: bool
+) -> Iterator[bytes]:
+    """Blocks in .tok form. If the format `is_assumed`, raw text is refused."""
+    if codecs.lookup(settings.encoding or "utf-8").name == "utf-8":
+        chunks = reading.read_bytes(source, report)
+    else:
+        texts = reading.read_text(source, settings, report)
+        chunks = (text.encode(errors="replace") for text in texts)
+    line = 1
+    for block in _whole_tokens(chunks, source):
+        try:
+            text = block.decode()
+        except UnicodeError as error:
+            raise reading.undecodable(source, line, "utf-8", error) from None
+        if b"\0" in block:
+            raise reading.not_text(source, line + block.count(b"\n", 0, block.index(0)))
+        if is_assumed and (reason := why_not_tokens(text[:_SAMPLE_CHARACTERS])):
+            raise W2VError(
+                f"{source.name} is taken for tokens, but {reason}. "
+                "Say what it is with --input-format text, pairs or tokens."
+            )
+        is_assumed = False
+        codes = np.frombuffer(block, np.uint8)
+        line_ends = int(np.count_nonzero(codes == _LF))
+        line += line_ends
+        is_tidy = (
+            np.count_nonzero(codes < _SPACE) == line_ends
+            and _has_single_spaces(codes)
+            and not any(blank in text for blank in _WIDE_BLANKS)
+        )
+        yield block if is_tidy else _tidied(text).encode()
+
+
+def _whole_tokens(chunks: Iterable[bytes], source: Source) -> Iterator[bytes]:
+    rest, ended = b"", True
+    for chunk in chunks:
+        first = _SEPARATOR.search(chunk)
+        if len(rest) + (first.start() if first else len(chunk)) > LONGEST_TOKEN:
+            raise token_too_long(source.name)
+        if end := _last_separator_end(chunk):
+            block = b"".join((rest, memoryview(chunk)[:end]))
+            rest, ended = chunk[end:], block.endswith((b"\n", b"\r"))
+            yield block
+        else:
+            rest += chunk
+    if rest or not ended:
+        yield rest + b"\n"
+
+
+def _last_separator_end(chunk: bytes) -> int:
+    for separator in _SEPARATORS:
+        # A final CR may be the first half of a CRLF.
+        position = chunk.rfind(separator, 0, len(chunk) - (separator == b"\r"))
+        if position >= 0 and len(chunk) - position < LONGEST_TOKEN // 16:
+            return position + len(separator)
+    return max((found.end() for found in _SEPARATOR.finditer(chunk.rstrip(b"\r"))), default=0)
+
+
+def _has_single_spaces(codes: np.ndarray) -> bool:
+    blank = codes <= _SPACE
+    doubled = np.flatnonzero(blank[:-1] & blank[1:])
+    return bool(
+        codes[0] != _SPACE and (codes[doubled] == _LF).all() and (codes[doubled + 1] == _LF).all()
+    )
+
+
+def _tidied(text: str) -> str:
+    lines = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = [" ".join(line.split()) for line in lines]
+    return "\n".join(lines) + (" " if lines[-1] else "")
