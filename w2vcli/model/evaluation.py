@@ -119,11 +119,11 @@ class Scorer:
         best = np.full(len(triples), -np.inf, np.float32)
         picks = np.full(len(triples), -1, np.intp)
         for number, tile in enumerate(self._unit_tiles):
-            scores: Floats = targets @ tile.T
+            scores = targets @ tile.T
             inside = own_rows // TILE_WORDS == number
             scores[askers[inside], own_rows[inside] % TILE_WORDS] = -np.inf
             winners = scores.argmax(axis=1)
-            winning = scores[np.arange(len(triples)), winners]
+            winning = np.take_along_axis(scores, winners[:, None], axis=1).ravel()
             picks = np.where(winning > best, winners + number * TILE_WORDS, picks)
             best = np.maximum(best, winning)
         return picks

@@ -1,0 +1,44 @@
+"""`w2v export-tsv`: files for the Embedding Projector and TensorBoard."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from w2vcli.cli.models import ModelArgument, default_output, open_model
+from w2vcli.cli.reporting import reporting
+from w2vcli.cli.terminal import say
+
+
+def export_tsv(
+    model: ModelArgument,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o", "--output", metavar="DIR", help="The folder.", show_default="NAME-projector"
+        ),
+    ] = None,
+    top: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Only the N most frequent words.", show_default="all"
+        ),
+    ] = None,
+) -> None:
+    """Write files for the Embedding Projector and TensorBoard.
+
+    Example: w2v export-tsv news.w2v -o projector --top 10000
+    """
+    from w2vcli.export.projector import check_projector_place, write_projector
+    from w2vcli.model.manifest import model_files
+
+    folder = output or default_output(model, "-projector")
+    check_projector_place(folder, model_files(model))
+    embeddings = open_model(model)
+    with reporting(live=False) as report:
+        count = write_projector(embeddings, folder, top, report)
+    say(
+        f"Wrote {count:,} words to {folder}. Load vectors.tsv and metadata.tsv at "
+        f"projector.tensorflow.org, or run: tensorboard --logdir {shlex.quote(str(folder))}"
+    )

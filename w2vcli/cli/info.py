@@ -1,0 +1,80 @@
+"""`w2v info`: how a model was made."""
+
+import json
+import shutil
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import typer
+
+from w2vcli.cli.curve import loss_curve
+from w2vcli.cli.models import JsonOption, ModelArgument, open_model
+from w2vcli.cli.tables import print_json, print_table, print_tsv
+
+_TITLES = {"settings": "Training settings", "text": "Text settings", "corpus": "Corpus"}
+_MOST_LISTED = 5
+
+
+def info(model: ModelArgument, as_json: JsonOption = False) -> None:
+    """Show a model's size, settings, corpus figures and loss curve.
+
+    Example: w2v info poem.w2v
+    """
+    embeddings = open_model(model)
+    facts: dict[str, Any] = {"words": len(embeddings), "dim": embeddings.dim}
+    if embeddings.subwords:
+        facts["subword_pieces"] = len(embeddings.subwords.vectors)
+    facts |= embeddings.info
+    losses = embeddings.losses
+    if as_json:
+        print_json({**facts, "losses": losses})
+        return
+    sections = {name: part for name, part in facts.items() if isinstance(part, dict)}
+    summary = {name: value for name, value in facts.items() if name not in sections}
+    if sys.stdout.isatty():
+        _show(str(model), summary)
+        for name, section in sections.items():
+            _show(_TITLES.get(name, name), section)
+        _show_losses(losses)
+        return
+    sections["loss"] = dict(enumerate(losses, 1))
+    for name, section in sections.items():
+        summary |= {f"{name}.{key}": value for key, value in section.items()}
+    print_tsv((key, _plain(value)) for key, value in summary.items())
+
+
+def _plain(value: Any) -> str:
+    is_plain = isinstance(value, str) and value.isprintable()
+    return value if is_plain else json.dumps(value, ensure_ascii=False)
+
+
+def _readable(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, list):
+        more = f" and {len(value) - _MOST_LISTED:,} more" if len(value) > _MOST_LISTED else ""
+        return ", ".join(map(_readable, value[:_MOST_LISTED])) + more
+    return f"{value:g}" if isinstance(value, float) else _plain(value)
+
+
+def _show(title: str, facts: Mapping[str, Any]) -> None:
+    rows = [
+        (name.replace("_", " "), _readable(value))
+        for name, value in facts.items()
+        if value not in (None, [])
+    ]
+    if rows:
+        print_table(title, ["", ""], rows, numbers=False)
+
+
+def _show_losses(losses: list[float]) -> None:
+    if len(losses) == 1:
+        typer.secho(f"Loss: {losses[0]:.4f} in its one epoch", bold=True)
+    elif losses:
+        typer.secho(
+            f"Loss: {losses[0]:.4f} to {losses[-1]:.4f} in {len(losses):,} epochs", bold=True
+        )
+        typer.echo(loss_curve(losses, min(60, max(1, shutil.get_terminal_size().columns - 11)), 6))

@@ -1,0 +1,88 @@
+"""`w2v neighbors`: the words nearest to a word or a sum of words."""
+
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from w2vcli.cli.models import JsonOption, ModelArgument, open_model, say_composed
+from w2vcli.cli.queries import stdin_batches
+from w2vcli.cli.tables import print_json_list, print_table, print_tsv
+from w2vcli.cli.terminal import say
+from w2vcli.errors import UsageError
+
+if TYPE_CHECKING:
+    from w2vcli.model.embeddings import Answer
+
+
+def neighbors(
+    model: ModelArgument,
+    queries: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="QUERY...",
+            help="Words, or a sum of words. - reads a query a line from stdin; none prompts.",
+        ),
+    ] = None,
+    k: Annotated[int, typer.Option("-k", min=1, help="How many neighbours.")] = 10,
+    metric: Annotated[
+        Literal["cosine", "euclidean"],
+        typer.Option(help="Rank by cosine similarity or by Euclidean distance."),
+    ] = "cosine",
+    as_json: JsonOption = False,
+) -> None:
+    """Show the words nearest to a word, or to a sum of words.
+
+    Example: w2v neighbors news.w2v king - man + woman
+    """
+    from w2vcli.model.expressions import join_arguments
+
+    if not queries and not sys.stdin.isatty():
+        raise UsageError("Give a word to look up, or - to read queries from stdin.")
+    embeddings = open_model(model)
+    from_stdin = not queries or queries == ["-"]
+    failed = False
+
+    def answers() -> Iterator["Answer"]:
+        nonlocal failed
+        for batch in stdin_batches() if from_stdin else [join_arguments(queries or [])]:
+            for answer in embeddings.answers(batch, k, metric):
+                if answer.error:
+                    say(str(answer.error))
+                    failed = True
+                yield answer
+
+    if as_json:
+        print_json_list(_as_json(answer, metric) for answer in answers())
+    else:
+        for answer in answers():
+            _show(answer, "cosine" if metric == "cosine" else "distance")
+    if failed and not (from_stdin and sys.stdin.isatty()):
+        raise typer.Exit(1)
+
+
+def _as_json(answer: "Answer", metric: str) -> dict[str, Any]:
+    return {
+        "query": answer.query,
+        "metric": metric,
+        "composed": answer.composed,
+        "neighbors": [neighbor._asdict() for neighbor in answer.neighbors],
+        "error": answer.error and str(answer.error),
+    }
+
+
+def _show(answer: "Answer", score_name: str) -> None:
+    if answer.error:
+        return
+    for word in answer.composed:
+        say_composed(word)
+    query = " ".join(answer.query.split())
+    if sys.stdout.isatty():
+        ranked = enumerate(answer.neighbors, 1)
+        rows = [(str(rank), f"{score:.4f}", word) for rank, (word, score) in ranked]
+        print_table(
+            query + (" (composed)" if answer.composed else ""), ["", score_name, "word"], rows
+        )
+    else:
+        print_tsv((query, word, f"{score:.6f}") for word, score in answer.neighbors)

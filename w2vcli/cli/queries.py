@@ -1,0 +1,64 @@
+"""Where queries come from: a pipe, in batches, or a person at a prompt."""
+
+import codecs
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+from w2vcli.cli.terminal import say
+from w2vcli.errors import W2VError
+
+_BATCH_BYTES = 1 << 14
+_LONGEST_QUERY = 1 << 16
+
+
+def stdin_batches() -> Iterator[list[str]]:
+    """The lines of stdin that are not blank.
+
+    A batch is whatever has arrived, so a program that waits for each answer gets it at once.
+    """
+    if sys.stdin.isatty():
+        yield from _prompted()
+        return
+    lines_read, rest = 0, b""
+    while True:
+        chunk = os.read(sys.stdin.fileno(), _BATCH_BYTES)
+        lines = (rest + chunk).splitlines(keepends=True)
+        rest = lines.pop() if chunk and not chunk.endswith(b"\n") else b""
+        if len(rest) > _LONGEST_QUERY:
+            raise W2VError(f"stdin, line {lines_read + 1} is too long. Give one query a line.")
+        queries = [_decode(line, number) for number, line in enumerate(lines, lines_read + 1)]
+        lines_read += len(lines)
+        yield [query for query in queries if query]
+        sys.stdout.flush()
+        if not chunk:
+            return
+
+
+def _decode(line: bytes, number: int) -> str:
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in line:
+            return line.removeprefix(codecs.BOM_UTF8).decode().strip()
+    raise W2VError(f"stdin, line {number} is not UTF-8. Save the queries as UTF-8.")
+
+
+def _prompted() -> Iterator[list[str]]:
+    with suppress(ImportError):
+        import readline  # noqa: F401  (gives input() line editing and a history)
+    say("Type a query and press Enter. Ctrl-D ends.")
+    while True:
+        # input() prompts on stdout, which may be carrying data to a file.
+        if not (on_screen := sys.stdout.isatty()):
+            sys.stderr.write("> ")
+            sys.stderr.flush()
+        try:
+            query = input("> " if on_screen else "").strip()
+        except EOFError:
+            say("")
+            return
+        except UnicodeDecodeError:
+            say("That was not UTF-8. Set the terminal to UTF-8.")
+            continue
+        if query:
+            yield [query]

@@ -1,0 +1,71 @@
+"""`w2v vectors`: the numbers that stand for a word."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from w2vcli.cli.models import JsonOption, ModelArgument, open_model, say_composed
+from w2vcli.cli.queries import stdin_batches
+from w2vcli.cli.tables import print_json_list, print_tsv
+from w2vcli.cli.terminal import printable, say
+
+if TYPE_CHECKING:
+    from w2vcli.model.embeddings import Entry
+
+
+def vectors(
+    model: ModelArgument,
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="WORD...", help="Words, or - to read a word a line from stdin."),
+    ],
+    as_json: JsonOption = False,
+) -> None:
+    """Print the vectors of words.
+
+    Example: w2v vectors poem.w2v ทะเล --json
+    """
+    from w2vcli.model.unknown import UnknownWordError
+
+    embeddings = open_model(model)
+    failed = False
+
+    def entries() -> Iterator[tuple[str, "Entry"]]:
+        nonlocal failed
+        for word in chain.from_iterable(stdin_batches()) if words == ["-"] else words:
+            try:
+                yield word, embeddings.lookup(word)
+            except UnknownWordError as error:
+                say(str(error))
+                failed = True
+
+    if as_json:
+        print_json_list(_as_json(word, entry) for word, entry in entries())
+    else:
+        for word, entry in entries():
+            _show(word, entry)
+    if failed:
+        raise typer.Exit(1)
+
+
+def _as_json(query: str, entry: "Entry") -> dict[str, Any]:
+    # The shortest digits that give the same float32 back.
+    vector = [float(str(value)) for value in entry.vector]
+    return {"query": query, "word": entry.word, "composed": entry.composed, "vector": vector}
+
+
+def _show(query: str, entry: "Entry") -> None:
+    if sys.stdout.isatty():
+        typer.secho(printable(entry.word) + (" (composed)" if entry.composed else ""), bold=True)
+        cells = [f"{value:9.4f}" for value in entry.vector]
+        across = max(1, shutil.get_terminal_size().columns // 10)
+        for start in range(0, len(cells), across):
+            typer.echo(" ".join(cells[start : start + across]))
+        return
+    if entry.composed:
+        say_composed(entry.word)
+    print_tsv([[" ".join(query.split()), *entry.vector]])

@@ -1,0 +1,95 @@
+"""Writing the folder that the Embedding Projector and TensorBoard load.
+
+Their parser has no quoting, skips blank lines, and takes the first line of the metadata for a
+header exactly when it has a tab. So there are always two columns, and words go in as they are.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from w2vcli.errors import UsageError, W2VError
+from w2vcli.export.vector_files import decimal_rows
+from w2vcli.files import atomic_file, check_output_file, check_place, writing
+from w2vcli.model.embeddings import Embeddings
+from w2vcli.progress import Note, Report, ignore
+
+FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")
+TENSORBOARD_ROWS = 100_000
+# The browser decodes the metadata in pieces of this size, each on its own.
+PIECE_BYTES = 1_000_000
+_CONFIG = b"""embeddings {
+  tensor_name: "words"
+  tensor_path: "vectors.tsv"
+  metadata_path: "metadata.tsv"
+}
+"""
+
+
+def check_projector_place(folder: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a folder that cannot be written, or in which a file would replace an input."""
+    inputs = list(inputs)
+    if not folder.exists():
+        check_place(folder, inputs)
+    elif not folder.is_dir():
+        raise W2VError(f"Cannot write into {folder}: it is a file. Name a folder with -o.")
+    else:
+        for name in FILES:
+            check_output_file(folder / name, inputs)
+
+
+def write_projector(
+    model: Embeddings,
+    folder: str | os.PathLike[str],
+    top: int | None = None,
+    report: Report = ignore,
+) -> int:
+    """Write the `top` most frequent words, and return how many. Other files are left alone."""
+    folder = Path(folder)
+    if top is not None and top < 1:
+        raise UsageError("--top must be at least 1.")
+    if model.dim < 2:
+        raise W2VError("The projector needs at least 2 dimensions, and this model has 1.")
+    check_projector_place(folder)
+    model.check_finite()
+    vectors = model.vectors[:top]
+    contents = [decimal_rows(vectors, b"\t"), _metadata(model, len(vectors)), [_CONFIG]]
+    is_new = not folder.exists()
+    with writing(folder):
+        folder.mkdir(exist_ok=True)
+        try:
+            # No file takes its name until all three are written, so labels keep to their rows.
+            with ExitStack() as stack:
+                for name, lines in zip(FILES, contents, strict=True):
+                    file = stack.enter_context(atomic_file(folder / name))
+                    file.writelines(lines)
+                    file.flush()
+        finally:
+            # An empty folder would look finished to make.
+            if is_new and not any(folder.iterdir()):
+                folder.rmdir()
+    if len(vectors) > TENSORBOARD_ROWS:
+        report(Note(f"TensorBoard shows only the first {TENSORBOARD_ROWS:,} words; see --top."))
+    return len(vectors)
+
+
+def _metadata(model: Embeddings, rows: int) -> Iterator[bytes]:
+    header = b"word\trank\n" if model.counts is None else b"word\tcount\n"
+    numbers = range(1, rows + 1) if model.counts is None else model.counts[:rows].tolist()
+    yield header
+    held, offset = b"", len(header)
+    for word, number in zip(model.words, numbers, strict=False):
+        if not word or re.search(r"[\t\n]", word):
+            raise W2VError(f"The projector cannot show {word!r}: it is empty, or has a tab or LF.")
+        line = b"%s\t%d\n" % (word.encode(), number)
+        room = -offset % PIECE_BYTES
+        if room < len(line) and line[room] & 0xC0 == 0x80:
+            # A character would be cut in two. Zeros before the previous count move it over.
+            zeros = next(n for n in range(1, 4) if line[room - n] & 0xC0 != 0x80)
+            held = held.replace(b"\t", b"\t" + b"0" * zeros)
+            offset += zeros
+        yield held
+        held, offset = line, offset + len(line)
+    yield held
