@@ -48,4 +48,4 @@ def _is_cut(sample: str, run: str, longest_mean: float) -> bool:
         return False
     # Short posts, and words quoted in another language, are short runs too, but not in a row.
     in_a_row = len(re.findall(rf"{run[:-1]}[ \t\u3000]+(?={run[:-1]})", sample))
-    return in_a_row >= 2 and in_a_row > len(lengths) / 2
+    return in_a_row >= 2 and in_a_row >= len(lengths) / 2

@@ -4,11 +4,13 @@ Queries pass through here too, so this module loads no dictionary and no large l
 NFKC as a whole is not used: it splits Thai sara am, and merges x² with x2.
 """
 
+import functools
 import re
 import unicodedata
 
 _TYPOGRAPHIC_FORMS = re.compile(
-    "[\u2f00-\u2fd5"  # Kangxi radicals, which PDFs give for Han characters
+    "[\xb5\u2160-\u217f"  # the micro sign and Roman numerals
+    "\u2f00-\u2fd5"  # Kangxi radicals, which PDFs give for Han characters
     "\ufb00-\ufdf9\ufe70-\ufefc"  # ligatures and Arabic presentation forms
     "\ufe10-\ufe19\ufe30-\ufe6b\uff01-\uffee"  # vertical, small, full and half widths
     "\U0001d400-\U0001d7ff]+"  # bold and italic letters
@@ -26,9 +28,12 @@ _LOOKALIKES = {
     "\u2026": "...",
     "\u09f7": "\u0964",  # a Bengali currency sign that is typed for the danda
     # Thai fonts keep shifted marks in the private use area, and text from PDFs has them.
-    **dict(zip(map(chr, range(0xF700, 0xF71B)), "ฐิีึื่้๊๋์่้๊๋์ญัํ็่้๊๋์ฺุู", strict=True)),
-    # NFC reorders the last three in a literal.
-    **{"\uf718": "\u0e38", "\uf719": "\u0e39", "\uf71a": "\u0e3a"},
+    **{
+        chr(0xF700 + index): chr(0x0E00 + code)
+        for index, code in enumerate(
+            bytes.fromhex("10 34353637 48494a4b4c 48494a4b4c 0d 314d47 48494a4b4c 38393a")
+        )
+    },
 }
 _LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
 
@@ -51,7 +56,6 @@ _TONE = "\u0e48-\u0e4b"
 _STACKED_VOWEL = "\u0e31\u0e34-\u0e39\u0e47\u0e4d"
 _FOLLOWING_VOWEL = "\u0e30\u0e32\u0e33\u0e45"
 _THAI_SIGN = "\u0e30-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e"
-_THAI = re.compile("[\u0e01-\u0e4e]")
 # The rules of pythainlp's `normalize`, which is slow to import and to run.
 _THAI_REPAIRS = [
     (re.compile(pattern), replacement)
@@ -60,13 +64,15 @@ _THAI_REPAIRS = [
         (f"([{_TONE}\u0e4c]+)([{_STACKED_VOWEL}]+)", r"\2\1"),
         (f"\u0e4d([{_TONE}]*)\u0e32", "\\1\u0e33"),
         (f"([{_FOLLOWING_VOWEL}]+)([{_TONE}]+)", r"\2\1"),
-        ("(?<![\u0e24\u0e26])\u0e45", "\u0e32"),
         (f"\u0e4d([{_TONE}]*\u0e33)", r"\1"),
         (f"([{_THAI_SIGN}])\\1+", r"\1"),
         (f"[{_TONE}]+([{_TONE}])", r"\1"),
     ]
 ]
-_THAI_SIGNS = re.compile(f"[\u0e24\u0e26]?[{_THAI_SIGN}]{{2,16}}|[\u0e24\u0e26]?\u0e45")
+_THAI_SIGNS = re.compile(f"([{_THAI_SIGN}][{_THAI_SIGN}]+)")
+_THAI_REPEATS = re.compile(r"(.)\1\1+")
+_MOST_THAI_SIGNS = 32
+_LAKKHANGYAO_FOR_AA = re.compile("\u0e45(?<![\u0e24\u0e26].)")
 
 
 def normalize_word(word: str, keep_case: bool = False) -> str:
@@ -84,8 +90,10 @@ def normalize(text: str) -> str:
         text = text.replace(typed, standard)
     text = _IDLE_JOINER.sub("", text)
     text = _LOOKALIKE.sub(lambda character: _LOOKALIKES[character[0]], text)
-    text = unicodedata.normalize("NFC", text)
-    return _THAI_SIGNS.sub(_repair_thai, text) if _THAI.search(text) else text
+    text = unicodedata.normalize("NFC", _LAKKHANGYAO_FOR_AA.sub("\u0e32", text))
+    parts = _THAI_SIGNS.split(text)
+    parts[1::2] = map(_repair_thai, parts[1::2])
+    return "".join(parts)
 
 
 def lower(text: str) -> str:
@@ -94,10 +102,15 @@ def lower(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\u0130", "i").lower())
 
 
-def _repair_thai(found: re.Match[str]) -> str:
-    signs, before = found[0], ""
+@functools.lru_cache(maxsize=4096)
+def _repair_thai(signs: str) -> str:
+    """Mend a row of vowels and marks. A long one is junk, and would take quadratic time."""
+    signs, before = _THAI_REPEATS.sub(r"\1\1", signs), ""
+    if len(signs) > _MOST_THAI_SIGNS:
+        return signs
     while signs != before:
         before = signs
+        signs = unicodedata.normalize("NFC", signs)
         for pattern, replacement in _THAI_REPAIRS:
             signs = pattern.sub(replacement, signs)
     return signs

@@ -36,8 +36,7 @@ def read_text(source: Source, settings: TextSettings, report: Report) -> Iterato
     try:
         for chunk in read_bytes(source, report):
             text = decoder.decode(chunk).removeprefix(mark)
-            if "\0" in text:
-                raise not_text(source, line + text.count("\n", 0, text.index("\0")))
+            refuse_binary(text, source, line)
             line, mark = line + text.count("\n"), ""
             yield text
         yield decoder.decode(b"", final=True)
@@ -74,11 +73,14 @@ def undecodable(source: Source, line: int, encoding: str, error: UnicodeError) -
     )
 
 
-def not_text(source: Source, line: int) -> W2VError:
-    return W2VError(
-        f"{source.name}, line {line}: a NUL byte. This is a binary file, "
-        "or UTF-16, which needs --encoding utf-16-le or utf-16-be."
-    )
+def refuse_binary(text: str, source: Source, line: int) -> None:
+    """Check a chunk that begins on `line`. UTF-16 can pass for UTF-8 that is full of NULs."""
+    if (position := text.find("\0")) >= 0:
+        line += text.count("\n", 0, position)
+        raise W2VError(
+            f"{source.name}, line {line}: a NUL byte. This is a binary file, "
+            "or UTF-16, which needs --encoding utf-16-le or utf-16-be."
+        )
 
 
 def record_too_long(source: Source, line: int) -> W2VError:

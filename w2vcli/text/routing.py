@@ -14,9 +14,10 @@ WINDOW = 500
 # The words at a window's end were cut without what follows them, so they are cut again.
 _OVERLAP = 60
 
+_THAI_BUT_YAMOK = "\u0e01-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e"
 _RUNS = {
-    # Dots belong to abbreviations, and the repetition sign ๆ may stand after a space.
-    Script.THAI: f"[{THAI}][{THAI}.]*(?: +\u0e46[{THAI}.]*)*",
+    # Dots belong to abbreviations, and the repetition sign ๆ ends a word, after a space or not.
+    Script.THAI: f"[{THAI}](?:(?<=ๆ)|[{_THAI_BUT_YAMOK}.]*(?: *+ๆ)?)",
     Script.CHINESE: f"[{HAN}]+",
     Script.JAPANESE: f"[{HAN}{KANA}][{HAN}{KANA}{KANA_SIGN}]*",
     Script.LAO_KHMER_BURMESE: f"[{LAO_KHMER_BURMESE}]+",

@@ -34,27 +34,13 @@ def read_tokens(
         chunks = (text.encode(errors="replace") for text in texts)
     line = 1
     for block in _whole_tokens(chunks, source):
-        try:
-            text = block.decode()
-        except UnicodeError as error:
-            raise reading.undecodable(source, line, "utf-8", error) from None
-        if b"\0" in block:
-            raise reading.not_text(source, line + block.count(b"\n", 0, block.index(0)))
-        if is_assumed and (reason := why_not_tokens(text[:_SAMPLE_CHARACTERS])):
-            raise W2VError(
-                f"{source.name} is taken for tokens, but {reason}. "
-                "Say what it is with --input-format text, pairs or tokens."
-            )
-        is_assumed = False
         codes = np.frombuffer(block, np.uint8)
         line_ends = int(np.count_nonzero(codes == _LF))
+        if is_assumed:
+            _refuse_raw_text(_decoded(block, source, line), source)
+            is_assumed = False
+        yield block if _is_tidy(codes, line_ends) else _tidied(_decoded(block, source, line))
         line += line_ends
-        is_tidy = (
-            np.count_nonzero(codes < _SPACE) == line_ends
-            and _has_single_spaces(codes)
-            and not any(blank in text for blank in _WIDE_BLANKS)
-        )
-        yield block if is_tidy else _tidied(text).encode()
 
 
 def _whole_tokens(chunks: Iterable[bytes], source: Source) -> Iterator[bytes]:
@@ -82,15 +68,42 @@ def _last_separator_end(chunk: bytes) -> int:
     return max((found.end() for found in _SEPARATOR.finditer(chunk.rstrip(b"\r"))), default=0)
 
 
-def _has_single_spaces(codes: np.ndarray) -> bool:
+def _is_tidy(codes: np.ndarray, line_ends: int) -> bool:
+    """Whether a block is UTF-8 whose only blanks are LF and single spaces between tokens."""
+    if codes[0] == _SPACE or np.count_nonzero(codes < _SPACE) != line_ends:
+        return False
     blank = codes <= _SPACE
     doubled = np.flatnonzero(blank[:-1] & blank[1:])
-    return bool(
-        codes[0] != _SPACE and (codes[doubled] == _LF).all() and (codes[doubled + 1] == _LF).all()
-    )
+    if (codes[doubled] == _SPACE).any() or (codes[doubled + 1] == _SPACE).any():
+        return False
+    # ASCII is valid as it is. Keeping one byte of it after each other run keeps the runs apart.
+    wide = codes > 0x7F
+    wide[1:] = wide[1:] | wide[:-1]
+    try:
+        text = codes[wide].tobytes().decode()
+    except UnicodeError:
+        return False
+    return not any(blank in text for blank in _WIDE_BLANKS)
 
 
-def _tidied(text: str) -> str:
+def _decoded(block: bytes, source: Source, line: int) -> str:
+    try:
+        text = block.decode()
+    except UnicodeError as error:
+        raise reading.undecodable(source, line, "utf-8", error) from None
+    reading.refuse_binary(text, source, line)
+    return text
+
+
+def _tidied(text: str) -> bytes:
     lines = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
     lines = [" ".join(line.split()) for line in lines]
-    return "\n".join(lines) + (" " if lines[-1] else "")
+    return ("\n".join(lines) + (" " if lines[-1] else "")).encode()
+
+
+def _refuse_raw_text(text: str, source: Source) -> None:
+    if reason := why_not_tokens(text[:_SAMPLE_CHARACTERS]):
+        raise W2VError(
+            f"{source.name} is taken for tokens, but {reason}. "
+            "Say what it is with --input-format text, pairs or tokens."
+        )
