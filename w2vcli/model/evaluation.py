@@ -165,7 +165,7 @@ def spearman(first: Doubles, second: Doubles) -> float | None:
         if len(sizes) < 2:
             return None
         ranks.append((np.cumsum(sizes) - (sizes - 1) / 2)[group])
-    return float(np.corrcoef(ranks)[0, 1])
+    return float(np.asarray(np.corrcoef(ranks))[0, 1])
 
 
 def _share(marks: list[bool]) -> float | None:

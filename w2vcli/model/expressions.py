@@ -27,11 +27,11 @@ def join_arguments(arguments: Sequence[str]) -> list[str]:
 def parse(query: str, is_word: Callable[[str], bool]) -> list[tuple[int, str]]:
     """The sign and word of each term. What the vocabulary holds, such as `c++`, is never split."""
     parts = query.split()
-    if not parts:
-        raise QueryError("The query is empty. Give a word, or a sum such as: king - man + woman")
     for whole in dict.fromkeys([query, " ".join(parts), "_".join(parts)]):
         if is_word(whole):
             return [(1, whole)]
+    if not parts:
+        raise QueryError("The query is empty. Give a word, or a sum such as: king - man + woman")
     if len(parts) > 1 or "+" in query:
         parts = [token for part in parts for token in _split_unspaced(part, is_word)]
     if len(parts) == 1:

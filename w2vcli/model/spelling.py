@@ -27,7 +27,7 @@ class Spellings:
         """The words that normalising would change, as in cased or imported vectors."""
         variants: dict[str, list[int]] = {}
         for row, word in enumerate(self._words):
-            if (plain := normalized(word)) != word:
+            if (plain := normalized(word)) and plain != word:
                 variants.setdefault(plain, []).append(row)
         return variants
 

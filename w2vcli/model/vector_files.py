@@ -54,6 +54,8 @@ def read_vector_file(path: Path, report: Report = ignore) -> Embeddings:
         for signature, what in _OTHER_FORMATS.items():
             if re.match(signature, head):
                 raise W2VError(f"{path} is {what}.")
+        if b"\r" in head.strip() and b"\n" not in head:
+            raise W2VError(f"{path} has CR alone at the ends of its lines. Save it with LF.")
         head = head.removeprefix(codecs.BOM_UTF8)
         header = re.match(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)", head)
         if header:
@@ -122,7 +124,7 @@ def _is_binary(body: bytes, dim: int) -> bool:
         codecs.getincrementaldecoder("utf-8")().decode(body)
     except UnicodeDecodeError:
         return True
-    return bool(_CONTROL.search(body))
+    return bool(_CONTROL.search(body)) or not re.search(rb"\s-?\d", body)
 
 
 def _text_records(lines: Iterable[bytes], dim: int, first: int) -> Iterator[_Record]:

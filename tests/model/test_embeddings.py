@@ -1,0 +1,208 @@
+import unicodedata
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.model.samples import (
+    INFO,
+    ROYAL,
+    any_model,
+    as_gensim,
+    model_of,
+    random_model,
+    royal,
+    royal_with_subwords,
+)
+from w2vcli.corpus.subwords import SCHEME, pieces_of
+from w2vcli.errors import UsageError, W2VError
+from w2vcli.model import search
+from w2vcli.model.embeddings import Embeddings, QueryError, Subwords, UnknownWordError
+from w2vcli.model.expressions import join_arguments, parse
+
+
+def test_a_model_reads_like_a_mapping():
+    model = royal()
+    assert (len(model), model.dim, list(model)) == (len(ROYAL), 5, list(ROYAL))
+    assert model["queen"].tolist() == ROYAL["queen"]
+    assert ("king" in model, "prince" in model, 3 in model) == (True, False, False)
+    assert model.similarity("king", "queen") == pytest.approx(0.5)
+    with pytest.raises(KeyError, match=r'^"prince" is not'):
+        model["prince"]
+
+
+def test_changing_a_looked_up_vector_leaves_the_model_alone():
+    model = royal()
+    model["king"][:] = 0
+    assert model["king"].tolist() == ROYAL["king"]
+
+
+@pytest.mark.parametrize("metric", ["cosine", "euclidean"])
+@given(seed=st.integers(0, 999), words=st.integers(2, 40), k=st.integers(1, 45))
+def test_tiled_search_agrees_with_a_plain_sort(metric, seed, words, k):
+    model = random_model(words, 4, seed)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(search, "TILE_WORDS", 7)
+        patch.setattr(search, "TILE_QUERIES", 3)
+        answers = model.answers(model.words[:8], k, metric)
+    vectors = model.vectors.astype(float)
+    for row, answer in enumerate(answers):
+        if metric == "cosine":
+            scores = vectors @ vectors[row] / np.linalg.norm(vectors, axis=1)
+            scores /= np.linalg.norm(vectors[row])
+        else:
+            scores = np.linalg.norm(vectors - vectors[row], axis=1)
+        order = np.argsort(-scores if metric == "cosine" else scores)
+        expected = order[order != row][:k]
+        assert [word for word, _ in answer.neighbors] == [model.words[i] for i in expected]
+        assert [score for _, score in answer.neighbors] == pytest.approx(scores[expected])
+
+
+def test_neighbours_and_sums_agree_with_gensim():
+    model = random_model(2000, 16)
+    peer = as_gensim(model)
+    for n in range(0, 90, 3):
+        a, b, c = model.words[n : n + 3]
+        for query, terms in [(a, ([a], [])), (f"{a} - {b} + {c}", ([a, c], [b]))]:
+            ours, theirs = dict(model.neighbors(query)), dict(peer.most_similar(*terms))
+            assert list(ours) == list(theirs)
+            assert ours == pytest.approx(theirs, abs=1e-5)
+
+
+def test_euclidean_neighbours_far_from_the_origin_are_exact():
+    model = model_of({f"w{n}": [10_000, 10_000 + n / 8] for n in range(50)})
+    assert model.neighbors("w49", 2, "euclidean") == [("w48", 0.125), ("w47", 0.25)]
+
+
+@pytest.mark.parametrize(
+    "query", ["king - man + woman", "king-man+woman", "King -man +woman", "- man + king + woman"]
+)
+def test_a_sum_leaves_its_own_words_out(query):
+    words = [word for word, _ in royal().neighbors(query, k=99)]
+    assert words[0] == "queen"
+    assert set(ROYAL) - set(words) == {"king", "man", "woman"}
+
+
+@pytest.mark.parametrize("query", ["", " ", "king man", "king +", "king + + man", "cat - cat"])
+def test_a_query_that_means_nothing_is_refused(query):
+    with pytest.raises(QueryError):
+        royal().neighbors(query)
+
+
+def test_words_that_look_like_sums_stay_whole():
+    is_word = {"c++", "+", "-1", "e-mail", "new_york", "a", "b"}.__contains__
+    assert parse("c++ - e-mail + -1", is_word) == [(1, "c++"), (-1, "e-mail"), (1, "-1")]
+    assert parse("+", is_word) == [(1, "+")]
+    assert parse("a-b", is_word) == [(1, "a-b")]
+    assert parse("new york", is_word) == [(1, "new_york")]
+
+
+def test_bare_operators_join_arguments():
+    assert join_arguments(["king", "-", "man", "+", "woman", "cat"]) == [
+        "king - man + woman",
+        "cat",
+    ]
+
+
+@given(st.text("ab+- \t"))
+def test_any_query_gets_neighbours_or_a_reason(query):
+    (answer,) = model_of({"a": [1, 0], "b": [0, 1], "c": [1, 1]}).answers([query])
+    assert bool(answer.neighbors) != bool(answer.error)
+
+
+@pytest.mark.parametrize(("k", "metric"), [(0, "cosine"), (3, "manhattan")])
+def test_wrong_arguments_are_refused(k, metric):
+    with pytest.raises(UsageError):
+        royal().neighbors("king", k, metric)
+
+
+def test_a_zero_vector_brings_no_nan():
+    model = model_of({"zero": [0, 0], "a": [1, 0], "b": [-1, 0]})
+    assert model.neighbors("a") == [("zero", 0), ("b", -1)]
+    assert model.neighbors("zero", metric="euclidean") == [("a", 1), ("b", 1)]
+    with pytest.raises(QueryError, match="zero vector"):
+        model.neighbors("zero")
+
+
+@pytest.mark.filterwarnings("error")
+@given(any_model(), st.sampled_from(["cosine", "euclidean"]))
+def test_any_finite_vectors_rank_every_other_word_once(model, metric):
+    (answer,) = model.answers(model.words[:1], metric=metric)
+    if answer.error:
+        assert not model.vectors[0].any()
+    else:
+        assert sorted(word for word, _ in answer.neighbors) == sorted(model.words[1:])
+        assert np.isfinite([score for _, score in answer.neighbors]).all()
+
+
+def test_a_vector_that_is_not_finite_is_named():
+    with pytest.raises(W2VError, match='"b" is not finite'):
+        model_of({"a": [1, 0], "b": [np.nan, 0]}).neighbors("a")
+
+
+def test_words_and_vectors_must_match():
+    with pytest.raises(W2VError, match="2 words"):
+        Embeddings(["a", "b"], np.zeros((3, 2), np.float32))
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed"),
+    [
+        ("cat", "Cat"),
+        ("Berlin", "berlin"),
+        ("น้ำ", "น\u0e49\u0e4d\u0e32"),
+        ("แมว", "เเมว"),
+        ("ไม้", "ไม\u0e49\u0e49"),
+        ("물", unicodedata.normalize("NFD", "물")),
+        (unicodedata.normalize("NFD", "물"), "물"),
+        ("\u09af\u09bc", "\u09df"),
+        ("\u09df", "\u09af\u09bc"),
+    ],
+)
+def test_a_word_is_found_by_another_spelling(stored, typed):
+    assert model_of({"other": [1, 0], stored: [0, 1]}).lookup(typed).word == stored
+
+
+def test_the_exact_spelling_wins_and_an_ambiguous_one_is_not_guessed():
+    model = model_of({"us": [1], "US": [2], "Polish": [3], "POLISH": [4]})
+    assert [model[word][0] for word in ("US", "us", "Us")] == [2, 1, 1]
+    with pytest.raises(UnknownWordError, match="Polish, POLISH"):
+        model["polish"]
+
+
+@pytest.mark.parametrize(
+    ("word", "changes", "reason"),
+    [
+        ("kign", {}, r"fewer than 3 times \(--min-count\)\. Near spellings: king"),
+        ("x", {"settings": {"max_vocab": len(ROYAL)}}, "11 most frequent words"),
+        ("x", {"corpus": {"distinct_words": len(ROYAL)}}, "not in the corpus"),
+        ("x", {"text": {"stopwords": "gone.txt"}}, "stop word in gone.txt"),
+        ("?", {}, "--keep-punctuation"),
+        ("แมวกินน้ำ", {}, r"cut into แมว \| "),
+        ("king,man", {}, r'"king \+ man"'),
+        ("x" * 10_000, {}, "x…"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_an_unknown_word_is_explained(word, changes, reason):
+    with pytest.raises(UnknownWordError, match=reason):
+        royal(info={**INFO, **changes})[word]
+
+
+def test_an_unseen_word_is_the_mean_of_its_trained_pieces():
+    pieces = pieces_of("queens", SCHEME)[:2]
+    vectors = np.array([[1, 0, 0, 0, 0], [0, 3, 0, 0, 0], [9, 9, 9, 9, 9]], np.float32)
+    model = royal(subwords=Subwords(SCHEME, [*pieces, "unrelated"], vectors))
+    entry = model.lookup("Queens")
+    assert (entry.word, entry.composed) == ("queens", True)
+    assert entry.vector.tolist() == [0.5, 1.5, 0, 0, 0]
+    assert "queens" not in model
+    assert not model.lookup("queen").composed
+
+
+def test_composed_words_are_marked_and_a_word_with_no_piece_stays_unknown():
+    composed, unknown = royal_with_subwords().answers(["queens + king", "zzz"])
+    assert composed.composed == ("queens",)
+    assert composed.neighbors[0].word == "queen"
+    assert isinstance(unknown.error, UnknownWordError)
