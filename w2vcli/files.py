@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -59,6 +60,14 @@ def atomic_file(output: Path) -> Iterator[BinaryIO]:
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def working_folder(output: Path | None) -> Iterator[Path]:
+    """A temporary folder beside the output, or the system's where there is no such place."""
+    beside = None if output is None or _is_stream(output) else output.resolve().parent
+    with tempfile.TemporaryDirectory(prefix=".w2v-", suffix=".tmp", dir=beside) as folder:
+        yield Path(folder)
 
 
 def _is_stream(path: Path) -> bool:

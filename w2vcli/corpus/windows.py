@@ -1,0 +1,116 @@
+"""Forms the examples of an integer corpus, one chunk at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli.corpus.integers import IntegerCorpus
+from w2vcli.corpus.window_options import WindowOptions
+from w2vcli.errors import W2VError
+from w2vcli.kernels.examples import ALWAYS, Ids, Windows, find_examples, list_contexts
+
+_MOST_LISTED = 1 << 20
+
+
+class Contexts(NamedTuple):
+    """Examples written out. words[i] has the next counts[i] of `contexts`, and at least one."""
+
+    words: Ids
+    counts: Ids
+    contexts: Ids
+
+    def pairs(self) -> Ids:
+        """One row of word and context for each of the contexts."""
+        return np.column_stack([np.repeat(self.words, self.counts), self.contexts])
+
+
+@dataclass(frozen=True)
+class Chunks:
+    """A corpus in chunks of `size` ids. Each word is the centre of a window in exactly one."""
+
+    corpus: IntegerCorpus
+    windows: Windows
+    size: int
+    sample: float = 0
+
+    def __len__(self) -> int:
+        return -(-self.corpus.length // self.size)
+
+    @cached_property
+    def keep_chances(self) -> NDArray[np.float64]:
+        """word2vec's subsampling: the chance that one occurrence of each word is used."""
+        counts = np.maximum(self.corpus.vocabulary.counts, 1)
+        if not self.sample:
+            return np.ones(len(counts))
+        ratio = self.sample * counts.sum() / counts
+        return np.minimum(1, np.sqrt(ratio) + ratio)
+
+    @cached_property
+    def _keep(self) -> NDArray[np.uint32]:
+        return (self.keep_chances * ALWAYS).astype(np.uint32)
+
+    @property
+    def margin(self) -> int:
+        """The ids read on either side of a chunk. Windows reach across words sampled away."""
+        return 256 + 8 * self.windows.size if self.sample else 1 + self.windows.size
+
+    @property
+    def widest(self) -> int:
+        """The most ids that one example can span."""
+        return min(2 * self.windows.size + 1, self.corpus.length)
+
+    def examples(self, chunk: int, seed: int) -> tuple[Ids, Ids]:
+        """The ids that survive subsampling, and the chunk's examples as positions in them."""
+        start, stop = chunk * self.size, min((chunk + 1) * self.size, self.corpus.length)
+        first = max(0, start - self.margin)
+        ids = self.corpus.read(first, min(stop + self.margin, self.corpus.length))
+        examples = np.empty((stop - start + 1, 3), np.int32)
+        found = find_examples(
+            ids, start - first, stop - first, self._keep, self.windows, np.uint64(seed), examples
+        )
+        return ids, examples[:found]
+
+    def contexts(self, chunk: int, seed: int = 0) -> Iterator[Contexts]:
+        """The chunk's examples written out, in order, in batches of bounded size."""
+        ids, examples = self.examples(chunk, seed)
+        batch_size = max(1, _MOST_LISTED // self.widest)
+        for start in range(0, len(examples), batch_size):
+            batch = examples[start : start + batch_size]
+            counts = np.empty(len(batch), np.int32)
+            contexts = np.empty(len(batch) * self.widest, np.int32)
+            listed = list_contexts(ids, batch, self.windows.skip_same, counts, contexts)
+            if listed:
+                yield Contexts(ids[batch[counts > 0, 0]], counts[counts > 0], contexts[:listed])
+
+    def all_contexts(self) -> Iterator[Contexts]:
+        for chunk in range(len(self)):
+            yield from self.contexts(chunk)
+
+
+def form_windows(options: WindowOptions, shrink: bool = False) -> Windows:
+    return Windows(
+        size=options.window,
+        cbow=options.model == "cbow",
+        shrink=shrink and not options.full_windows_only,
+        full_only=options.full_windows_only,
+        skip_same=options.skip_same_word,
+        explicit=False,
+    )
+
+
+def check_has_examples(corpus: IntegerCorpus, windows: Windows, name: str, dropped: int) -> None:
+    """Refuse a corpus with nothing to learn from. `dropped` words were too rare to keep."""
+    if any(Chunks(corpus, windows._replace(shrink=False), 1 << 14).all_contexts()):
+        return
+    if dropped:
+        advice = f"{dropped:,} rare words were dropped: lower --min-count or raise --max-vocab."
+    elif windows.full_only:
+        advice = f"--full-windows-only needs lines of {2 * windows.size + 1} words or more."
+    else:
+        advice = "Each line is a sentence, so put the words that belong together on one line."
+    words = len(corpus.vocabulary)
+    raise W2VError(f"{name} gives no pairs from its {words:,} distinct words. {advice}")

@@ -1,0 +1,53 @@
+"""How kernels are compiled: once, into numba's cache, and without the GIL."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from w2vcli.progress import Note, Report, ignore
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they need no reference counts (`_nrt`), and they never raise.
+_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_VERSION = hashlib.sha256(_SOURCES).hexdigest()[:8]
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls."""
+    # numba notices changes to the function's own file only. The cache entry takes its name from
+    # this one, so that an upgrade of any file that the kernel calls into compiles it again.
+    function.__qualname__ += f"_{_VERSION}"
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # No folder is writable, so every run compiles.
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a function that only kernels call, as part of its caller."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+class _Announcer(event.Listener):
+    def __init__(self, report: Report) -> None:
+        self._report = report
+
+    def on_start(self, event: event.Event) -> None:
+        self._report(Note("Compiling the kernels for this processor. This happens only once."))
+        self._report = ignore
+
+    def on_end(self, event: event.Event) -> None:
+        """Only the start is of interest."""
+
+
+def announcing_compilation(report: Report) -> AbstractContextManager[object]:
+    """Explain the wait, once, if a kernel turns out not to be in the cache."""
+    return event.install_listener("numba:compile", _Announcer(report))

@@ -1,0 +1,74 @@
+"""Input vectors with subwords: a blend of the word's own row and the rows of its pieces.
+
+A word is blended once as the window reaches it, is trained in a ring of scratch rows for as
+long as it stays in reach, and then hands its change to its pieces. So each piece is fetched
+once a token, not once a pair.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli.kernels.compiling import inlined, kernel
+from w2vcli.kernels.examples import Ids
+from w2vcli.kernels.rows import Addresses, Matrix, address_of, blend, prefetch_rows, spread
+
+
+class Pieces(NamedTuple):
+    """Word i is made of rows[starts[i]:starts[i + 1]], its own first. Empty without subwords."""
+
+    starts: NDArray[np.int64]
+    rows: Ids
+    own_shares: NDArray[np.float32]
+
+
+@inlined
+def slot(ring: Matrix, position: int) -> int:
+    """The address of a position's two rows in a ring whose length is a power of two."""
+    return address_of(ring) + (2 * position & (len(ring) - 1)) * ring.strides[0]
+
+
+@inlined
+def slide(
+    weights: Matrix,
+    pieces: Pieces,
+    ids: Ids,
+    ring: Matrix,
+    room: Addresses,
+    held: tuple[int, int],
+    wanted: tuple[int, int],
+) -> tuple[int, int]:
+    """Move the ring from the positions that it holds to those wanted, and return those."""
+    row_bytes = weights.strides[0]
+    for position in range(held[0], min(wanted[0], held[1])):
+        if ids[position] >= 0:
+            count = _list_rows(ids[position], weights, pieces, room)
+            spread(room[:count], row_bytes, slot(ring, position))
+    for position in range(max(wanted[0], held[1]), wanted[1]):
+        word = ids[position]
+        if word >= 0:
+            count = _list_rows(word, weights, pieces, room)
+            blend(room[:count], pieces.own_shares[word], row_bytes, slot(ring, position))
+        if position + 1 < len(ids) and ids[position + 1] >= 0:
+            for i in range(_list_rows(ids[position + 1], weights, pieces, room)):
+                prefetch_rows((room[i],), row_bytes)
+    return wanted
+
+
+@inlined
+def _list_rows(word: int, weights: Matrix, pieces: Pieces, room: Addresses) -> int:
+    """Put the addresses of a word's rows in `room`, and return their number."""
+    rows = pieces.rows[pieces.starts[word] : pieces.starts[word + 1]]
+    for i in range(len(rows)):
+        room[i] = address_of(weights) + rows[i] * weights.strides[0]
+    return len(rows)
+
+
+@kernel
+def blend_words(weights: Matrix, pieces: Pieces, room: Addresses, blended: Matrix) -> None:
+    """Write each word's input vector into `blended`, which has one row to spare."""
+    row_bytes = weights.strides[0]
+    for word in range(len(pieces.own_shares)):
+        rows = room[: _list_rows(word, weights, pieces, room)]
+        blend(rows, pieces.own_shares[word], row_bytes, address_of(blended) + word * row_bytes)

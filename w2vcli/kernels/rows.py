@@ -1,0 +1,113 @@
+"""Arithmetic on whole rows, each named by its address."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli.kernels.compiling import inlined
+from w2vcli.kernels.simd import (
+    TILE,
+    VECTOR_BYTES,
+    Rows,
+    fma,
+    keep_rolled,
+    load,
+    next_column,
+    prefetch,
+    splat,
+    store,
+    tile_fma,
+    total,
+    zero_tile,
+)
+
+Addresses = NDArray[np.int64]
+Matrix = NDArray[np.float32]
+"""Contiguous, with rows padded by zeros to whole vectors."""
+
+_LINE_BYTES = 64
+# A strip is six vectors side by side in one row.
+_STRIP = tuple(k * VECTOR_BYTES for k in range(TILE))
+_STRIP_BYTES = TILE * VECTOR_BYTES
+
+
+@inlined
+def address_of(array: NDArray[np.generic]) -> int:
+    return int(np.int64(array.ctypes.data))
+
+
+@inlined
+def dot(a: int, b: int, row_bytes: int) -> float:
+    products, column = splat(0), 0
+    while column < row_bytes:
+        products = fma(load(a + column), load(b + column), products)
+        column = next_column(column)
+    return float(total(products))
+
+
+@inlined
+def add_scaled(row: int, scale: float, other: int, row_bytes: int) -> None:
+    """row += scale × other."""
+    column = 0
+    while column < row_bytes:
+        store(row + column, fma(splat(scale), load(other + column), load(row + column)))
+        column = next_column(column)
+
+
+@inlined
+def blend(rows: Addresses, lead: float, row_bytes: int, mean: int) -> None:
+    """Write the rows' mean at `mean`, and a copy in the next row for `spread`.
+
+    The first row has the share `lead`, and the others split the rest.
+    """
+    first, other = splat(lead), splat((1 - lead) / max(1, len(rows) - 1))
+    column = 0
+    while column + _STRIP_BYTES <= row_bytes:
+        strip = tile_fma(_STRIP, rows[0] + column, first, zero_tile())
+        for i in range(1, len(rows)):
+            keep_rolled()
+            strip = tile_fma(_STRIP, rows[i] + column, other, strip)
+        for k in range(TILE):
+            store(mean + column + k * VECTOR_BYTES, strip[k])
+            store(mean + row_bytes + column + k * VECTOR_BYTES, strip[k])
+        column += _STRIP_BYTES
+    while column < row_bytes:
+        value = load(rows[0] + column) * first
+        for i in range(1, len(rows)):
+            keep_rolled()
+            value = fma(load(rows[i] + column), other, value)
+        store(mean + column, value)
+        store(mean + row_bytes + column, value)
+        column = next_column(column)
+
+
+@inlined
+def spread(rows: Addresses, row_bytes: int, mean: int) -> None:
+    """Move each row as far as their mean has moved since `blend`.
+
+    As in word2vec and fastText the change is not divided, so the mean learns at the full rate.
+    """
+    column = 0
+    while column + _STRIP_BYTES <= row_bytes:
+        strip = tile_fma(_STRIP, mean + column, splat(1), zero_tile())
+        strip = tile_fma(_STRIP, mean + row_bytes + column, splat(-1), strip)
+        for row in rows:
+            keep_rolled()
+            for k in range(TILE):
+                at = row + column + k * VECTOR_BYTES
+                store(at, load(at) + strip[k])
+        column += _STRIP_BYTES
+    while column < row_bytes:
+        change = load(mean + column) - load(mean + row_bytes + column)
+        for row in rows:
+            keep_rolled()
+            store(row + column, load(row + column) + change)
+        column = next_column(column)
+
+
+@inlined
+def prefetch_rows(rows: Rows, row_bytes: int) -> None:
+    """Ask for rows that a later example needs, so that the wait overlaps with arithmetic."""
+    for line in range((row_bytes + VECTOR_BYTES) // _LINE_BYTES):
+        keep_rolled()
+        for k in range(len(rows)):
+            prefetch(rows[k] + line * _LINE_BYTES)

@@ -1,0 +1,172 @@
+"""The exact network of the textbooks, with its backward pass and optimisers.
+
+hidden = dropout(activation(mean of the input rows + hidden bias))
+scores = output rows × hidden + output bias
+loss   = -log softmax(scores)[target]
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli.kernels.compiling import inlined, kernel
+from w2vcli.kernels.examples import Ids
+from w2vcli.kernels.random import draw
+from w2vcli.kernels.rows import Matrix, add_scaled, address_of, dot
+
+Row = NDArray[np.float32]
+
+# Adam's constants, as in Keras.
+_MEAN_DECAY, _SQUARE_DECAY, _EPSILON = np.float32(0.9), np.float32(0.999), np.float32(1e-7)
+_NEGLIGIBLE = np.float32(1e-30)
+
+
+class Layers(NamedTuple):
+    """The network's weights, or their gradients, as views of one flat array."""
+
+    inputs: Matrix
+    outputs: Matrix
+    hidden_bias: Row
+    output_bias: Row
+    flat: Row
+
+
+class Recipe(NamedTuple):
+    bias: bool
+    relu: bool
+    dropout: float
+    adam: bool
+    batch_size: int
+
+
+class Optimizer(NamedTuple):
+    """Adam's running means, and two counters: predictions in the open batch, and steps taken."""
+
+    means: Row
+    squares: Row
+    counters: NDArray[np.int64]
+
+
+class Cases(NamedTuple):
+    """Row i of `spans` is (a, b, c, d): the words inputs[a:b] predict each of targets[c:d]."""
+
+    inputs: Ids
+    targets: Ids
+    spans: NDArray[np.int64]
+
+
+@kernel
+def train_cases(
+    layers: Layers,
+    gradients: Layers,
+    cases: Cases,
+    recipe: Recipe,
+    optimizer: Optimizer,
+    rate: float,
+    close_batch: bool,
+    state: np.uint64,
+    units: Matrix,
+    scores: Row,
+) -> float:
+    """Add up gradients and step after each full batch. Returns the summed loss."""
+    loss, counters = 0.0, optimizer.counters
+    for index in range(len(cases.spans)):
+        span = cases.spans[index]
+        inputs, targets = cases.inputs[span[0] : span[1]], cases.targets[span[2] : span[3]]
+        state = _forward(layers, inputs, recipe, state, units)
+        loss += _predict(layers, targets, units[0], scores)
+        _backward(layers, gradients, inputs, recipe, units, scores)
+        counters[0] += len(targets)
+        if counters[0] == recipe.batch_size:
+            _step(layers.flat, gradients.flat, optimizer, recipe.adam, rate)
+    if close_batch and counters[0]:
+        _step(layers.flat, gradients.flat, optimizer, recipe.adam, rate)
+    return loss
+
+
+@inlined
+def _forward(
+    layers: Layers, inputs: Ids, recipe: Recipe, state: np.uint64, units: Matrix
+) -> np.uint64:
+    """Fill units[0] with the hidden layer, and units[1] with its slope: 0 where a unit is off."""
+    hidden, gates = units[0], units[1]
+    for j in range(len(hidden)):
+        hidden[j], gates[j] = layers.hidden_bias[j], 1
+    for word in inputs:
+        add_scaled(
+            address_of(hidden), 1 / len(inputs), address_of(layers.inputs[word]), hidden.nbytes
+        )
+    if recipe.relu or recipe.dropout:
+        for j in range(len(hidden)):
+            state, _, coin = draw(state, 1)
+            off = (recipe.relu and hidden[j] <= 0) or coin < recipe.dropout * 2.0**32
+            gates[j] = 0 if off else 1 / (1 - recipe.dropout)
+            hidden[j] *= gates[j]
+    return state
+
+
+@inlined
+def _predict(layers: Layers, targets: Ids, hidden: Row, scores: Row) -> float:
+    """Return the loss, and leave its gradient in `scores`: the softmax less the one-hot target."""
+    highest, loss, normaliser = -np.inf, 0.0, 0.0
+    for word in range(len(scores)):
+        product = dot(address_of(layers.outputs[word]), address_of(hidden), hidden.nbytes)
+        scores[word] = product + layers.output_bias[word]
+        highest = max(highest, scores[word])
+    for target in targets:
+        loss += highest - scores[target]
+    for word in range(len(scores)):
+        scores[word] = np.exp(np.float32(max(scores[word] - highest, -40)))
+        normaliser += scores[word]
+    for word in range(len(scores)):
+        scores[word] *= len(targets) / normaliser
+    for target in targets:
+        scores[target] -= 1
+    return float(loss + len(targets) * np.log(normaliser))
+
+
+@inlined
+def _backward(
+    layers: Layers, gradients: Layers, inputs: Ids, recipe: Recipe, units: Matrix, errors: Row
+) -> None:
+    hidden, gates, back = units[0], units[1], units[2]
+    for j in range(len(back)):
+        back[j] = 0
+    for word in range(len(errors)):
+        add_scaled(address_of(back), errors[word], address_of(layers.outputs[word]), back.nbytes)
+        add_scaled(
+            address_of(gradients.outputs[word]), errors[word], address_of(hidden), back.nbytes
+        )
+        gradients.output_bias[word] += errors[word] * recipe.bias
+    for j in range(len(back)):
+        back[j] *= gates[j]
+        gradients.hidden_bias[j] += back[j] * recipe.bias
+    for word in inputs:
+        add_scaled(
+            address_of(gradients.inputs[word]), 1 / len(inputs), address_of(back), back.nbytes
+        )
+
+
+@inlined
+def _step(weights: Row, gradients: Row, optimizer: Optimizer, adam: bool, rate: float) -> None:
+    """Move against the batch's mean gradient, and open a new batch."""
+    means, squares, counters = optimizer
+    share = np.float32(1 / counters[0])
+    counters[0], counters[1] = 0, counters[1] + 1
+    if not adam:
+        for i in range(len(weights)):
+            weights[i] -= np.float32(rate) * share * gradients[i]
+            gradients[i] = 0
+        return
+    steps, one = float(counters[1]), np.float32(1)
+    size = np.float32(rate * np.sqrt(1 - _SQUARE_DECAY**steps) / (1 - _MEAN_DECAY**steps))
+    for i in range(len(weights)):
+        gradient = share * gradients[i]
+        mean = _MEAN_DECAY * means[i] + (one - _MEAN_DECAY) * gradient
+        square = _SQUARE_DECAY * squares[i] + (one - _SQUARE_DECAY) * gradient * gradient
+        # A unit that is never on would decay into denormal numbers, which are very slow.
+        means[i] = mean if abs(mean) > _NEGLIGIBLE else np.float32(0)
+        squares[i] = max(square, _NEGLIGIBLE)
+        weights[i] -= size * mean / (np.sqrt(square) + _EPSILON)
+        gradients[i] = 0
