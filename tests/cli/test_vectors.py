@@ -4,6 +4,8 @@ import numpy as np
 
 from tests.model.samples import ROYAL, random_model, royal_with_subwords
 
+ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
 
 def test_piped_vectors_are_exact(w2v, tmp_path):
     model = random_model()
@@ -16,7 +18,7 @@ def test_piped_vectors_are_exact(w2v, tmp_path):
 
 def test_json_marks_composed_words_and_unknown_ones_are_reported(w2v, tmp_path):
     royal_with_subwords().save(tmp_path / "m.w2v")
-    done = w2v("vectors", "m.w2v", "เเมว", "zzz", "queens", "--json", status=1)
+    done = w2v("vectors", "m.w2v", "เเมว", "zzz", "queens", "--json", status=1, env=ASCII_LOCALE)
     assert json.loads(done.stdout) == [
         {"query": "เเมว", "word": "แมว", "composed": False, "vector": ROYAL["แมว"]},
         {"query": "queens", "word": "queens", "composed": True, "vector": ROYAL["queen"]},

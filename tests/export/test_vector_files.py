@@ -18,13 +18,21 @@ def in_gensim(path, file_format):
 
 
 @pytest.mark.parametrize("file_format", FORMATS)
-@given(model=any_model())
+@given(model=any_model(least_dim=2))
 def test_we_and_gensim_read_back_every_bit(tmp_path_factory, file_format, model):
     path = tmp_path_factory.getbasetemp() / "exported"
     write_vector_file(model, path, file_format)
     ours, theirs = load(path), in_gensim(path, file_format)
     assert ours.words == theirs.index_to_key == model.words
     assert ours.vectors.tobytes() == theirs.vectors.tobytes() == model.vectors.tobytes()
+
+
+@pytest.mark.parametrize("file_format", FORMATS)
+def test_one_dimension_is_not_taken_for_a_header_or_for_text(tmp_path, file_format):
+    # Packed, the first value starts with a digit and a line feed.
+    model = model_of({"7": np.frombuffer(b"1\n\x80?", "<f4"), "8": [2]})
+    write_vector_file(model, tmp_path / "v", file_format)
+    assert load(tmp_path / "v").vectors.tobytes() == model.vectors.tobytes()
 
 
 @pytest.mark.parametrize(

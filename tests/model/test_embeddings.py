@@ -70,6 +70,11 @@ def test_neighbours_and_sums_agree_with_gensim():
             assert ours == pytest.approx(theirs, abs=1e-5)
 
 
+def test_a_tie_goes_to_the_more_frequent_word():
+    model = model_of({word: [1, 2] for word in "abcdef"})
+    assert [word for word, _ in model.neighbors("c", 3)] == ["a", "b", "d"]
+
+
 def test_euclidean_neighbours_far_from_the_origin_are_exact():
     model = model_of({f"w{n}": [10_000, 10_000 + n / 8] for n in range(50)})
     assert model.neighbors("w49", 2, "euclidean") == [("w48", 0.125), ("w47", 0.25)]

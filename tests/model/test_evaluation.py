@@ -57,10 +57,13 @@ def test_an_ambiguous_score_column_is_asked_for(read):
         read(WIDE.format("score"), "3")
 
 
-def test_a_column_chosen_by_its_name_is_reported(read):
+@pytest.mark.parametrize(
+    ("text", "note"), [(WIDE.format("score"), "4 (score)"), ("cat,king,n/a\n" + CSV, "line 1 has")]
+)
+def test_a_guess_is_reported(read, text, note):
     notes = []
-    read(WIDE.format("score"), None, notes.append)
-    assert "4 (score)" in notes[0].text
+    read(text, None, notes.append)
+    assert note in notes[0].text
 
 
 @pytest.mark.parametrize("separator", [" ", "\t", ","])
@@ -77,6 +80,7 @@ def test_analogies_need_no_sections_and_may_hold_numerals(read, separator):
         (CSV + "cat,king,nan\n", "line 4"),
         (CSV + "cat,king,7,5\n", "line 4"),
         (CSV + "cat,5\n", "line 4"),
+        ("word1,word2,score\ncat,king,n/a\n" + CSV, "line 2"),
         (ANALOGIES + "man king woman\n", "line 6"),
         (CSV.encode("tis-620"), "line 1 is not UTF-8"),
         ("a,b,1\n".encode("utf-16-le"), "UTF-16"),

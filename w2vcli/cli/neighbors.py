@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from w2vcli.cli.models import JsonOption, ModelArgument, open_model, say_composed
-from w2vcli.cli.queries import stdin_batches
+from w2vcli.cli.queries import as_utf8, stdin_batches
 from w2vcli.cli.tables import print_json_list, print_table, print_tsv
 from w2vcli.cli.terminal import say
 from w2vcli.errors import UsageError
@@ -46,7 +46,9 @@ def neighbors(
 
     def answers() -> Iterator["Answer"]:
         nonlocal failed
-        for batch in stdin_batches() if from_stdin else [join_arguments(queries or [])]:
+        for batch in (
+            stdin_batches() if from_stdin else [join_arguments(map(as_utf8, queries or []))]
+        ):
             for answer in embeddings.answers(batch, k, metric):
                 if answer.error:
                     say(str(answer.error))

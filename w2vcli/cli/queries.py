@@ -13,6 +13,11 @@ _BATCH_BYTES = 1 << 14
 _LONGEST_QUERY = 1 << 16
 
 
+def as_utf8(argument: str) -> str:
+    """Recover an argument that an ASCII locale could not decode."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def stdin_batches() -> Iterator[list[str]]:
     """The lines of stdin that are not blank.
 

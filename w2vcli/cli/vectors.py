@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from w2vcli.cli.models import JsonOption, ModelArgument, open_model, say_composed
-from w2vcli.cli.queries import stdin_batches
+from w2vcli.cli.queries import as_utf8, stdin_batches
 from w2vcli.cli.tables import print_json_list, print_tsv
 from w2vcli.cli.terminal import printable, say
 
@@ -36,7 +36,7 @@ def vectors(
 
     def entries() -> Iterator[tuple[str, "Entry"]]:
         nonlocal failed
-        for word in chain.from_iterable(stdin_batches()) if words == ["-"] else words:
+        for word in chain.from_iterable(stdin_batches()) if words == ["-"] else map(as_utf8, words):
             try:
                 yield word, embeddings.lookup(word)
             except UnknownWordError as error:

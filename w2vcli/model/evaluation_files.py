@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,8 @@ Kind = Literal["similarity", "analogy"]
 MOST_BYTES = 64 << 20
 _SAMPLE_LINES = 200
 _SCORE_NAMES = re.compile(r"score|sim(ilarity)?|simlex-?999|(human )?\(?mean\)?|rating", re.I)
+_WORD_NAMES = re.compile(r"(word|w|term)[ _]?[12]", re.I)
+_COLUMN_NAMES = re.compile(f"{_WORD_NAMES.pattern}|{_SCORE_NAMES.pattern}", re.I)
 _LAYOUTS = "A line should be two words and a score, or the four words of an analogy."
 
 
@@ -93,19 +96,19 @@ def _read_rows(path: Path) -> list[_Row]:
         elif source.strip() and not source.lstrip().startswith("#"):
             lines.append((number, source, section))
     sample = [source for _, source, _ in lines[:_SAMPLE_LINES]]
-    try:
-        # The separator is the one that gives most lines their three or more cells.
-        separator = max("\t;,| ", key=lambda s: sum(len(_cells(x, s)) > 2 for x in sample))
-        rows = [_Row(n, _cells(source, separator), name) for n, source, name in lines]
-    except csv.Error as error:
-        raise W2VError(f"{path} is not a table ({error}). {_LAYOUTS}") from error
+    # The separator is the one that gives most lines their three or more cells.
+    separator = max("\t;,| ", key=lambda s: sum(len(_cells(line, s)) > 2 for line in sample))
+    rows = [_Row(number, _cells(source, separator), name) for number, source, name in lines]
     return [row for row in rows if row.cells]
 
 
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         return line.split()
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return [line]
     while cells and not cells[-1].strip():
         cells.pop()
     return [cell.strip() for cell in cells]
@@ -113,7 +116,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def _number(cell: str) -> float | None:
     try:
-        value = float(cell.replace(",", "."))
+        value = float(unicodedata.normalize("NFKC", cell).replace(",", "."))
     except ValueError:
         return None
     return value if math.isfinite(value) else None
@@ -146,8 +149,8 @@ def _pairs(
     start = next((n for n, row in enumerate(rows) if _is_data(row, numeric, words)), None)
     if start is None or len(words) < 2:
         raise W2VError(f"{path} has no two columns of words with a score. {_LAYOUTS}")
-    header = rows[start - 1].cells if start and len(rows[start - 1].cells) == width else []
-    if len(words) > 2 and len(named := [c for c in words if _is_word_column(header, c)]) == 2:
+    header, start = _header(path, rows[:start], width, report)
+    if len(named := [c for c in words if header and _WORD_NAMES.fullmatch(header[c])]) == 2:
         words = named
     # Numbers before the words are row numbers, unless the file has no others.
     candidates = [column for column in numeric if column > words[1]] or numeric
@@ -180,8 +183,16 @@ def _is_used(rows: list[_Row], column: int) -> bool:
     return any(_column(rows[:_SAMPLE_LINES], column))
 
 
-def _is_word_column(header: list[str], column: int) -> bool:
-    return bool(header and re.fullmatch(r"(word|w|term)[ _]?[12]", header[column], re.I))
+def _header(path: Path, leading: list[_Row], width: int, report: Report) -> tuple[list[str], int]:
+    """Of the rows before the first score: the column names, and how many rows are not data."""
+    for count, row in enumerate(leading, 1):
+        if len(row.cells) == width and any(map(_COLUMN_NAMES.fullmatch, row.cells)):
+            return row.cells, count
+    if not leading:
+        return [], 0
+    last = leading[-1]
+    report(Note(f"{path}, line {last.line} has no score, and is taken for a header."))
+    return last.cells if len(last.cells) == width else [], len(leading)
 
 
 def _is_data(row: _Row, numeric: list[int], words: list[int]) -> bool:

@@ -1,7 +1,7 @@
 """The grammar of a query: one word, or words joined by + and -."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 
 from w2vcli.errors import W2VError
 
@@ -13,7 +13,7 @@ class QueryError(W2VError):
     """A query that has no answer. Other queries can still be asked."""
 
 
-def join_arguments(arguments: Sequence[str]) -> list[str]:
+def join_arguments(arguments: Iterable[str]) -> list[str]:
     """Make queries of a command's arguments: a bare operator joins those on either side of it."""
     queries: list[list[str]] = []
     for argument in arguments:

@@ -12,6 +12,7 @@ Metric = Literal["cosine", "euclidean"]
 
 TILE_WORDS = 8192
 TILE_QUERIES = 256
+_RUNNERS_UP = 8
 
 
 def lengths(vectors: Floats | Doubles) -> Doubles:
@@ -34,13 +35,14 @@ def nearest(
     `norms` is `lengths(vectors)`.
     """
     k = min(k, len(vectors))
+    pool = min(k + _RUNNERS_UP, len(vectors))
     rows = np.empty((len(targets), k), np.intp)
     scores = np.empty((len(targets), k))
     if metric == "cosine":
         targets = unit(targets)
     for start in range(0, len(targets), TILE_QUERIES):
-        candidates = _best_rows(vectors, norms, targets[start : start + TILE_QUERIES], k, metric)
-        # Scoring the few winners again makes an answer the same alone as in a batch.
+        candidates = _best_rows(vectors, norms, targets[start : start + TILE_QUERIES], pool, metric)
+        # Near ties are settled in float64, then by frequency, whatever else is in the batch.
         for query, found in enumerate(candidates, start):
             if metric == "cosine":
                 score = np.clip(unit(vectors[found]) @ targets[query], -1, 1)
@@ -48,7 +50,7 @@ def nearest(
             else:
                 score = lengths(vectors[found] - targets[query])
                 order = np.lexsort((found, score))
-            rows[query], scores[query] = found[order], score[order]
+            rows[query], scores[query] = found[order[:k]], score[order[:k]]
     return rows, scores
 
 

@@ -26,6 +26,7 @@ LONGEST_WORD = 1 << 16
 CHUNK_BYTES = 1 << 20
 _WORD2VEC_C_WORD_BYTES = 98
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_DECIMAL = re.compile(rb"[ \t]-?\d+([.,]\d+)?(e-?\d+)?(\s|\Z)")
 _FASTTEXT = "a fastText model. Give its .vec file instead"
 _OTHER_FORMATS = {
     rb"\xba\x16\x4f\x2f": _FASTTEXT,
@@ -118,13 +119,14 @@ def _glove_dim(path: Path, head: bytes) -> int:
 def _is_binary(body: bytes, dim: int) -> bool:
     """Whether rows are packed floats. Text whose first row is damaged is still told as text."""
     fields = _first_fields(body)
-    if len(fields) > dim and all(map(_is_number, fields[-dim:])):
+    if len(fields) > dim > 1 and all(map(_is_number, fields[-dim:])):
         return False
     try:
         codecs.getincrementaldecoder("utf-8")().decode(body)
     except UnicodeDecodeError:
         return True
-    return bool(_CONTROL.search(body)) or not re.search(rb"\s-?\d", body)
+    # The few floats of a tiny file can be printable by chance, but hardly spell a number.
+    return bool(_CONTROL.search(body)) or not _DECIMAL.search(body)
 
 
 def _text_records(lines: Iterable[bytes], dim: int, first: int) -> Iterator[_Record]:
