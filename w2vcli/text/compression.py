@@ -1,6 +1,7 @@
 """Reading and writing files that may be compressed: gzip, bzip2, xz and zip."""
 
 import bz2
+import functools
 import gzip
 import io
 import lzma
@@ -40,14 +41,14 @@ def open_binary(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def decompressed(file: BinaryIO, name: str, member: str | None = None) -> Iterator[BinaryIO]:
-    """The plain bytes of an open, buffered `file`, or of one `member` if it is a zip."""
+def decompressed(file: BinaryIO, name: str) -> Iterator[BinaryIO]:
+    """The plain bytes of an open, buffered `file`."""
     with ExitStack() as stack:
         with reading(name):
             head = cast(io.BufferedReader, file).peek(10)
             kind = next((kind for kind, sign in _SIGNATURES.items() if re.match(sign, head)), None)
             if kind == ".zip":
-                stream = stack.enter_context(_open_member(file, name, member))
+                stream = stack.enter_context(_open_only_member(file, name))
             elif kind:
                 stream = stack.enter_context(_CODECS[kind](file, "rb"))
             elif (suffix := Path(name).suffix.lower()) in SUFFIXES:
@@ -74,6 +75,12 @@ def zip_members(path: Path) -> list[str]:
         return _visible_members(archive, str(path))
 
 
+def open_zip_member(path: Path, member: str) -> BinaryIO:
+    status = path.stat()
+    archive = _archive(path.resolve(), (status.st_mtime_ns, status.st_size))
+    return cast(BinaryIO, _open_member(archive, member, str(path)))
+
+
 @contextmanager
 def reading(name: str) -> Iterator[None]:
     """Turn a failure of the disk or of an archive into an error that names the file."""
@@ -96,14 +103,22 @@ def _visible_members(archive: zipfile.ZipFile, name: str) -> list[str]:
     return members
 
 
-def _open_member(file: BinaryIO, name: str, member: str | None) -> Any:
+@functools.lru_cache(maxsize=1)  # listing an archive again for each member would be quadratic
+def _archive(path: Path, _version: tuple[int, int]) -> zipfile.ZipFile:
+    return zipfile.ZipFile(path)
+
+
+def _open_only_member(file: BinaryIO, name: str) -> Any:
     if not file.seekable():
         raise W2VError(f"{name} is a zip archive, which cannot come from a pipe. Name the file.")
     archive = zipfile.ZipFile(file)
-    if member is None:
-        member, *others = _visible_members(archive, name)
-        if others:
-            raise W2VError(f"{name} is a zip archive of {len(others) + 1} files. Unpack it first.")
+    member, *others = _visible_members(archive, name)
+    if others:
+        raise W2VError(f"{name} is a zip archive of {len(others) + 1} files. Unpack it first.")
+    return _open_member(archive, member, name)
+
+
+def _open_member(archive: zipfile.ZipFile, member: str, name: str) -> Any:
     try:
         return archive.open(member)
     except RuntimeError as error:

@@ -23,7 +23,7 @@ class Cutter:
         if workers is not None and workers < 1:
             raise UsageError(f"--workers is at least 1, not {workers}.")
         self._settings = settings
-        self._workers = min(workers or usable_cores(), usable_cores())
+        self._workers = workers or usable_cores()
         self._tokenizer = Tokenizer(settings)
         self._pool: WorkerPool | None = None
         self._characters_seen = 0

@@ -19,6 +19,7 @@ _INVISIBLE = re.compile(
     "[\xad\u034f\u061c\u0640\u180b-\u180f\u200e\u200f\u202a-\u202e\u2060-\u206f"
     "\ufe00-\ufe0f\ufeff\ufff9-\ufffb\U000e0000-\U000e01ef]"
 )
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # Controls, zero-width spaces, Hangul fillers and the halves of an emoji all part words.
 _BLANKS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u115f\u1160\u200b\u3164\uffa0\ud800-\udfff]")
 _LOOKALIKES = {
@@ -77,13 +78,13 @@ _LAKKHANGYAO_FOR_AA = re.compile("\u0e45(?<![\u0e24\u0e26].)")
 
 def normalize_word(word: str, keep_case: bool = False) -> str:
     """The spelling that `word` would have in a corpus."""
-    word = normalize(word).strip()
+    word = re.sub(" +\u0e46", "\u0e46", normalize(word).strip())  # the Thai repetition sign
     return word if keep_case else lower(word)
 
 
 def normalize(text: str) -> str:
     """Unify spellings, case apart. Line breaks stay where they are."""
-    text = _BLANKS.sub(" ", _INVISIBLE.sub("", text))
+    text = _BLANKS.sub(" ", _INVISIBLE.sub("", _TERMINAL_COLOUR.sub("", text)))
     text = _TYPOGRAPHIC_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
     text = _REPEATED_JOINER.sub(r"\1", text)
     for typed, standard in _BENGALI_SPELLINGS.items():

@@ -71,10 +71,13 @@ def _border(text: str, start: int, size: int) -> int:
     """The end of the portion that begins at `start`, or 0 if there is no place for one yet."""
     if end := text.rfind("\n", start, start + size) + 1:
         return end
-    for stop in (start + size, start + LONGEST_TOKEN + 1):
+    middle = start + size // 2
+    for first, stop in [
+        (middle, start + size),
+        (middle, start + LONGEST_TOKEN + 1),
+        (start + 1, middle),
+    ]:
         for border in _BORDERS:
-            if found := re.compile(border).search(text, start + size // 2, stop):
+            if found := re.compile(border).search(text, first, stop):
                 return found.end()
-        if end := text.find("\n", start, stop) + 1:
-            return end
     return 0

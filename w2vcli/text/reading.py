@@ -19,8 +19,13 @@ _CHUNK_BYTES = 1 << 19
 def read_bytes(source: Source, report: Report) -> Iterator[bytes]:
     """The plain bytes. Progress counts the bytes on disk where their total is known."""
     with ExitStack() as stack, compression.reading(source.name):
-        file = stack.enter_context(source.path.open("rb")) if source.path else sys.stdin.buffer
-        stream = stack.enter_context(compression.decompressed(file, source.name, source.member))
+        if source.path is None:
+            file = sys.stdin.buffer
+        elif source.member is None:
+            file = stack.enter_context(source.path.open("rb"))
+        else:
+            file = stack.enter_context(compression.open_zip_member(source.path, source.member))
+        stream = stack.enter_context(compression.decompressed(file, source.name))
         done = 0
         while chunk := stream.read(_CHUNK_BYTES):
             done = file.tell() if source.size else done + len(chunk)
@@ -78,7 +83,7 @@ def refuse_binary(text: str, source: Source, line: int) -> None:
     if (position := text.find("\0")) >= 0:
         line += text.count("\n", 0, position)
         raise W2VError(
-            f"{source.name}, line {line}: a NUL byte. This is a binary file, "
+            f"{source.name}, line {line}: a NUL byte. This is a binary or damaged file, "
             "or UTF-16, which needs --encoding utf-16-le or utf-16-be."
         )
 

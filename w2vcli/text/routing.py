@@ -8,6 +8,7 @@ from w2vcli.text import segmenters
 from w2vcli.text.memo import Memo
 from w2vcli.text.scripts import HAN, HANGUL, KANA, KANA_SIGN, LAO_KHMER_BURMESE, THAI
 from w2vcli.text.settings import Engine, Script
+from w2vcli.text.whole_words import WholeWords
 
 # Engines take quadratic time or memory in the length of their input.
 WINDOW = 500
@@ -38,9 +39,11 @@ class Router:
             script: _RunCutter(script, engine, words) for script, engine in engines.items()
         }
         taken = {word for cutter in self._cutters.values() for word in cutter.words}
-        self.words_left = [word for word in words if word not in taken]
+        self._whole = WholeWords([word for word in words if word not in taken])
+        self._whole_in_japanese = WholeWords(self._cutters[Script.CHINESE].words)
 
     def space(self, text: str, already_cut: Collection[Script]) -> str:
+        text = self._whole.mark(text)
         if text.isascii():
             return text
         if Script.CHINESE in already_cut or Script.JAPANESE in already_cut:
@@ -55,8 +58,10 @@ class Router:
             text = spacer(text)
         if not _KANA.search(text):
             return chinese(text)
-        lines = text.split("\n")
-        return "\n".join(japanese(line) if _KANA.search(line) else chinese(line) for line in lines)
+        return "\n".join(
+            japanese(self._whole_in_japanese.mark(line)) if _KANA.search(line) else chinese(line)
+            for line in text.split("\n")
+        )
 
 
 class _RunCutter:

@@ -25,8 +25,10 @@ _FORMATS = {
 }
 _WITH_FIELDS = {InputFormat.JSONL, InputFormat.CSV, InputFormat.TSV, InputFormat.XML}
 _READY = {InputFormat.TOKENS, InputFormat.PAIRS}
+_OTHER_ARCHIVES = {".tar", ".tgz", ".7z", ".rar", ".zst"}
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 _PROJECTOR_FILES = {"vectors.tsv", "metadata.tsv", "projector_config.pbtxt"}
+PLOT_SIGNATURE = b'<meta name="generator" content="w2v plot">'
 _OUTPUT_SUFFIXES = {".npz", ".pairs", ".npy", ".vec", ".glove"}
 
 
@@ -91,6 +93,8 @@ def _file_sources(path: Path, settings: TextSettings) -> list[Source]:
         if not path.is_file():
             return [Source(path, str(path), format_of(path))]
         path.open("rb").close()
+    if _suffix(path) in _OTHER_ARCHIVES and settings.input_format is None:
+        raise W2VError(f"{path} is a kind of archive that is not read. Unpack it first.")
     if path.suffix.lower() != ".zip":
         return [Source(path, str(path), format_of(path), size=size)]
     members = compression.zip_members(path)
@@ -108,7 +112,7 @@ def _folder_sources(folder: Path, settings: TextSettings) -> list[Source]:
     if settings.input_format is InputFormat.PAIRS:
         wanted = [path for path in paths if _suffix(path) in (".npz", ".pairs")]
     else:
-        wanted = [path for path in paths if _suffix(path) not in _OUTPUT_SUFFIXES]
+        wanted = [path for path in paths if not _is_output(path)]
     tokens = [path for path in wanted if _suffix(path) == ".tok"]
     raw = [path for path in wanted if _suffix(path) != ".tok"]
     # Token files beside raw text were most likely made from it, and would count it twice.
@@ -121,6 +125,13 @@ def _folder_sources(folder: Path, settings: TextSettings) -> list[Source]:
         note = f"Left out {left_out[0]}{more}. To read such a file, name it."
         sources[0] = replace(sources[0], note=note)
     return sources
+
+
+def _is_output(path: Path) -> bool:
+    if path.suffix.lower() != ".html":
+        return _suffix(path) in _OUTPUT_SUFFIXES
+    with compression.reading(str(path)), path.open("rb") as page:
+        return PLOT_SIGNATURE in page.read(1024)
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:

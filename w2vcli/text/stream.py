@@ -8,11 +8,12 @@ import itertools
 from collections.abc import Generator, Iterable, Iterator, Sequence
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.progress import Event, Note, Progress, Report
+from w2vcli.progress import Event, Note, Progress, Report, ignore
 from w2vcli.text import judging
 from w2vcli.text.cutter import Cutter
 from w2vcli.text.documents import read_document
 from w2vcli.text.pieces import Piece, piece_size, portions
+from w2vcli.text.reading import read_text
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import Source
 from w2vcli.text.word_lists import read_word_list
@@ -38,6 +39,11 @@ def read_pieces(
     for source in sources:
         if source.format is InputFormat.PAIRS:
             raise UsageError(f"{source.name} holds pairs, but text or tokens are needed here.")
+    # A wrong encoding or field in the last file should not wait for all the others to be cut.
+    for source in sources[1:]:
+        if source.size or source.member:
+            is_tokens = source.format is InputFormat.TOKENS
+            next((read_text if is_tokens else read_document)(source, settings, ignore), None)
     overall = _OverallReport(sources, report)
     if phrases := [word for word in read_word_list(settings.stopwords, True) if " " in word]:
         report(Note(f"Stop words with a space match no token: '{phrases[0]}' (of {len(phrases)})."))

@@ -10,7 +10,7 @@ from w2vcli.text.normalize import lower, normalize
 from w2vcli.text.pieces import Piece
 from w2vcli.text.routing import Router
 from w2vcli.text.settings import Script, TextSettings
-from w2vcli.text.whole_words import MARK, WholeWords
+from w2vcli.text.whole_words import MARK, unmark
 from w2vcli.text.word_lists import read_word_list
 
 
@@ -23,9 +23,8 @@ class Tokenizer:
         self._settings = settings
         self._drop = dropper(settings.drop)
         dictionary = read_word_list(settings.dictionary, settings.keep_case)
-        self.stopwords = frozenset(read_word_list(settings.stopwords, settings.keep_case))
+        self._stopwords = frozenset(read_word_list(settings.stopwords, settings.keep_case))
         self._router = Router(settings.engine_by_script, dictionary)
-        self._whole_words = WholeWords(self._router.words_left)
         self._token = words.WORD_OR_SIGN if settings.keep_punctuation else words.WORD
         self._sifted = Memo(self._sift)
 
@@ -48,7 +47,7 @@ class Tokenizer:
             text = words.break_sentences(text)
         if not self._settings.keep_case:
             text = lower(text)
-        text = self._router.space(self._whole_words.mark(text), already_cut)
+        text = self._router.space(text, already_cut)
         sifted = self._sifted.__getitem__
         return "\n".join(
             [" ".join(filter(None, map(sifted, line.split()))) for line in text.split("\n")]
@@ -56,8 +55,5 @@ class Tokenizer:
 
     def _sift(self, chunk: str) -> str:
         """The wanted tokens in what stands between two spaces."""
-        if chunk.startswith(MARK):
-            tokens = [self._whole_words.token_by_mark[chunk]]
-        else:
-            tokens = self._token.findall(chunk)
-        return " ".join([token for token in tokens if token not in self.stopwords])
+        tokens = [unmark(chunk)] if chunk.startswith(MARK) else self._token.findall(chunk)
+        return " ".join([token for token in tokens if token not in self._stopwords])

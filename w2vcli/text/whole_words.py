@@ -20,16 +20,15 @@ _INSIDE_A_WORD = regex.compile(
 
 
 class WholeWords:
-    """Puts a numbered mark in the place of each word, so that no later step can cut it."""
+    """Hides each word as a mark and hex digits, so that no later step can cut it."""
 
     def __init__(self, words: Collection[str]) -> None:
-        self._marks = {word: f"{MARK}{number}" for number, word in enumerate(words)}
-        self.token_by_mark = {mark: word.replace(" ", "_") for word, mark in self._marks.items()}
+        self._marks = {word: MARK + word.replace(" ", "_").encode().hex() for word in words}
         lengths: dict[str, set[int]] = {}
         for word in words:
             lengths.setdefault(word[0], set()).add(len(word))
         self._lengths = {first: sorted(each, reverse=True) for first, each in lengths.items()}
-        self._first_letter = regex.compile(f"[{MARK}{regex.escape(''.join(lengths))}]")
+        self._first_letter = regex.compile(f"[\\0{regex.escape(''.join(lengths))}]")
 
     def mark(self, text: str) -> str:
         """Mark the longest word at each place, from the left."""
@@ -48,3 +47,8 @@ class WholeWords:
                     done = end
                     break
         return " ".join([*parts, text[done:]])
+
+
+def unmark(chunk: str) -> str:
+    """The token that a chunk beginning with `MARK` stands for."""
+    return bytes.fromhex(chunk[1:]).decode()

@@ -19,7 +19,10 @@ _JOINS = "|".join(
 _PART = rf"{_LETTER}(?:[{_LETTER}\p{{M}}\u200c\u200d--\p{{Me}}]+|(?<=[{THAI}])\.(?!\.))*"
 _WORD = rf"{_PART}(?:(?:{_JOINS}){_PART})*"
 WORD = regex.compile(_WORD, regex.V1)
-WORD_OR_SIGN = regex.compile(rf"{_WORD}|\.+|-+|!+|\?+|(?![\p{{M}}\p{{Cf}}])\X", regex.V1)
+# Flags are matched apart, since \X counts back to the first of a row of them.
+WORD_OR_SIGN = regex.compile(
+    rf"{_WORD}|\.+|-+|!+|\?+|\p{{RI}}\p{{RI}}|(?![\p{{M}}\p{{Cf}}])\X", regex.V1
+)
 
 _CLOSERS = r"[\"')\]」』》】]*+"
 _NOT_ABBREVIATION = (

@@ -53,12 +53,11 @@ def _find_header(head: list[str], field: str, source: Source) -> tuple[int, str,
     for start, delimiter, cells in rows:
         if any(is_field(cell, field) for cell in cells if len(cell) < 1000):
             return start, delimiter, cells
-    # A title has fewer cells than the header, and the header has no sentences.
-    likeliest = max(rows, key=lambda row: sum(0 < len(cell) < 30 for cell in row[2]) > 1)
-    first_line = next(cells for _, _, cells in rows if cells)
-    raise missing_field(
-        source, "column", field, [*first_line[:1], *likeliest[2]][len(first_line) > 1 :]
-    )
+    # The header is likely the first row of several short cells, or else a single cell on top.
+    filled = [(start, cells) for start, _, cells in rows if "".join(cells).strip()] or [(0, [])]
+    start, names = max(filled, key=lambda row: sum(0 < len(cell) < 30 for cell in row[1]) > 1)
+    top, top_cells = filled[0]
+    raise missing_field(source, "column", field, names if start == top else top_cells + names)
 
 
 def _first_row(lines: list[str], delimiter: str) -> list[str]:

@@ -1,0 +1,78 @@
+"""`w2v tokenize` against a plain newmm loop, and on one long line against the same text in lines.
+
+    python -m tests.benchmarks.tokenizing THAI.txt [--one-line THAI_OR_CHINESE.txt ...]
+
+Every figure is of a whole process, and the median of the runs.
+"""
+
+import argparse
+import importlib.util
+import itertools
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks.measure import W2V, measure
+
+PLAIN_LOOP = """
+import os, sys
+os.environ["PYTHAINLP_READ_ONLY"] = "1"
+from pythainlp import word_tokenize
+with open(sys.argv[1], encoding="utf-8") as lines, open(sys.argv[2], "w", encoding="utf-8") as out:
+    for line in lines:
+        print(*word_tokenize(line.strip(), engine="newmm", keep_whitespace=False), file=out)
+"""
+LINE_BYTES = 10_000_000
+
+
+def compare(commands, runs):
+    """Print each command's cost, and its speed as a multiple of the first one's."""
+    rounds = [[measure(command) for command in commands.values()] for _ in range(runs)]
+    first = statistics.median(costs[0].seconds for costs in rounds)
+    for name, costs in zip(commands, zip(*rounds, strict=True), strict=True):
+        seconds = statistics.median(cost.seconds for cost in costs)
+        peak = max(cost.peak_mb for cost in costs)
+        print(f"{name:44}{seconds:7.2f} s{first / seconds:7.2f}x{peak:7.0f} MB", flush=True)
+
+
+def write_without_spaces(corpus, in_lines, on_one_line):
+    """Write the same 10 MB twice. A shorter corpus is repeated."""
+    with in_lines.open("wb") as many, on_one_line.open("wb") as one:
+        for _ in itertools.takewhile(lambda _: one.tell() < LINE_BYTES, itertools.count()):
+            with corpus.open(encoding="utf-8") as lines:
+                for line in itertools.takewhile(lambda _: one.tell() < LINE_BYTES, lines):
+                    joined = "".join(line.split()).encode()
+                    many.write(joined + b"\n")
+                    one.write(joined)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="*", type=Path, help="plain UTF-8 Thai text")
+    parser.add_argument("--one-line", nargs="+", type=Path, default=[])
+    parser.add_argument("--runs", type=int, default=3)
+    arguments = parser.parse_args()
+    engines = ["newmm", "nlpo3"] if importlib.util.find_spec("nlpo3") else ["newmm"]
+    with tempfile.TemporaryDirectory() as folder:
+        output, many, one = (Path(folder, name) for name in ["out.tok", "many.txt", "one.txt"])
+        tokenize = [*W2V, "tokenize", "-o", output]
+        for corpus in arguments.corpora:
+            loop = {
+                f"{corpus.name}: newmm loop": [sys.executable, "-c", PLAIN_LOOP, corpus, output]
+            }
+            ours = {
+                f"  w2v, {engine}": [*tokenize, corpus, "--engine", engine] for engine in engines
+            }
+            compare(loop | ours, arguments.runs)
+        for corpus in arguments.one_line:
+            write_without_spaces(corpus, many, one)
+            commands = {
+                f"{corpus.name}: 10 MB in lines": [*tokenize, many],
+                "  on one line": [*tokenize, one],
+            }
+            compare(commands, arguments.runs)
+
+
+if __name__ == "__main__":
+    main()

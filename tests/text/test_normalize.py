@@ -1,0 +1,91 @@
+import subprocess
+import sys
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from w2vcli.text import segmenters
+from w2vcli.text.normalize import normalize, normalize_word
+from w2vcli.text.settings import Engine, TextSettings
+from w2vcli.text.tokenizer import Tokenizer
+
+SAME = {
+    "split sara am": ("น\u0e49\u0e4d\u0e32", "น้ำ"),
+    "tone inside split sara am": ("น\u0e4d\u0e49\u0e32", "น้ำ"),
+    "tone after sara am": ("น\u0e33\u0e49", "น้ำ"),
+    "two sara e": ("\u0e40\u0e40มว", "แมว"),
+    "tone twice": ("ไม\u0e49\u0e49", "ไม้"),
+    "tone many times": ("ไม" + "\u0e49" * 100, "ไม้"),
+    "tone before vowel": ("ท\u0e48\u0e35", "ที่"),
+    "Thai glyphs of a PDF": ("ป\uf702", "ปี"),
+    "space before maiyamok": ("ต่าง ๆ", "ต่างๆ"),
+    "Hangul in NFD": (unicodedata.normalize("NFD", "물"), "물"),
+    "Bengali yya": ("যা\u09df", "যা\u09af\u09bc"),
+    "khanda ta": ("হঠা\u09a4\u09cd\u200d", "হঠা\u09ce"),
+    "joiner at a word's end": ("থাক্\u200c", "থাক্"),
+    "full width": ("Ｗｏｒｄ２", "word2"),
+    "half width": ("ｶﾞｽ", "ガス"),
+    "Kangxi radical": ("\u2f08", "人"),
+    "ligature": ("\ufb01sh", "fish"),
+    "apostrophe": ("don\u2019t", "don't"),
+    "soft hyphen": ("tea\xadpot", "teapot"),
+    "direction mark": ("\u200etea\u200d", "tea"),
+    "terminal colour": ("\x1b[1;32mtea\x1b[0m", "tea"),
+    "accent in NFD": ("CAFE\u0301", "café"),
+    "dotted capital": ("İzmir", "izmir"),
+}
+
+
+@pytest.mark.parametrize(("typed", "clean"), SAME.values(), ids=SAME)
+def test_lookalike_spellings_are_one_word_in_corpus_and_query(typed, clean):
+    assert normalize_word(typed) == clean
+    assert Tokenizer(TextSettings()).cut(typed) == [clean]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("x²", "x2"),
+        ("résumé", "resume"),
+        ("straße", "strasse"),
+        ("後", "后"),
+        ("ไม้", "ไม่"),
+        ("ฤๅ", "ฤา"),
+        ("র\u200d্যাব", "র্যাব"),
+        ("نامه\u200cای", "نامهای"),
+    ],
+)
+def test_different_words_stay_apart(words):
+    assert [normalize_word(word) for word in words] == list(words)
+
+
+def test_case_is_kept_on_request():
+    assert normalize_word("Ｃａｔ", keep_case=True) == "Cat"
+
+
+@given(st.text("กนฤะัาำิีุูเแไๅ็่้์ํ" + "aIİe\u0301\u200c\u200d\xad’\uff21ত্রঅা", max_size=8))
+def test_a_normalised_word_stays_as_it_is(word):
+    assert normalize_word(normalize_word(word)) == normalize_word(word)
+
+
+@given(st.text())
+def test_lines_stay_where_they_are(text):
+    assert normalize(text).count("\n") == text.count("\n")
+
+
+@given(st.lists(st.sampled_from(["กี่", "ก่ี", "กี่่", "กีี", "เเก", "กํา", "กํ้า", "กำ้", "กา่", "กๅ", "กะะ"])))
+def test_thai_repairs_agree_with_pythainlp(syllables):
+    segmenters.load(Engine.NEWMM, [])  # imports pythainlp without its folder in the home
+    from pythainlp.util import normalize as reference
+
+    assert normalize("".join(syllables)) == reference("".join(syllables))
+
+
+def test_a_query_loads_no_large_library():
+    code = (
+        "import sys; from w2vcli.text.normalize import normalize_word; normalize_word('แมว');"
+        "print(*{'pythainlp', 'regex', 'numpy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""

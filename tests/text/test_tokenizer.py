@@ -1,0 +1,190 @@
+import importlib.util
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from w2vcli.errors import UsageError, W2VError
+from w2vcli.text import memo, routing, segmenters
+from w2vcli.text.pieces import Piece
+from w2vcli.text.settings import Engine, TextSettings
+from w2vcli.text.tokenizer import Tokenizer
+
+
+def cut(text, **options):
+    return " ".join(Tokenizer(TextSettings(**options)).cut(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("What's up, Doc? It's 3.14, or 1,000!", "what's up doc it's 3.14 or 1,000"),
+        (
+            "the end.Next 'one' _two_ hot_dog e.g. well-known",
+            "the end next one two hot_dog e.g well known",
+        ),
+        ("বিড়াল মাছ খায়।", "বিড়াল মাছ খায়"),
+        ("กินน้ำ", "กินน้ำ"),
+        ("Word2Vecคือcafé", "word2vec คือ café"),
+        ("ปีพ.ศ.2510", "ปี พ.ศ. 2510"),
+        ("แมว\u200bนอน", "แมว นอน"),
+        ("แมวๆๆนอน", "แมว ๆ ๆ นอน"),
+        ("我\xa0爱\u3000tea", "我 爱 tea"),
+        ("我喜欢แมว고양이를 বিড়াল", "我 喜欢 แมว 고양이를 বিড়াল"),
+        ("老師喜歡圖書館", "老師 喜歡 圖書館"),
+        ("물 '사랑'이라는 2020년", "물 사랑 이라는 2020년"),
+        ("😀東京に行く", "東京 に 行く"),
+        ("ខ្ញុំស្រឡាញ់អ្នក", "ខ្ញុំ ស្រឡាញ់ អ្នក"),
+        ("ຂ້ອຍກິນເຂົ້າ", "ຂ້ອຍ ກິນເຂົ້າ"),
+        ("ကျွန်တော်ကျောင်းသွားတယ်", "ကျွန်တော် ကျောင်း သွား တယ်"),
+        ("love ❤\ufe0f 猫\ud83d", "love 猫"),
+    ],
+)
+def test_each_script_is_cut_by_its_own_rules(text, tokens):
+    assert cut(text) == tokens
+
+
+def test_punctuation_and_case_are_kept_on_request():
+    text = "Wait... “Yes”! 👩\u200d🌾🇹🇭 猫。"
+    assert (
+        cut(text, keep_case=True, keep_punctuation=True) == 'Wait ... " Yes " ! 👩\u200d🌾 🇹🇭 猫 。'
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ('Dr. J. Fox ran 3.5 km. "Why?" So did I. ok', "dr j fox ran 3.5 km|why|so did i|ok"),
+        ("猫睡觉。狗吃肉！鱼呢？", "猫 睡觉|狗 吃 肉|鱼 呢"),
+        ("মা আসেন।বাবা যান॥", "মা আসেন|বাবা যান"),
+        ("ปี พ.ศ. 2510", "ปี พ.ศ. 2510"),
+        ("\n\none.\n\n...\ntwo", "one|two"),
+    ],
+)
+def test_sentences(text, lines):
+    block = Tokenizer(TextSettings(split_sentences=True)).cut_piece(Piece(text + "\n"))
+    assert block.decode() == lines.replace("|", "\n") + "\n"
+
+
+def test_drop_comes_before_all_else_and_fuses_nothing():
+    assert cut("one(Applause)two (quiet)", drop=r"\([A-Z]\w*\)") == "one two quiet"
+    assert cut("one 22", drop=r"\d*") == "one"
+    with pytest.raises(UsageError, match="--drop"):
+        cut("one", drop="(")
+
+
+def test_stop_words_are_spelt_like_the_corpus(save):
+    stopwords = save("stop.txt", "\ufeffTHE \r\n\r\ndon’t\r\n\u0e40\u0e40ละ")
+    assert cut("The cat don't แมวและหมา", stopwords=stopwords) == "cat แมว หมา"
+
+
+@pytest.mark.parametrize(
+    ("engine", "entry", "text", "tokens"),
+    [
+        ("newmm", "\u0e40\u0e40มวส้มจี๊ด", "ฉันรักแมวส้มจี๊ดมาก", "ฉัน รัก แมวส้มจี๊ด มาก"),
+        ("nlpo3", "แมวส้มจี๊ด", "ฉันรักแมวส้มจี๊ดมาก", "ฉัน รัก แมวส้มจี๊ด มาก"),
+        ("deepcut", "รักแมว", "ฉันรักแมวมาก", "ฉัน รักแมว มาก"),
+        ("newmm", "โควิด-19", "โรคโควิด-19ระบาด", "โรค โควิด-19 ระบาด"),
+        ("jieba", "貓咪圖書館 5 n", "我喜歡貓咪圖書館", "我 喜歡 貓咪圖書館"),
+        ("icu", "東京猫", "東京猫に行く", "東京猫 に 行く"),
+        ("kiwi", "바다고양이\tNNP", "바다고양이는", "바다고양이 는"),
+        (
+            "newmm",
+            "C++\nNew York",
+            "c++ in New York, abc++ new yorker",
+            "c++ in new_york abc new yorker",
+        ),
+    ],
+)
+def test_the_dictionary_adds_words(save, engine, entry, text, tokens):
+    skip_unless_installed(engine)
+    assert cut(text, engines=[engine], dictionary=save("words.txt", entry)) == tokens
+    assert cut(text, engines=[engine]) != tokens
+
+
+@pytest.mark.parametrize("encoding", ["cp874", "utf-16", "utf-16-le"])
+def test_a_word_list_must_be_utf8(save, encoding):
+    with pytest.raises(W2VError, match=r"words\.txt is not UTF-8"):
+        cut("a", dictionary=save("words.txt", "แมว\n".encode(encoding)))
+
+
+def test_a_missing_extra_says_how_to_install_it(monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    with pytest.raises(W2VError, match=r"pip install 'w2vcli\[ko\]'"):
+        cut("물", engines=["kiwi"])
+
+
+MIXED = st.text(
+    st.one_of(
+        st.characters(),
+        st.sampled_from(
+            "กาแมว่้ำๆ.猫愛のー물ㅎক্ាກa1'_ \t\r\n\xa0\u3000\u200b\u200d\u2028\x85\x01\x1c\ud83d"
+        ),
+    )
+)
+
+
+@pytest.mark.parametrize("everything", [False, True])
+@given(text=MIXED)
+def test_no_token_is_empty_or_holds_whitespace(everything, text):
+    settings = TextSettings(keep_punctuation=everything, keep_case=everything)
+    lines = Tokenizer(settings).cut_piece(Piece(text + "\n")).decode().split("\n")
+    assert len(lines) == text.count("\n") + 2
+    for line in filter(None, lines):
+        assert line.split(" ") == line.split()
+
+
+@pytest.mark.parametrize(
+    ("unit", "engine"), [("ตากลม", "newmm"), ("ก", "newmm"), ("猫吃鱼", "jieba"), ("ㅎ", "icu")]
+)
+def test_engines_get_bounded_work_and_lose_nothing(monkeypatch, unit, engine):
+    lengths, load = [], segmenters.load
+
+    def spy(*arguments):
+        segment = load(*arguments)
+        return lambda run: lengths.append(len(run)) or segment(run)
+
+    monkeypatch.setattr(segmenters, "load", spy)
+    assert cut(unit * 10_000, engines=[engine]).replace(" ", "") == unit * 10_000
+    assert max(lengths, default=0) <= routing.WINDOW
+    assert sum(lengths) <= 2 * len(unit) * 10_000
+
+
+def test_windows_cut_a_long_run_as_the_library_does(samples):
+    run = "".join((samples / "poem.txt").read_text("utf-8").split()) * 20
+    assert cut(run).split() == segmenters.load(Engine.NEWMM, [])(run)
+
+
+def test_the_cache_is_bounded(monkeypatch):
+    monkeypatch.setattr(memo, "_MOST_CHARACTERS", 1000)
+    cache = memo.Memo(str.upper)
+    assert [cache[f"a{n}"] for n in range(500)] == [f"A{n}" for n in range(500)]
+    assert len(cache) < 30
+
+
+@pytest.mark.parametrize("engine", ["newmm", "deepcut"])
+def test_the_published_cuts_of_the_poem(test_data, read, engine):
+    published = (test_data / "reference" / f"poem.{engine}.tok").read_text("utf-8")
+    assert read(test_data / "reference" / "poem.txt", engines=[engine]) == published
+
+
+@pytest.mark.heavy
+def test_deepcut_agrees_with_the_original_on_real_lines(test_data, read, save):
+    gold = (test_data / "segmentation" / "th-wisesight-1000.label").read_text("utf-8")
+    path = save("posts.txt", "\n".join(gold.replace("|", "").splitlines()[:300]))
+    assert read(path, engines=["deepcut-keras"]) == read(path, engines=["deepcut"])
+
+
+@pytest.mark.heavy
+def test_deepcut_keras_cuts_as_its_package_does(samples):
+    import deepcut
+
+    for line in (samples / "poem.txt").read_text("utf-8").split():
+        assert cut(line, engines=["deepcut-keras"]).split() == deepcut.tokenize(line)
+
+
+def skip_unless_installed(engine):
+    try:
+        segmenters.check_installed(Engine(engine))
+    except W2VError as error:
+        pytest.skip(str(error))
