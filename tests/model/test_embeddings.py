@@ -185,7 +185,7 @@ def test_the_exact_spelling_wins_and_an_ambiguous_one_is_not_guessed():
         ("x", {"text": {"stopwords": "gone.txt"}}, "stop word in gone.txt"),
         ("?", {}, "--keep-punctuation"),
         ("แมวกินน้ำ", {}, r"cut into แมว \| "),
-        ("king,man", {}, r'"king \+ man"'),
+        ("king,man", {}, r'"king \+ man". Near spellings: king'),
         ("x" * 10_000, {}, "x…"),
     ],
     ids=lambda value: str(value)[:12],

@@ -111,7 +111,7 @@ def test_the_first_of_a_repeated_word_is_kept_and_reported(read):
 def test_the_quirks_of_glove_and_word2vec_c_are_read(read):
     assert read(TEXT + b"<unk> 0 0\n").words[-1] == "<unk>"
     cut_word = ("ก" * 40).encode()[:98]
-    assert read(b"1 1\n" + cut_word + b" 1\n").words == ["ก" * 32 + "\ufffd"]
+    assert read(b"1 2\n" + cut_word + b" 1 2\n").words == ["ก" * 32 + "\ufffd"]
 
 
 @pytest.mark.parametrize("binary", [False, True])

@@ -25,9 +25,14 @@ class Spellings:
     @cached_property
     def _unnormalized(self) -> dict[str, list[int]]:
         """The words that normalising would change, as in cased or imported vectors."""
+        from w2vcli.text.normalize import lower, normalize
+
+        # One long text is normalised several times as fast as its words one by one.
+        text = "\n".join(word.replace("\n", " ") for word in self._words)
+        spellings = map(str.strip, lower(normalize(text)).split("\n"))
         variants: dict[str, list[int]] = {}
-        for row, word in enumerate(self._words):
-            if (plain := normalized(word)) and plain != word:
+        for row, (word, plain) in enumerate(zip(self._words, spellings, strict=True)):
+            if plain and plain != word:
                 variants.setdefault(plain, []).append(row)
         return variants
 

@@ -37,11 +37,13 @@ class Explainer:
         if rows := self._spellings.variants(word):
             choices = ", ".join(self._words[row] for row in rows)
             return UnknownWordError(f'"{word}" could be any of: {choices}. Type one exactly.')
+        near = self._near_spellings(word)
+        advice = f" Near spellings: {', '.join(near)}." if near else ""
         cuts = self._cuts(word)
         if cuts and len(cuts) > 1 and all(self._spellings.variants(cut) for cut in cuts):
             return UnknownWordError(
                 f'"{word}" is not in the model: it is cut into {" | ".join(cuts)}. '
-                f'Ask for one of those, or for "{" + ".join(cuts)}".'
+                f'Ask for one of those, or for "{" + ".join(cuts)}".{advice}'
             )
         if cuts == [] and self._info.get("corpus", {}).get("input") == "text":
             reason = ": the tokenizer drops it (--keep-punctuation)"
@@ -51,8 +53,6 @@ class Explainer:
             reason = self._vocabulary_limits()
             if stopwords := self._text_settings.get("stopwords"):
                 reason += f", or it is a stop word in {stopwords}"
-        near = self._near_spellings(word)
-        advice = f" Near spellings: {', '.join(near)}." if near else ""
         return UnknownWordError(f'"{word}" is not in the model{reason}.{advice}')
 
     def _vocabulary_limits(self) -> str:

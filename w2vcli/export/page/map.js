@@ -8,7 +8,8 @@ const PICK_RADIUS = 12;
 
 /** The canvas: a dot for each word, and a label wherever there is room for one. */
 class WordMap {
-  constructor(canvas, words, onPick) {
+  constructor(canvas, toolbar, words, onPick) {
+    this.toolbar = toolbar;
     this.canvas = canvas;
     this.context = canvas.getContext("2d");
     this.words = words;
@@ -46,7 +47,7 @@ class WordMap {
     const [x, y] = [this.xs[id], this.ys[id]];
     const distances = this.marked.map((other) => Math.hypot(this.xs[other] - x, this.ys[other] - y));
     const median = distances.sort((a, b) => a - b)[distances.length >> 1] || 0.02;
-    const zoom = Math.min(40, 0.16 / median);
+    const zoom = Math.min(40, 0.11 / median);
     this.view = zoom > 1.5 ? { x, y, zoom } : { x: 0, y: 0, zoom: 1 };
     this.redraw();
   }
@@ -146,8 +147,9 @@ class WordMap {
     const style = getComputedStyle(canvas);
     const [paper, ink, quiet, dot, near, chosen] = ["paper", "ink", "quiet", "dot", "near", "chosen"]
       .map((name) => style.getPropertyValue(`--${name}`));
-    canvas.width = Math.round(width * devicePixelRatio);
-    canvas.height = Math.round(height * devicePixelRatio);
+    const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
+    if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
+    context.reset();
     context.scale(devicePixelRatio, devicePixelRatio);
     const xs = (this.screenX = this.xs.map((x) => width / 2 + (x - view.x) * scale));
     const ys = (this.screenY = this.ys.map((y) => height / 2 - (y - view.y) * scale));
@@ -156,8 +158,9 @@ class WordMap {
     const stressed = new Set([this.chosen, ...this.marked].filter(isVisible));
 
     context.fillStyle = dot;
+    // Squares on whole pixels need no smoothing, which keeps a crowded frame quick.
     if (visible.length < 1500) visible.forEach((id) => this.disc(id, 2.5));
-    else visible.forEach((id) => context.fillRect(xs[id] - 1, ys[id] - 1, 2.5, 2.5));
+    else visible.forEach((id) => context.fillRect(Math.round(xs[id]) - 1, Math.round(ys[id]) - 1, 2, 2));
     if (this.chosen >= 0) this.drawLinks(near);
     const colourOf = (id) => (id === this.chosen ? chosen : near);
     for (const id of stressed) {
@@ -200,10 +203,13 @@ class WordMap {
     const columns = Math.ceil(width / CELL);
     const taken = new Uint8Array(columns * Math.ceil(height / CELL));
     const cellOf = (x, y) => Math.floor(y / CELL) * columns + Math.floor(x / CELL);
+    const [toolbarLeft, toolbarBottom] = [this.toolbar.offsetLeft, this.toolbar.offsetTop + this.toolbar.offsetHeight];
     const claim = (x, y, length) => {
       const [top, bottom] = [y - LABEL_HEIGHT / 2, y + LABEL_HEIGHT / 2];
       if (x < 0 || x + length >= width || top < 0 || bottom >= height) return false;
-      const span = cellOf(x + length, y) - cellOf(x, y) + 1;
+      if (x + length > toolbarLeft && top < toolbarBottom) return false;
+      // A cell of space after each label, or two Thai words would read as one.
+      const span = cellOf(x + length, y) - cellOf(x, y) + 2;
       const starts = [];
       for (let cell = cellOf(x, top); cell <= cellOf(x, bottom); cell += columns) {
         for (let i = cell; i < cell + span; i++) if (taken[i]) return false;

@@ -5,7 +5,7 @@ const MOST_MATCHES = 50;
 const element = (id) => document.getElementById(id);
 const data = JSON.parse(element("data").textContent);
 const mapped = data.neighbors.length;
-const map = new WordMap(element("map"), data.words, (id) => (id < 0 ? search() : choose(id)));
+const map = new WordMap(element("toolbar"), data.words, (id) => (id < 0 ? search() : choose(id)));
 const number = (value) => value.toLocaleString("en");
 
 /** Spellings that look alike search alike: case, widths, and the ways to type Thai vowels. */
@@ -40,7 +40,7 @@ function choose(id) {
   const note = [
     data.counts ? `Count: ${number(data.counts[id])}.` : "",
     neighbors.length ? `Nearest by cosine in all ${data.dim} dimensions.` : "It has no neighbours.",
-    onMap.length < neighbors.length ? "Grey words are off the map." : "",
+    onMap.length < neighbors.length ? "Those in grey are not on the map." : "",
   ];
   showList(data.words[id], note.join(" "), neighbors, data.scores[id].map((score) => score.toFixed(3)));
   map.mark(id, onMap);
