@@ -5,7 +5,7 @@ const MOST_MATCHES = 50;
 const element = (id) => document.getElementById(id);
 const data = JSON.parse(element("data").textContent);
 const mapped = data.neighbors.length;
-const map = new WordMap(element("toolbar"), data.words, (id) => (id < 0 ? search() : choose(id)));
+const map = new WordMap(element("map"), element("toolbar"), data.words, (id) => (id < 0 ? search() : choose(id)));
 const number = (value) => value.toLocaleString("en");
 
 /** Spellings that look alike search alike: case, widths, and the ways to type Thai vowels. */
