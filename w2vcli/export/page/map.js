@@ -225,9 +225,11 @@ class WordMap {
       const crowded = !bold && visible.length > MOST_LABELS / 2;
       if (crowded && taken[cellOf(dotX + 6, dotY)]) continue;
       const length = this.text(id).width * (bold ? 1.2 : 1);
-      const places = [[6, 0], [-6 - length, 0], [-length / 2, -15], [-length / 2, 16], [6, -26], [6, 26], [-6 - length, -26], [-6 - length, 26]];
+      const places = [[6, 0], [-12 - length, 0], [-length / 2, -17], [-length / 2, 17], [6, -26], [6, 26], [-6 - length, -26], [-6 - length, 26]];
       const place = places.slice(0, crowded ? 1 : bold ? 8 : 4).find(([dx, dy]) => claim(dotX + dx, dotY + dy, length));
       if (place) labels.push({ id, x: dotX + place[0], y: dotY + place[1], width: length, bold });
+      // Once the first has its label, no other may cover the dot of a stressed word.
+      if (labels.length === 1) stressed.forEach((dot) => (taken[cellOf(this.screenX[dot], this.screenY[dot])] = 1));
       if (labels.length === MOST_LABELS) break;
     }
     return labels;
