@@ -29,10 +29,10 @@ def start_up(runs):
 def timed(work, runs):
     times = []
     for _ in range(runs):
-        started = time.perf_counter()
+        wall, cpu = time.perf_counter(), time.process_time()
         result = work()
-        times.append(time.perf_counter() - started)
-    return result, median(times)
+        times.append((time.perf_counter() - wall, time.process_time() - cpu))
+    return result, [median(column) for column in zip(*times, strict=True)]
 
 
 def scoring(path, runs):
@@ -62,12 +62,13 @@ def scoring(path, runs):
     print(f"{'ten neighbours':24}the same, in order, for {same} of {len(answers)} words")
 
     questions = GENSIM_DATA / "questions-words.txt"
-    ours, our_time = timed(lambda: evaluate(model, questions), runs)
-    theirs, their_time = timed(lambda: peer.evaluate_word_analogies(questions), runs)
+    ours, our_times = timed(lambda: evaluate(model, questions), runs)
+    theirs, their_times = timed(lambda: peer.evaluate_word_analogies(questions), runs)
     print(
         f"{questions.name:24}w2v {ours.score:.5f}, gensim {theirs[0]:.5f}, {ours.covered} covered"
     )
-    print(f"{'':24}w2v {our_time:.2f} s, gensim {their_time:.2f} s: {their_time / our_time:.1f}×")
+    for clock, w2v, gensim in zip(("wall", "CPU"), our_times, their_times, strict=True):
+        print(f"  {clock + ' time':22}w2v {w2v:.2f} s, gensim {gensim:.2f} s: {gensim / w2v:.1f}×")
 
 
 def main():
