@@ -27,10 +27,7 @@ app = typer.Typer(
 for _panel, _names in _COMMANDS.items():
     for _name in _names:
         _function = _name.replace("-", "_")
-        try:
-            _module = importlib.import_module(f"w2vcli.cli.{_function}")
-        except ModuleNotFoundError:
-            continue
+        _module = importlib.import_module(f"w2vcli.cli.{_function}")
         app.command(_name, rich_help_panel=_panel)(getattr(_module, _function))
 
 

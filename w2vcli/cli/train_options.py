@@ -104,6 +104,9 @@ def softmax_options(
     batch_size: Annotated[
         int | None, _softmax("Examples a step; 0 is the whole set.", BY_SIZE, "N")
     ] = None,
+    weight_decay: Annotated[
+        float | None, _softmax("An L2 penalty, which makes seeds agree.", BY_SIZE, "RATE")
+    ] = None,
     init: Annotated[
         Init | None,
         _softmax("Starting weights: small (±0.1/dim), glorot or uniform (±1).", "small", "NAME"),

@@ -38,6 +38,7 @@ class Recipe(NamedTuple):
     dropout: float
     adam: bool
     batch_size: int
+    weight_decay: float
 
 
 class Optimizer(NamedTuple):
@@ -79,9 +80,9 @@ def train_cases(
         _backward(layers, gradients, inputs, recipe, units, scores)
         counters[0] += len(targets)
         if counters[0] == recipe.batch_size:
-            _step(layers.flat, gradients.flat, optimizer, recipe.adam, rate)
+            _step(layers.flat, gradients.flat, optimizer, recipe, rate)
     if close_batch and counters[0]:
-        _step(layers.flat, gradients.flat, optimizer, recipe.adam, rate)
+        _step(layers.flat, gradients.flat, optimizer, recipe, rate)
     return loss
 
 
@@ -149,20 +150,20 @@ def _backward(
 
 
 @inlined
-def _step(weights: Row, gradients: Row, optimizer: Optimizer, adam: bool, rate: float) -> None:
+def _step(weights: Row, gradients: Row, optimizer: Optimizer, recipe: Recipe, rate: float) -> None:
     """Move against the batch's mean gradient, and open a new batch."""
     means, squares, counters = optimizer
-    share = np.float32(1 / counters[0])
+    share, decay = np.float32(1 / counters[0]), np.float32(recipe.weight_decay)
     counters[0], counters[1] = 0, counters[1] + 1
-    if not adam:
+    if not recipe.adam:
         for i in range(len(weights)):
-            weights[i] -= np.float32(rate) * share * gradients[i]
+            weights[i] -= np.float32(rate) * (share * gradients[i] + decay * weights[i])
             gradients[i] = 0
         return
     steps, one = float(counters[1]), np.float32(1)
     size = np.float32(rate * np.sqrt(1 - _SQUARE_DECAY**steps) / (1 - _MEAN_DECAY**steps))
     for i in range(len(weights)):
-        gradient = share * gradients[i]
+        gradient = share * gradients[i] + decay * weights[i]
         mean = _MEAN_DECAY * means[i] + (one - _MEAN_DECAY) * gradient
         square = _SQUARE_DECAY * squares[i] + (one - _SQUARE_DECAY) * gradient * gradient
         # A unit that is never on would decay into denormal numbers, which are very slow.

@@ -26,7 +26,8 @@ class Cluster:
 
         self._mpi, self._world = MPI, MPI.COMM_WORLD
         self.rank, self.size = self._world.rank, self._world.size
-        self._others_are_waiting = True
+        # Whether other ranks would block on this one, and not merely wait for an order.
+        self._is_awaited = self.rank > 0
         self.cores_a_rank = self._share_of_cores()
 
     def _share_of_cores(self) -> int:
@@ -47,7 +48,9 @@ class Cluster:
     def call(self, order: Any = None) -> Any:
         """Pass the leader's next order to every rank. None dismisses them."""
         _wait(self._world.Ibarrier())
-        return self._world.bcast(order)
+        order = self._world.bcast(order)
+        self._is_awaited = order is not None
+        return order
 
     def cut_share(self, cutter: Cutter, shares: list[list[Piece]] | None = None) -> list[Any]:
         """Deal out the leader's pieces, cut them, and give the leader each rank's blocks."""
@@ -77,25 +80,22 @@ class Cluster:
     @contextmanager
     def together(self, order: Any) -> Iterator[None]:
         """As the leader, do a job with the others."""
-        self._others_are_waiting = False
         self.call(order)
         yield
-        self._others_are_waiting = True
+        self._is_awaited = False
 
     @contextmanager
     def membership(self) -> Iterator[None]:
         """End the job when this rank is done or fails, so that no other waits for ever."""
         from mpi4py.run import set_abort_status
 
-        set_abort_status(1)  # From here on, an exit calls MPI_Abort.
         try:
             yield
-            self._others_are_waiting = True
         finally:
-            if self.rank == 0 and self._others_are_waiting:
+            if self._is_awaited:
+                set_abort_status(1)  # The exit, after the error is shown, calls MPI_Abort.
+            elif self.rank == 0:
                 self.call(None)
-                set_abort_status(0)
-        set_abort_status(0)
 
 
 def _wait(request: Any) -> None:

@@ -45,7 +45,8 @@ def _for_softmax(chosen: Request, tokens: int, tiny: bool) -> Request:
     return {
         "batch_size": batch_size,
         "lr": lr,
-        "epochs": 500 if batch_size == 0 else _clamp(round(200_000 / tokens), 5, 500),
+        "epochs": 300 if batch_size == 0 else _clamp(round(200_000 / tokens), 5, 300),
+        "weight_decay": float(f"{0.01 / tokens:.2g}") if tiny else 0.0,
         "sample": 0.0,
         "subwords": False,
         "vectors": "input",

@@ -39,6 +39,7 @@ class ExactSoftmax:
             dropout=settings.dropout,
             adam=settings.optimizer == "adam",
             batch_size=settings.batch_size,
+            weight_decay=settings.weight_decay,
         )
         self._units, self._scores = zeros(3, self._width), np.zeros(self._words, np.float32)
         # This epoch's summed loss and predictions, and the lowest mean loss of an epoch so far.

@@ -28,8 +28,8 @@ class Network:
         self.schedule, self._settings = schedule, settings
         self._vocabulary = vocabulary = schedule.chunks.corpus.vocabulary
         self._words = words = len(vocabulary)
-        self._table = build_piece_table(vocabulary) if settings.subwords else NO_PIECES
-        self._first_output = words + len(self._table.names)
+        self.table = build_piece_table(vocabulary) if settings.subwords else NO_PIECES
+        self._first_output = words + len(self.table.names)
         rows = self._first_output + words
         spare_rows = words + 4 * settings.workers * schedule.chunks.widest * settings.subwords
         check_memory((1 + copies) * rows + spare_rows, settings.dim, words)
@@ -40,12 +40,12 @@ class Network:
             float(os.environ.get("X_INIT", 1)) / settings.dim,
             np.random.default_rng(settings.seed),
         )
-        self._targets = self._noise() if settings.loss == "negative" else self._tree()
+        self.targets = self._noise() if settings.loss == "negative" else self._tree()
 
     def scratch(self) -> Scratch:
         widest, width = self.schedule.chunks.widest, self.weights.shape[1]
         most_targets = max(1 + self._settings.negative, _DEEPEST_TREE) + 2 * TILE
-        most_pieces = int(np.diff(self._table.of_words.starts).max(initial=1))
+        most_pieces = int(np.diff(self.table.of_words.starts).max(initial=1))
         return Scratch(
             inputs=np.zeros(widest + 1, np.int64),
             piece_rows=np.zeros(most_pieces, np.int64),
@@ -64,10 +64,10 @@ class Network:
         forming_seed, training_seed = schedule.seeds(step)
         ids, examples = chunks.examples(schedule.chunk(step), forming_seed)
         rates = schedule.rate(step), schedule.rate(step + 1)
-        pieces, state = self._table.of_words, np.uint64(training_seed)
+        pieces, state = self.table.of_words, np.uint64(training_seed)
         return Tally(
             *descend(
-                weights, ids, examples, chunks.windows, self._targets, pieces, rates, state, scratch
+                weights, ids, examples, chunks.windows, self.targets, pieces, rates, state, scratch
             )
         )
 
@@ -80,7 +80,7 @@ class Network:
             outputs = used + self._settings.negative * used.sum() * noise
         else:
             outputs = np.append(used.sum() * self._node_shares, 0)
-        return np.concatenate([used, self._table.totals(used), outputs])
+        return np.concatenate([used, self.table.totals(used), outputs])
 
     def result(self) -> Weights:
         dim = self._settings.dim
@@ -89,7 +89,7 @@ class Network:
         return Weights(
             inputs[:, :dim],
             outputs if self._settings.loss == "negative" else None,
-            piece_names=self._table.names,
+            piece_names=self.table.names,
             pieces=self.weights[self._words : self._first_output, :dim],
         )
 
@@ -98,12 +98,12 @@ class Network:
         if self._settings.subwords:
             # Each word's own row makes up the difference between its vector and its pieces.
             shortfall = start.inputs - self._blended()[:, : self._settings.dim]
-            shares = self._table.of_words.own_shares[:, None]
+            shares = self.table.of_words.own_shares[:, None]
             self.weights[: self._words, : self._settings.dim] += shortfall / shares
 
     def _blended(self) -> Matrix:
         blended = zeros(self._words + 1, self.weights.shape[1])
-        blend_words(self.weights, self._table.of_words, self.scratch().piece_rows, blended)
+        blend_words(self.weights, self.table.of_words, self.scratch().piece_rows, blended)
         return blended[:-1]
 
     def _noise_shares(self) -> NDArray[np.float64]:

@@ -19,7 +19,16 @@ Optimizer = Literal["sgd", "adam"]
 Init = Literal["small", "glorot", "uniform"]
 
 CHECKPOINT_SECONDS = 300.0
-SOFTMAX_OPTIONS = ("bias", "activation", "dropout", "optimizer", "batch_size", "init", "keep_best")
+SOFTMAX_OPTIONS = (
+    "bias",
+    "activation",
+    "dropout",
+    "optimizer",
+    "batch_size",
+    "weight_decay",
+    "init",
+    "keep_best",
+)
 
 
 class Options(TypedDict, total=False):
@@ -49,6 +58,7 @@ class Options(TypedDict, total=False):
     dropout: float
     optimizer: Optimizer
     batch_size: int
+    weight_decay: float
     init: Init
     keep_best: bool
 
@@ -80,6 +90,7 @@ class Settings:
     dropout: float = 0.0
     optimizer: Optimizer = "adam"
     batch_size: int = 0
+    weight_decay: float = 0.0
     init: Init = "small"
     keep_best: bool = False
 
@@ -99,7 +110,7 @@ class Settings:
 
 
 _RANGES: dict[str, tuple[float, float]] = {
-    "dim": (1, math.inf),
+    "dim": (1, 10**15),
     "window": (1, WIDEST_WINDOW),
     "epochs": (1, 10_000_000),
     "lr": (1e-30, 1e30),
@@ -109,6 +120,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "max_vocab": (2, math.inf),
     "seed": (0, math.inf),
     "workers": (1, 1024),
+    "weight_decay": (0, 1),
     "dropout": (0, 0.99),
     "batch_size": (0, 2**62),
 }

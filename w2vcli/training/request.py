@@ -29,6 +29,7 @@ PRESETS: dict[str, Options] = {
         "dropout": 0.25,
         "optimizer": "adam",
         "batch_size": 1,
+        "weight_decay": 0.0,
         "init": "glorot",
         "keep_best": True,
     },

@@ -1,0 +1,66 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+W2V := $(BIN)/w2v
+TRAIN_OPTIONS ?=
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: demo test lint docs bench clean
+
+demo: build/poem.w2v build/poem.projector build/english.w2v
+	$(W2V) neighbors build/poem.w2v ทะเล -k 5
+
+# The stages, as rules to copy into your own Makefile. Each reruns only when its input changes.
+
+build/%.tok: sample_corpora/%.txt | $(VENV)/installed build
+	$(W2V) tokenize $< -o $@
+
+build/%.npz: build/%.tok
+	$(W2V) pairs $< -o $@
+
+build/%.w2v: build/%.tok
+	$(W2V) train $< -o $@ --resume $(TRAIN_OPTIONS)
+
+build/%.projector: build/%.w2v
+	$(W2V) export-tsv $< -o $@
+
+build/%.html: build/%.w2v
+	$(W2V) plot $< -o $@
+
+build/poem.w2v: TRAIN_OPTIONS = --window 2 --dim 16
+
+# Development.
+
+test: lint
+	$(BIN)/pytest -q -n 2
+
+lint: $(VENV)/developing
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(VENV)/developing
+	$(BIN)/python -m tests.reference > docs/commands.md
+
+bench: $(VENV)/developing
+	$(if $(CORPUS),,$(error Name a token file: make bench CORPUS=corpus.tok))
+	$(BIN)/python -m tests.benchmarks.speed "$(CORPUS)" $(BENCH_OPTIONS)
+
+$(VENV)/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+$(VENV)/developing: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e ".[dev,fast,ko,cluster]"
+	touch $@ $(VENV)/installed
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+build:
+	mkdir -p $@
+
+clean:
+	rm -rf build
