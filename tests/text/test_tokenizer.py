@@ -170,13 +170,14 @@ def test_the_published_cuts_of_the_poem(test_data, read, engine):
 
 @pytest.mark.heavy
 def test_deepcut_agrees_with_the_original_on_real_lines(test_data, read, save):
-    gold = (test_data / "segmentation" / "th-wisesight-1000.label").read_text("utf-8")
+    gold = (test_data / "data/segmentation/th-wisesight-1000.label").read_text("utf-8")
     path = save("posts.txt", "\n".join(gold.replace("|", "").splitlines()[:300]))
     assert read(path, engines=["deepcut-keras"]) == read(path, engines=["deepcut"])
 
 
 @pytest.mark.heavy
 def test_deepcut_keras_cuts_as_its_package_does(samples):
+    segmenters.load(Engine.DEEPCUT_KERAS, [])  # imports Keras without its folder in the home
     import deepcut
 
     for line in (samples / "poem.txt").read_text("utf-8").split():
