@@ -7,6 +7,9 @@ NFKC as a whole is not used: it splits Thai sara am, and merges x² with x2.
 import functools
 import re
 import unicodedata
+from collections.abc import Callable
+
+from w2vcli.text.scripts import without_ascii_and_thai
 
 _TYPOGRAPHIC_FORMS = re.compile(
     "[\xb5\u2160-\u217f"  # the micro sign and Roman numerals
@@ -36,7 +39,12 @@ _LOOKALIKES = {
         )
     },
 }
-_LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
+_CHARACTER_STEPS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str] | str]] = [
+    (_INVISIBLE, ""),
+    (_BLANKS, " "),
+    (_TYPOGRAPHIC_FORMS, lambda found: unicodedata.normalize("NFKC", found[0])),
+    (re.compile(f"[{''.join(_LOOKALIKES)}]"), lambda found: _LOOKALIKES[found[0]]),
+]
 
 _VIRAMA = "[\u094d\u09cd\u0a4d\u0acd\u0b4d\u0bcd\u0c4d\u0ccd\u0d4d\u0dca]"
 _ARABIC = "[\u0620-\u06d3]"
@@ -47,10 +55,9 @@ _IDLE_JOINER = re.compile(
     f"|\u200d(?!(?<={_VIRAMA}.)|{_VIRAMA}|(?<={_EMOJI}.){_EMOJI})"
 )
 _REPEATED_JOINER = re.compile("([\u200c\u200d])[\u200c\u200d]+")
-_BENGALI_SPELLINGS = {
+_BENGALI_JOINERS = {
     "\u09a4\u09cd\u200d": "\u09ce",  # khanda ta, before it had a code point
     "\u09b0\u200c\u09cd": "\u09b0\u200d\u09cd",  # ra with ya-phala, on older keyboards
-    "\u0985\u09be": "\u0986",  # aa as a and a vowel sign
 }
 
 _TONE = "\u0e48-\u0e4b"
@@ -84,13 +91,20 @@ def normalize_word(word: str, keep_case: bool = False) -> str:
 
 def normalize(text: str) -> str:
     """Unify spellings, case apart. Line breaks stay where they are."""
-    text = _BLANKS.sub(" ", _INVISIBLE.sub("", _TERMINAL_COLOUR.sub("", text)))
-    text = _TYPOGRAPHIC_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
-    text = _REPEATED_JOINER.sub(r"\1", text)
-    for typed, standard in _BENGALI_SPELLINGS.items():
-        text = text.replace(typed, standard)
-    text = _IDLE_JOINER.sub("", text)
-    text = _LOOKALIKE.sub(lambda character: _LOOKALIKES[character[0]], text)
+    # Most text needs few of the steps, which a look at its unusual characters tells quickly.
+    unusual = without_ascii_and_thai(text)
+    if "\x1b" in unusual:
+        text = _TERMINAL_COLOUR.sub("", text)
+    for pattern, replacement in _CHARACTER_STEPS:
+        unusual, found = pattern.subn(replacement, unusual)
+        if found:
+            text = pattern.sub(replacement, text)
+    if "\u200c" in unusual or "\u200d" in unusual:
+        text = _REPEATED_JOINER.sub(r"\1", text)
+        for typed, standard in _BENGALI_JOINERS.items():
+            text = text.replace(typed, standard)
+        text = _IDLE_JOINER.sub("", text)
+    text = text.replace("\u0985\u09be", "\u0986")  # Bengali aa, typed as a and a vowel sign
     text = unicodedata.normalize("NFC", _LAKKHANGYAO_FOR_AA.sub("\u0e32", text))
     parts = _THAI_SIGNS.split(text)
     parts[1::2] = map(_repair_thai, parts[1::2])

@@ -6,7 +6,15 @@ from collections.abc import Collection
 
 from w2vcli.text import segmenters
 from w2vcli.text.memo import Memo
-from w2vcli.text.scripts import HAN, HANGUL, KANA, KANA_SIGN, LAO_KHMER_BURMESE, THAI
+from w2vcli.text.scripts import (
+    HAN,
+    HANGUL,
+    KANA,
+    KANA_SIGN,
+    LAO_KHMER_BURMESE,
+    THAI,
+    without_ascii_and_thai,
+)
 from w2vcli.text.settings import Engine, Script
 from w2vcli.text.whole_words import WholeWords
 
@@ -48,15 +56,17 @@ class Router:
             return text
         if Script.CHINESE in already_cut or Script.JAPANESE in already_cut:
             already_cut = {*already_cut, Script.CHINESE, Script.JAPANESE}  # they share Han
+        rest = without_ascii_and_thai(text)
         spacers = {
             script: cutter.space
             for script, cutter in self._cutters.items()
             if script not in already_cut
+            and cutter.runs.search(text if script is Script.THAI else rest)
         }
         chinese, japanese = spacers.pop(Script.CHINESE, str), spacers.pop(Script.JAPANESE, str)
         for spacer in spacers.values():
             text = spacer(text)
-        if not _KANA.search(text):
+        if not _KANA.search(rest):
             return chinese(text)
         return "\n".join(
             japanese(self._whole_in_japanese.mark(line)) if _KANA.search(line) else chinese(line)
@@ -67,7 +77,7 @@ class Router:
 class _RunCutter:
     def __init__(self, script: Script, engine: Engine, words: Collection[str]) -> None:
         self._engine = engine
-        self._runs = re.compile(f"({_RUNS[script]})")
+        self.runs = re.compile(f"({_RUNS[script]})")
         self._memo = Memo(self._cut_run)
         self._drops_spaces = script is Script.THAI
         self.words = [
@@ -75,7 +85,7 @@ class _RunCutter:
             for word in words
             if engine in segmenters.WITH_DICTIONARY
             and " " not in word
-            and self._runs.fullmatch(word)
+            and self.runs.fullmatch(word)
         ]
 
     @functools.cached_property
@@ -83,7 +93,7 @@ class _RunCutter:
         return segmenters.load(self._engine, self.words)
 
     def space(self, text: str) -> str:
-        parts = self._runs.split(text)
+        parts = self.runs.split(text)
         parts[1::2] = map(self._memo.__getitem__, parts[1::2])
         return " ".join(parts)
 
