@@ -1,5 +1,6 @@
 """Thai, by pythainlp's maximal matching over its dictionary."""
 
+import gc
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,6 +11,13 @@ from w2vcli.text.segmenters import Segment
 
 
 def load(words: Sequence[str]) -> Segment:
-    # A custom dictionary replaces the standard one, so it must hold those words too.
-    trie = Trie([*thai_words(), *words]) if words else word_dict_trie()
+    # The trie is many objects in no cycle. Collecting as it grows doubles the wait for a poem.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        # A custom dictionary replaces the standard one, so it must hold those words too.
+        trie = Trie([*thai_words(), *words]) if words else word_dict_trie()
+    finally:
+        if collecting:
+            gc.enable()
     return partial(newmm.segment, custom_dict=trie)
