@@ -15,15 +15,16 @@ def changes(inputs, targets, signs, rate):
 
 
 def train_example(weights, contexts, target_rows, signs, rate, cbow):
-    """Train in place and return the loss. A context is a dict of its rows and their shares."""
-    inputs = np.array([sum(share * weights[row] for row, share in c.items()) for c in contexts])
+    """Train in place and return the loss. A context is a dict of its rows and their gains."""
+    inputs = np.array([weights[list(context)].mean(axis=0) for context in contexts])
     if cbow:
         inputs = inputs.mean(axis=0, keepdims=True)
     before = loss(inputs, weights[target_rows], signs)
     input_changes, target_changes = changes(inputs, weights[target_rows], signs, rate)
     np.add.at(weights, target_rows, target_changes)
     for index, context in enumerate(contexts):
-        weights[list(context)] += input_changes[0 if cbow else index]
+        for row, gain in context.items():
+            weights[row] += gain * input_changes[0 if cbow else index]
     return before
 
 

@@ -57,11 +57,11 @@ def run(network, weights, ids, examples, rate, seed=7):
 
 
 def rows_of(network, word):
-    starts, rows, own_shares = network.table.of_words
+    starts, rows, gains = network.table.of_words
     if not len(rows):
         return {word: 1}
-    own, *pieces = rows[starts[word] : starts[word + 1]]
-    return {own: own_shares[word]} | {row: (1 - own_shares[word]) / len(pieces) for row in pieces}
+    own = slice(starts[word], starts[word + 1])
+    return dict(zip(rows[own], gains[own], strict=True))
 
 
 def network_for(folder, **options):

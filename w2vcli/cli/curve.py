@@ -1,6 +1,7 @@
 """A loss curve drawn in block characters."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 
@@ -9,7 +10,7 @@ def loss_curve(losses: Sequence[float], width: int = 60, height: int = 4) -> str
     """Draw one bar an epoch, or a group of epochs, with the highest and lowest loss beside them."""
     columns = min(width, len(losses))
     edges = [len(losses) * column // columns for column in range(columns + 1)]
-    means = [sum(losses[a:b]) / (b - a) for a, b in zip(edges, edges[1:], strict=False)]
+    means = [sum(losses[a:b]) / (b - a) for a, b in pairwise(edges)]
     low, high = min(means), max(means)
     eighths = [1 + round((height * 8 - 1) * (mean - low) / (high - low or 1)) for mean in means]
     bar_width = min(3, width // columns)

@@ -70,7 +70,12 @@ def learning_options(
     lr: Annotated[
         float | None, _learning("The starting learning rate.", "by the loss", "RATE")
     ] = None,
-    negative: Annotated[int | None, _learning("Negative samples for each pair.", "5", "N")] = None,
+    negative: Annotated[
+        int | None, _learning("Negative samples for each example.", "5; 11 for cbow", "N")
+    ] = None,
+    noise_power: Annotated[
+        float | None, _learning("Negatives are drawn by count to this power.", "0.5", "POWER")
+    ] = None,
     sample: Annotated[
         float | None,
         _learning("Thin out words more frequent than this share; 0 keeps all.", BY_SIZE, "SHARE"),
@@ -80,7 +85,7 @@ def learning_options(
     ] = None,
     subwords: Annotated[
         bool | None,
-        _learning("Learn parts of words too, so that unseen words get vectors.", BY_SIZE),
+        _learning("Learn parts of words too, so that unseen words get vectors.", "no"),
     ] = None,
     vectors: Annotated[
         Vectors | None,
@@ -88,7 +93,7 @@ def learning_options(
             "Which weights to use: input, output, mean or input+bias.", "by the loss", "NAME"
         ),
     ] = None,
-    center: Annotated[bool | None, _learning("Subtract the mean vector.", "by the loss")] = None,
+    center: Annotated[bool | None, _learning("Subtract the mean vector.", "by the vectors")] = None,
     seed: Annotated[int | None, _learning("The seed of all that is random.", "1", "N")] = None,
 ) -> Chosen:
     return chosen(locals())

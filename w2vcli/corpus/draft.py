@@ -75,8 +75,8 @@ class Draft:
         candidates = np.flatnonzero(wanted)
         if not len(candidates):
             raise W2VError(
-                f"{self.name} has no word that is seen {min_count:,} times: the most frequent of its "
-                f"{len(counts):,} is seen {counts.max():,} times. Lower --min-count."
+                f"{self.name} has no word that is seen {min_count:,} times: the most frequent "
+                f"of its {len(counts):,} is seen {counts.max():,} times. Lower --min-count."
             )
         words = self.counter.words(candidates)
         by_spelling = np.array(sorted(range(len(words)), key=words.__getitem__))

@@ -47,7 +47,7 @@ class Chunks:
         if not self.sample:
             return np.ones(len(counts))
         ratio = self.sample * counts.sum() / counts
-        return np.minimum(1, np.sqrt(ratio) + ratio)
+        return np.asarray(np.minimum(1, np.sqrt(ratio) + ratio))
 
     @cached_property
     def _keep(self) -> NDArray[np.uint32]:

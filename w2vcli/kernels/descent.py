@@ -25,6 +25,7 @@ class Scratch(NamedTuple):
     """One thread's working memory."""
 
     inputs: Addresses
+    ones: NDArray[np.float32]
     piece_rows: Addresses
     mean_row: Addresses
     errors: Matrix
@@ -79,12 +80,12 @@ def descend(
 
         rate = rates[0] + (rates[1] - rates[0]) * index / len(examples)
         if windows.cbow:
-            blend(inputs, 1 / len(inputs), row_bytes, mean)
+            blend(inputs, row_bytes, mean)
         scored = scratch.mean_row if windows.cbow else inputs
         loss += _learn_all(scored, chosen, count, rate, row_bytes, address_of(scratch.errors))
         predictions += len(scored)
         if windows.cbow:
-            spread(inputs, row_bytes, mean)
+            spread(inputs, scratch.ones, row_bytes, mean)
     if subwords:
         slide(weights, pieces, ids, scratch.ring, scratch.piece_rows, held, (len(ids), len(ids)))
     return loss, predictions

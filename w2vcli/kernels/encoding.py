@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.examples import BREAK, Ids
 from w2vcli.kernels.random import mix
+from w2vcli.kernels.rows import address_of
 from w2vcli.kernels.simd import load_eight_bytes, prefetch
 
 Bytes = NDArray[np.uint8]
@@ -52,7 +53,7 @@ def encode(
         ends[tokens] = position
         tokens += (byte == _SPACE) | (byte == _NEWLINE) | (byte == _TAB)
 
-    base, mask = np.int64(block.ctypes.data), np.uint64(len(lexicon.slots) - 1)
+    base, mask = address_of(block), np.uint64(len(lexicon.slots) - 1)
     start = 0
     for token in range(tokens):
         hashes[token] = _hash(base + start, ends[token] - start) & mask
@@ -61,7 +62,7 @@ def encode(
     written, start = 0, 0
     for token in range(tokens):
         upcoming = np.int64(hashes[min(token + _LOOK_AHEAD, tokens - 1)])
-        prefetch(np.int64(lexicon.slots.ctypes.data) + 16 * upcoming)
+        prefetch(address_of(lexicon.slots) + 16 * upcoming)
         length = ends[token] - start
         if length:
             word = _find(lexicon, base + start, length, hashes[token], words)
@@ -91,7 +92,7 @@ def _find(lexicon: Lexicon, token: int, length: int, slot: np.uint64, new_id: in
         if slots[slot, 0] == head and slots[slot, 1] >> _HALF == np.uint64(length):
             word, offset = int(np.int64(slots[slot, 1] & _LOW)), 8
             if length > 8:
-                known = np.int64(lexicon.text.ctypes.data) + lexicon.starts[word]
+                known = address_of(lexicon.text) + lexicon.starts[word]
                 while offset < length and _piece(known + offset, length - offset) == _piece(
                     token + offset, length - offset
                 ):

@@ -59,7 +59,7 @@ def find_examples(
         if not windows.explicit:
             for centre in range(max(first, start_kept), min(last, stop_kept)):
                 state, shortfall, _ = draw(state, windows.size if windows.shrink else 1)
-                reach = windows.size - shortfall
+                reach = windows.size - int(shortfall)
                 low, high = max(first, centre - reach), min(last, centre + reach + 1)
                 full = first <= centre - windows.size and centre + windows.size < last
                 if full or not windows.full_only:

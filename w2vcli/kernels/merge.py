@@ -14,6 +14,9 @@ from w2vcli.kernels.examples import Ids
 from w2vcli.kernels.rows import Addresses, Matrix, address_of, dot
 from w2vcli.kernels.simd import fma, load, next_column, splat, store, total
 
+BOLDNESS = 1.8
+"""How many times their mean the merged change is where all agree. At 2 it would never settle."""
+
 
 @kernel
 def collect(weights: Matrix, copies: Addresses, rows: Ids, sums: Matrix) -> None:
@@ -33,7 +36,7 @@ def collect(weights: Matrix, copies: Addresses, rows: Ids, sums: Matrix) -> None
 
 
 @kernel
-def settle(weights: Matrix, copies: Addresses, rows: Ids, sums: Matrix, boldness: float) -> None:
+def settle(weights: Matrix, copies: Addresses, rows: Ids, sums: Matrix) -> None:
     """Move each of `rows` by its merged change, in the weights and in every copy."""
     row_bytes = weights.strides[0]
     for index in range(len(rows)):
@@ -41,7 +44,7 @@ def settle(weights: Matrix, copies: Addresses, rows: Ids, sums: Matrix, boldness
         squares = sums[index, weights.shape[1]]
         if squares == 0:
             continue
-        scale, column = splat(min(1, boldness * squares / dot(summed, summed, row_bytes))), 0
+        scale, column = splat(min(1, BOLDNESS * squares / dot(summed, summed, row_bytes))), 0
         while column < row_bytes:
             merged = fma(scale, load(summed + column), load(address_of(weights) + offset + column))
             store(address_of(weights) + offset + column, merged)

@@ -1,4 +1,4 @@
-"""Input vectors with subwords: a blend of the word's own row and the rows of its pieces.
+"""Input vectors with subwords: the mean of the word's own row and the rows of its pieces.
 
 A word is blended once as the window reaches it, is trained in a ring of scratch rows for as
 long as it stays in reach, and then hands its change to its pieces. So each piece is fetched
@@ -16,11 +16,14 @@ from w2vcli.kernels.rows import Addresses, Matrix, address_of, blend, prefetch_r
 
 
 class Pieces(NamedTuple):
-    """Word i is made of rows[starts[i]:starts[i + 1]], its own first. Empty without subwords."""
+    """Word i is made of rows[starts[i]:starts[i + 1]], its own first. Empty without subwords.
+
+    Each of `rows` has a gain, which scales its learning rate.
+    """
 
     starts: NDArray[np.int64]
     rows: Ids
-    own_shares: NDArray[np.float32]
+    gains: NDArray[np.float32]
 
 
 @inlined
@@ -42,14 +45,16 @@ def slide(
     """Move the ring from the positions that it holds to those wanted, and return those."""
     row_bytes = weights.strides[0]
     for position in range(held[0], min(wanted[0], held[1])):
-        if ids[position] >= 0:
-            count = _list_rows(ids[position], weights, pieces, room)
-            spread(room[:count], row_bytes, slot(ring, position))
+        word = ids[position]
+        if word >= 0:
+            count = _list_rows(word, weights, pieces, room)
+            gains = pieces.gains[pieces.starts[word] :]
+            spread(room[:count], gains, row_bytes, slot(ring, position))
     for position in range(max(wanted[0], held[1]), wanted[1]):
         word = ids[position]
         if word >= 0:
             count = _list_rows(word, weights, pieces, room)
-            blend(room[:count], pieces.own_shares[word], row_bytes, slot(ring, position))
+            blend(room[:count], row_bytes, slot(ring, position))
         if position + 1 < len(ids) and ids[position + 1] >= 0:
             for i in range(_list_rows(ids[position + 1], weights, pieces, room)):
                 prefetch_rows((room[i],), row_bytes)
@@ -69,6 +74,6 @@ def _list_rows(word: int, weights: Matrix, pieces: Pieces, room: Addresses) -> i
 def blend_words(weights: Matrix, pieces: Pieces, room: Addresses, blended: Matrix) -> None:
     """Write each word's input vector into `blended`, which has one row to spare."""
     row_bytes = weights.strides[0]
-    for word in range(len(pieces.own_shares)):
+    for word in range(len(pieces.starts) - 1):
         rows = room[: _list_rows(word, weights, pieces, room)]
-        blend(rows, pieces.own_shares[word], row_bytes, address_of(blended) + word * row_bytes)
+        blend(rows, row_bytes, address_of(blended) + word * row_bytes)

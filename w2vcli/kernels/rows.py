@@ -54,35 +54,31 @@ def add_scaled(row: int, scale: float, other: int, row_bytes: int) -> None:
 
 
 @inlined
-def blend(rows: Addresses, lead: float, row_bytes: int, mean: int) -> None:
-    """Write the rows' mean at `mean`, and a copy in the next row for `spread`.
-
-    The first row has the share `lead`, and the others split the rest.
-    """
-    first, other = splat(lead), splat((1 - lead) / max(1, len(rows) - 1))
-    column = 0
+def blend(rows: Addresses, row_bytes: int, mean: int) -> None:
+    """Write the rows' mean at `mean`, and a copy in the next row for `spread`."""
+    share, column = splat(1 / len(rows)), 0
     while column + _STRIP_BYTES <= row_bytes:
-        strip = tile_fma(_STRIP, rows[0] + column, first, zero_tile())
-        for i in range(1, len(rows)):
+        strip = zero_tile()
+        for i in range(len(rows)):
             keep_rolled()
-            strip = tile_fma(_STRIP, rows[i] + column, other, strip)
+            strip = tile_fma(_STRIP, rows[i] + column, share, strip)
         for k in range(TILE):
             store(mean + column + k * VECTOR_BYTES, strip[k])
             store(mean + row_bytes + column + k * VECTOR_BYTES, strip[k])
         column += _STRIP_BYTES
     while column < row_bytes:
-        value = load(rows[0] + column) * first
-        for i in range(1, len(rows)):
+        value = splat(0)
+        for i in range(len(rows)):
             keep_rolled()
-            value = fma(load(rows[i] + column), other, value)
+            value = fma(load(rows[i] + column), share, value)
         store(mean + column, value)
         store(mean + row_bytes + column, value)
         column = next_column(column)
 
 
 @inlined
-def spread(rows: Addresses, row_bytes: int, mean: int) -> None:
-    """Move each row as far as their mean has moved since `blend`.
+def spread(rows: Addresses, gains: NDArray[np.float32], row_bytes: int, mean: int) -> None:
+    """Move each row by its gain times as far as their mean has moved since `blend`.
 
     As in word2vec and fastText the change is not divided, so the mean learns at the full rate.
     """
@@ -90,17 +86,18 @@ def spread(rows: Addresses, row_bytes: int, mean: int) -> None:
     while column + _STRIP_BYTES <= row_bytes:
         strip = tile_fma(_STRIP, mean + column, splat(1), zero_tile())
         strip = tile_fma(_STRIP, mean + row_bytes + column, splat(-1), strip)
-        for row in rows:
+        for i in range(len(rows)):
             keep_rolled()
+            start, gain = rows[i] + column, splat(gains[i])
             for k in range(TILE):
-                at = row + column + k * VECTOR_BYTES
-                store(at, load(at) + strip[k])
+                at = start + k * VECTOR_BYTES
+                store(at, fma(gain, strip[k], load(at)))
         column += _STRIP_BYTES
     while column < row_bytes:
         change = load(mean + column) - load(mean + row_bytes + column)
-        for row in rows:
+        for i in range(len(rows)):
             keep_rolled()
-            store(row + column, load(row + column) + change)
+            store(rows[i] + column, fma(splat(gains[i]), change, load(rows[i] + column)))
         column = next_column(column)
 
 

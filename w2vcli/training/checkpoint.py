@@ -75,7 +75,7 @@ class Checkpoint:
     def save_plan(self, plan: Plan) -> None:
         corpus, vocabulary = plan.corpus, plan.corpus.vocabulary
         words = np.frombuffer("\n".join(vocabulary.words).encode(), np.uint8)
-        arrays = {"words": words, "counts": vocabulary.counts}
+        arrays: dict[str, np.ndarray] = {"words": words, "counts": vocabulary.counts}
         if vocabulary.column_counts is not None:
             arrays["column_counts"] = vocabulary.column_counts
         with atomic_file(self._vocabulary) as file:

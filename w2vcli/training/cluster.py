@@ -116,8 +116,9 @@ def join_cluster() -> Cluster | None:
     try:
         cluster = Cluster()
     except (ImportError, RuntimeError) as error:
+        reason = str(error).partition("\n")[0]
         raise W2VError(
-            f"w2v was started as {launched} ranks, but cannot load MPI ({str(error).splitlines()[0]}). "
+            f"w2v was started as {launched} ranks, but cannot load MPI ({reason}). "
             'In its source folder, run: pip install ".[cluster]"'
         ) from None
     if cluster.size == 1:

@@ -14,7 +14,7 @@ from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.search import Floats
 from w2vcli.training.weights import Weights
 
-_INHERITED = ("model", "loss", "window", "negative", "subwords", "vectors", "center")
+_INHERITED = ("model", "loss", "window", "negative", "noise_power", "subwords", "vectors", "center")
 _LARGE_CORPUS = 100_000_000
 
 

@@ -98,7 +98,7 @@ class ExactSoftmax:
     def _cases(self, batch: Contexts, random: np.random.Generator) -> Cases:
         windows = self._schedule.chunks.windows
         if windows.cbow or windows.explicit:
-            inputs, targets, ends = batch.contexts, batch.words, np.cumsum(batch.counts)
+            inputs, targets, ends = batch.contexts, batch.words, np.cumsum(batch.counts, dtype=int)
             starts = ends - batch.counts
         else:
             inputs, targets = np.repeat(batch.words, batch.counts), batch.contexts

@@ -33,7 +33,7 @@ _RAW_FORMATS = set(InputFormat) - {InputFormat.TOKENS, InputFormat.PAIRS}
 
 @dataclass(frozen=True)
 class Job:
-    """A corpus is either `sources` or `sentences`. `suggestions` fill what `request` leaves open."""
+    """The corpus is `sources` or `sentences`. `suggestions` fill what `request` leaves open."""
 
     sources: list[Source]
     sentences: Iterable[Sequence[str]]

@@ -3,7 +3,6 @@
 Its weights are one matrix: the words' input rows, then the pieces' rows, then the output rows.
 """
 
-import os
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,7 +17,6 @@ from w2vcli.training.piece_table import NO_PIECES, build_piece_table
 from w2vcli.training.schedule import Schedule, Tally
 from w2vcli.training.weights import Weights
 
-_NOISE_POWER = float(os.environ.get("X_POW", 0.75))
 _DEEPEST_TREE = 96  # A deeper Huffman tree would need counts beyond 64 bits.
 
 
@@ -28,18 +26,18 @@ class Network:
         self.schedule, self._settings = schedule, settings
         self._vocabulary = vocabulary = schedule.chunks.corpus.vocabulary
         self._words = words = len(vocabulary)
-        self.table = build_piece_table(vocabulary) if settings.subwords else NO_PIECES
+        self.table = (
+            build_piece_table(vocabulary.words, self._word_rates())
+            if settings.subwords
+            else NO_PIECES
+        )
         self._first_output = words + len(self.table.names)
         rows = self._first_output + words
         spare_rows = words + 4 * settings.workers * schedule.chunks.widest * settings.subwords
         check_memory((1 + copies) * rows + spare_rows, settings.dim, words)
         self.weights = zeros(rows, padded(settings.dim))
         inputs = self.weights[: self._first_output, : settings.dim]
-        fill_uniform(
-            inputs,
-            float(os.environ.get("X_INIT", 1)) / settings.dim,
-            np.random.default_rng(settings.seed),
-        )
+        fill_uniform(inputs, 1 / settings.dim, np.random.default_rng(settings.seed))
         self.targets = self._noise() if settings.loss == "negative" else self._tree()
 
     def scratch(self) -> Scratch:
@@ -48,6 +46,7 @@ class Network:
         most_pieces = int(np.diff(self.table.of_words.starts).max(initial=1))
         return Scratch(
             inputs=np.zeros(widest + 1, np.int64),
+            ones=np.ones(widest, np.float32),
             piece_rows=np.zeros(most_pieces, np.int64),
             mean_row=np.zeros(1, np.int64),
             errors=zeros(GROUP, LANES),
@@ -73,14 +72,13 @@ class Network:
 
     def row_rates(self) -> NDArray[np.float64]:
         """About how often each row is trained, for each id of the corpus."""
-        chunks = self.schedule.chunks
-        used = self._vocabulary.counts * chunks.keep_chances / self._vocabulary.counts.sum()
+        used = self._word_rates()
         if self._settings.loss == "negative":
             noise = self._noise_shares() / self._words
             outputs = used + self._settings.negative * used.sum() * noise
         else:
             outputs = np.append(used.sum() * self._node_shares, 0)
-        return np.concatenate([used, self.table.totals(used), outputs])
+        return np.concatenate([used, self.table.rates, outputs])
 
     def result(self) -> Weights:
         dim = self._settings.dim
@@ -98,8 +96,12 @@ class Network:
         if self._settings.subwords:
             # Each word's own row makes up the difference between its vector and its pieces.
             shortfall = start.inputs - self._blended()[:, : self._settings.dim]
-            shares = self.table.of_words.own_shares[:, None]
-            self.weights[: self._words, : self._settings.dim] += shortfall / shares
+            lengths = np.diff(self.table.of_words.starts)[:, None]
+            self.weights[: self._words, : self._settings.dim] += shortfall * lengths
+
+    def _word_rates(self) -> NDArray[np.float64]:
+        counts = self._vocabulary.counts
+        return np.asarray(counts * self.schedule.chunks.keep_chances / counts.sum())
 
     def _blended(self) -> Matrix:
         blended = zeros(self._words + 1, self.weights.shape[1])
@@ -110,8 +112,8 @@ class Network:
         counts, columns = self._vocabulary.counts, self._vocabulary.column_counts
         if columns is not None:
             counts = columns[0 if self._settings.model == "cbow" else 1]
-        shares: NDArray[np.float64] = counts**_NOISE_POWER
-        return shares / shares.mean()
+        shares = (counts > 0) * counts**self._settings.noise_power
+        return np.asarray(shares / shares.mean(), np.float64)
 
     def _noise(self) -> Targets:
         aliases = np.zeros((self._words, 2), np.uint32)

@@ -19,6 +19,7 @@ Optimizer = Literal["sgd", "adam"]
 Init = Literal["small", "glorot", "uniform"]
 
 CHECKPOINT_SECONDS = 300.0
+NEGATIVE_OPTIONS = ("negative", "noise_power")
 SOFTMAX_OPTIONS = (
     "bias",
     "activation",
@@ -44,6 +45,7 @@ class Options(TypedDict, total=False):
     epochs: int
     lr: float
     negative: int
+    noise_power: float
     sample: float
     min_count: int
     max_vocab: int
@@ -76,6 +78,7 @@ class Settings:
     epochs: int
     lr: float
     negative: int = 0
+    noise_power: float = 0.0
     sample: float
     min_count: int
     max_vocab: int | None = None
@@ -103,8 +106,8 @@ class Settings:
         """The settings that apply to this loss."""
         unused = {
             "negative": SOFTMAX_OPTIONS,
-            "hierarchical": (*SOFTMAX_OPTIONS, "negative"),
-            "softmax": ("negative",),
+            "hierarchical": SOFTMAX_OPTIONS + NEGATIVE_OPTIONS,
+            "softmax": NEGATIVE_OPTIONS,
         }[self.loss]
         return {name: value for name, value in asdict(self).items() if name not in unused}
 
@@ -115,6 +118,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "epochs": (1, 10_000_000),
     "lr": (1e-30, 1e30),
     "negative": (1, 1_000_000),
+    "noise_power": (0, 1),
     "sample": (0, 1),
     "min_count": (1, math.inf),
     "max_vocab": (2, math.inf),

@@ -1,6 +1,5 @@
 """Which pieces get a row, and which rows make up each word."""
 
-import os
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,55 +7,50 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.corpus.integers import Vocabulary
 from w2vcli.corpus.subwords import SCHEME, pieces_of
 from w2vcli.kernels.pieces import Pieces
 
-_PIECES_A_WORD, _PIECES_AT_LEAST = float(os.environ.get("X_PW", 3)), 50_000
+_PIECES_A_WORD, _ROOM_AT_LEAST = 3, 50_000
+_BUSIEST = 2e-3
+"""A piece in more tokens than this share learns more slowly. At the full rate it would drag all
+words along with it, and training could diverge."""
 
 
 @dataclass(frozen=True)
 class PieceTable:
-    """Piece i has the row that comes i places after the last word's."""
+    """Piece i has the row i places after the words', and is in the share rates[i] of tokens."""
 
     names: list[str]
+    rates: NDArray[np.float64]
     of_words: Pieces
-
-    def totals(self, per_word: NDArray[np.float64]) -> NDArray[np.float64]:
-        """For each piece, the sum of a figure over the words that hold it."""
-        starts, rows, _ = self.of_words
-        if not self.names:
-            return np.zeros(0)
-        return np.bincount(rows, np.repeat(per_word, np.diff(starts)))[len(per_word) :]
 
 
 NO_PIECES = PieceTable(
-    [], Pieces(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))
+    [], np.zeros(0), Pieces(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))
 )
 
 
-def build_piece_table(vocabulary: Vocabulary) -> PieceTable:
+def build_piece_table(words: Sequence[str], word_rates: NDArray[np.float64]) -> PieceTable:
     """Give rows to the pieces that most words share, up to a few for each word."""
-    words = len(vocabulary)
-    names, listed, lengths = _list_rows(vocabulary.words)
-    holders = np.bincount(listed)[words:]
-    room = max(_PIECES_AT_LEAST, int(_PIECES_A_WORD * words))
-    kept = np.argsort(-holders, kind="stable")[:room]
-    new_rows = np.full(words + len(names), -1, np.int32)
-    new_rows[np.append(np.arange(words), words + kept)] = np.arange(words + len(kept))
+    names, listed, lengths = _list_rows(words)
+    holders = np.bincount(listed)[len(words) :]
+    kept = np.argsort(-holders, kind="stable")[: max(_ROOM_AT_LEAST, _PIECES_A_WORD * len(words))]
+    old_rows = np.append(np.arange(len(words)), len(words) + kept)
+    new_rows = np.full(len(words) + len(names), -1, np.int32)
+    new_rows[old_rows] = np.arange(len(old_rows))
     rows = new_rows[listed]
     lengths = np.add.reduceat(rows >= 0, np.cumsum(lengths) - lengths, dtype=np.int64)
-    own = float(os.environ.get("X_OWN", 0))
-    k = float(os.environ.get("X_OWNK", 0))
-    if k:
-        own = own * vocabulary.counts / (vocabulary.counts + k)
-    own_shares = (own + (1 - own) / lengths).astype(np.float32)
-    of_words = Pieces(np.append(0, np.cumsum(lengths)), rows[rows >= 0], own_shares)
-    return PieceTable([names[piece] for piece in kept.tolist()], of_words)
+    rows = rows[rows >= 0]
+
+    rates = np.bincount(rows, np.repeat(word_rates, lengths)).astype(np.float64)
+    gains = np.minimum(1, _BUSIEST / rates).astype(np.float32)
+    gains[: len(words)] = 1
+    of_words = Pieces(np.append(0, np.cumsum(lengths)), rows, gains[rows])
+    return PieceTable([names[piece] for piece in kept.tolist()], rates[len(words) :], of_words)
 
 
 def _list_rows(words: Sequence[str]) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
-    """Every piece, each word's own row and its pieces' rows, and how many each word has."""
+    """Every piece; each word's own row and its pieces' rows; and how many rows each word has."""
     rows: dict[str, int] = {}
     listed, lengths = array("i"), []
     for row, word in enumerate(words):

@@ -29,7 +29,7 @@ class TrainOrder:
 def follow(cluster: Cluster) -> None:
     """Serve the leader until it dismisses this rank.
 
-    Signals wait until then: if this rank left first, the launcher would kill the leader as it saves.
+    Signals wait until then. If this rank left first, the leader would be killed as it saves.
     """
     with deferred_signals() as stopping, ExitStack() as cutting:
         cutter = None

@@ -8,7 +8,7 @@ from typing import Any
 
 from w2vcli.corpus.draft import PairShape
 from w2vcli.errors import UsageError
-from w2vcli.training.options import SOFTMAX_OPTIONS, Options, checked, flag
+from w2vcli.training.options import NEGATIVE_OPTIONS, SOFTMAX_OPTIONS, Options, checked, flag
 
 Request = dict[str, Any]
 
@@ -41,6 +41,7 @@ PRESETS: dict[str, Options] = {
         "epochs": 5,
         "lr": 0.025,
         "negative": 5,
+        "noise_power": 0.75,
         "sample": 1e-3,
         "min_count": 5,
         "subwords": False,
@@ -80,7 +81,7 @@ def _loss_needs(request: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
     for name, value in request.items():
         if name in SOFTMAX_OPTIONS or value == "input+bias":
             needs[flag(name, value)] = ("softmax",)
-        elif name == "negative":
+        elif name in NEGATIVE_OPTIONS:
             needs[flag(name, value)] = ("negative",)
         elif name == "subwords" and value:
             needs[flag(name)] = ("negative", "hierarchical")
@@ -115,7 +116,7 @@ def fixed_by_pairs(request: Request, shape: PairShape, name: str) -> Request:
             continue
         made = f"with {flag(option, settled[option])}" if option in shape.options else "already"
         raise UsageError(
-            f"{flag(option, request[option])} cannot apply: the pairs in {name} were formed {made}. "
-            "Leave it out, or train on the text."
+            f"{flag(option, request[option])} cannot apply: the pairs in {name} were formed "
+            f"{made}. Leave it out, or train on the text."
         )
     return {**request, **settled}

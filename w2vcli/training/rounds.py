@@ -5,7 +5,6 @@ is seldom trained drifts slowly, so it is merged only every second, fourth, eigh
 Zipf's law that leaves a few thousand rows a round, however large the vocabulary is.
 """
 
-import os
 import threading
 from collections.abc import Callable
 
@@ -21,9 +20,8 @@ from w2vcli.training.network import Network
 from w2vcli.training.schedule import Tally
 from w2vcli.training.threads import on_threads
 
-STEPS_A_ROUND = int(os.environ.get("X_SR", 2))
-_UPDATES_BETWEEN_MERGES = float(os.environ.get("X_UB", 64))
-_BOLDNESS = float(os.environ.get("X_BOLD", 1))
+STEPS_A_ROUND = 2
+_UPDATES_BETWEEN_MERGES = 32
 _ROWS_AT_ONCE = 4096
 
 
@@ -83,14 +81,14 @@ class Rounds:
                 if thread == 0:
                     self._cluster.add_up(self._sums[: len(batch)])
                 barrier.wait()
-            settle(weights, copies, batch[low:high], sums, _BOLDNESS)
+            settle(weights, copies, batch[low:high], sums)
             if self._cluster:
                 barrier.wait()
         barrier.wait()
 
 
 def rows_by_period(network: Network, workers: int) -> list[Ids]:
-    """Entry i lists the rows to merge in a round whose number 2^i divides. The last has them all."""
+    """Entry i has the rows to merge in a round whose number 2^i divides. The last has all."""
     round_ids = network.schedule.chunks.size * STEPS_A_ROUND
     updates = network.row_rates() * round_ids * workers
     # Merging every row should cost little beside the training since the last time.

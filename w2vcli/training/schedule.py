@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from w2vcli.corpus.integers import IntegerCorpus
 from w2vcli.corpus.windows import Chunks, form_windows
 from w2vcli.training.options import Settings
-import os
 
 _FINAL_RATE = 1e-4
 
@@ -34,7 +33,6 @@ class Schedule:
             windows = windows._replace(size=corpus.longest_example, explicit=True)
         # Small chunks mix a small corpus well; large ones keep Python out of the way.
         size = 2_500 if exact else max(1_000, min(10_000, corpus.length // 1_000))
-        size = int(os.environ.get("X_CHUNK", size))
         self.chunks = Chunks(corpus, windows, size, settings.sample)
         self.epoch_steps = len(self.chunks)
         self.steps = settings.epochs * self.epoch_steps

@@ -55,10 +55,8 @@ class Weights:
         """The reverse of `to_model`. A vector file gives input rows alone."""
         model.check_finite()
         kept = model.weights
-        biases = (
-            kept[name][0] if name in kept else None for name in ("hidden_bias", "output_bias")
-        )
-        weights = cls(kept.get("input", model.vectors), kept.get("output"), *biases)
+        hidden, output = (kept[n][0] if n in kept else None for n in ("hidden_bias", "output_bias"))
+        weights = cls(kept.get("input", model.vectors), kept.get("output"), hidden, output)
         if model.subwords is None:
             return weights
         pieces = model.subwords.vectors - kept["piece_offset"]
