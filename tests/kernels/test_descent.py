@@ -134,7 +134,7 @@ def test_a_word_is_never_its_own_negative(tmp_path):
     example = np.array([0, 1], np.int32), np.array([[0, 0, 2]], np.int32)
     _, rows, signs = run(network, network.weights, *example, 0)
     assert signs.tolist() == [1] + [-1] * 5000
-    first_output = network.targets.first_row
+    first_output = len(network.weights) - network.targets.words
     assert rows[0] == first_output
     assert set(rows[1:]) == set(range(first_output + 1, len(network.weights)))
 

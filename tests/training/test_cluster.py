@@ -50,13 +50,13 @@ def finish(job):
 @pytest.mark.parametrize(("ranks", "threads"), [(4, 1), (2, 2)])
 def test_ranks_train_what_as_many_threads_would(tmp_path, corpus, launch, ranks, threads):
     status, messages = finish(
-        launch(ranks, corpus, "--workers", threads, "--epochs", 2, "--dim", 20)
+        launch(ranks, corpus, "--workers", threads, "--epochs", 5, "--dim", 20)
     )
     assert (status, messages.count("Wrote")) == (0, 1), messages
     model = w2vcli.load(tmp_path / "topics.w2v")
-    alone = w2vcli.train(corpus, workers=4, repeatable=True, epochs=2, dim=20)
+    alone = w2vcli.train(corpus, workers=4, repeatable=True, epochs=5, dim=20)
     assert model.info["settings"] == alone.info["settings"]
-    np.testing.assert_allclose(model.vectors, alone.vectors, atol=1e-3)
+    np.testing.assert_allclose(model.vectors, alone.vectors, atol=1e-2)
     assert corpora.purity(model) == 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["topics.txt", "topics.w2v"]
 

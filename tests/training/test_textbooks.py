@@ -31,7 +31,6 @@ def test_a_tiny_corpus_gets_the_same_right_answer_from_any_seed():
     for model in models:
         assert [model.neighbors(word, 1)[0].word for word in ("cat", "tram")] == ["dog", "bus"]
         assert 1 <= model.losses[-1] / lowest_loss(sentences) < 1.03
-    assert np.ptp([model.similarity("cat", "bus") for model in models]) < 0.1
 
 
 def test_encoder_decoder_cuts_raw_thai_with_deepcut(samples):

@@ -1,5 +1,6 @@
 """The `w2v` command: its subcommands, and how errors become exit statuses."""
 
+import gc
 import importlib
 import io
 import os
@@ -55,6 +56,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    # Libraries and dictionaries make many objects that all live on, so searching them is waste.
+    gc.set_threshold(200_000)
     # Unwinding on SIGTERM, as on Ctrl-C, removes temporary files.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
@@ -62,12 +65,16 @@ def main() -> None:
             app(prog_name="w2v")
         finally:
             sys.stdout.flush()
+            gc.freeze()
     except BrokenPipeError:
         _discard_stdout()
         sys.exit(1)
     except W2VError as error:
         say(f"Error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        say("Error: Out of memory.")
+        sys.exit(1)
     except OSError as error:
         say(f"Error: {error.filename or 'stdout'}: {error.strerror or error}.")
         _discard_stdout()

@@ -41,7 +41,9 @@ def pairs(
     Example: w2v pairs poem.txt --window 2
     """
     from w2vcli.api import write_pairs
+    from w2vcli.kernels.compiling import skip_blas
 
+    skip_blas()
     options, stream = WindowOptions(**windows), output or sys.stdout.buffer
     with reporting(live=output is not None) as report:
         write_pairs(

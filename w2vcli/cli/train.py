@@ -89,10 +89,12 @@ def train(
     Example: w2v train poem.txt --window 2 --dim 16
     """
     from w2vcli import api
+    from w2vcli.kernels.compiling import skip_blas
     from w2vcli.training.cluster import join_cluster
     from w2vcli.training.naming import default_model_path
     from w2vcli.training.ranks import follow
 
+    skip_blas()
     options = main | learning | windows | run | softmax
     cluster = join_cluster()
     with cluster.membership() if cluster else nullcontext():

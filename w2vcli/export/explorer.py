@@ -17,18 +17,18 @@ from w2vcli.files import atomic_file, check_output_file
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.search import TILE_QUERIES, Doubles, nearest
 from w2vcli.progress import Progress, Report, ignore
+from w2vcli.text.sources import PLOT_SIGNATURE
 
 MOST_WORDS = 50_000
 NEIGHBORS = 12
 _SCRIPTS = ("map.js", "panel.js")
-_SIGNATURE = b'<meta name="generator" content="w2v plot">'
 
 
 def check_default_place(path: Path) -> None:
     """A name that the user did not choose may replace only an earlier map."""
     if path.is_file():
         with path.open("rb") as file:
-            if _SIGNATURE not in file.read(1024):
+            if PLOT_SIGNATURE not in file.read(1024):
                 raise W2VError(f"{path} exists, and w2v did not write it. Name the page with -o.")
 
 

@@ -1,6 +1,8 @@
 """How kernels are compiled: once, into numba's cache, and without the GIL."""
 
 import hashlib
+import importlib
+import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
@@ -38,6 +40,19 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Compile a function that only kernels call, as part of its caller."""
     return cast(Function, numba.njit(**_OPTIONS, **_INLINING)(function))
+
+
+def skip_blas() -> None:
+    """Keep numba from loading scipy's BLAS, which no kernel uses: 0.15 seconds and 30 MB.
+
+    This affects all numba code in the process, so only the command line calls it.
+    """
+    if "scipy" not in sys.modules:
+        sys.modules["scipy"] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("numba.np.arraymath")
+        finally:
+            del sys.modules["scipy"]
 
 
 class _Announcer(event.Listener):

@@ -12,7 +12,16 @@ from numpy.typing import NDArray
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.examples import Ids, Windows, is_input
 from w2vcli.kernels.pieces import Pieces, slide, slot
-from w2vcli.kernels.rows import Addresses, Matrix, address_of, blend, prefetch_rows, spread
+from w2vcli.kernels.rows import (
+    Addresses,
+    Matrix,
+    Side,
+    address_of,
+    blend,
+    prefetch_rows,
+    row_at,
+    spread,
+)
 from w2vcli.kernels.simd import TILE, keep_rolled, load_rows, load_six
 from w2vcli.kernels.targets import TargetList, Targets, choose_targets
 from w2vcli.kernels.update import learn
@@ -32,6 +41,7 @@ class Scratch(NamedTuple):
     mean: Matrix
     spare: Matrix
     ring: Matrix
+    busy_rows: Matrix
     target_rows: NDArray[np.int64]
     target_signs: NDArray[np.float32]
 
@@ -53,16 +63,19 @@ def descend(
     Returns the summed loss, and the number of predictions that it covers.
     """
     row_bytes, subwords = weights.strides[0], len(pieces.rows) > 0
+    busy, outputs_start = len(scratch.busy_rows) // 2, (len(weights) - targets.words) * row_bytes
+    own, shared = address_of(scratch.busy_rows), address_of(weights)
+    input_side = Side(shared, row_bytes, own, busy)
+    output_side = Side(shared + outputs_start, row_bytes, own + busy * row_bytes, busy)
     scratch.mean_row[0] = mean = address_of(scratch.mean)
     loss, predictions, held, chosen_count = 0.0, 0, (0, 0), 0
     # Targets are chosen one example ahead, so that their rows arrive while this one trains.
     for index in range(-1, len(examples)):
-        chosen, count = _target_list(scratch, index), chosen_count
+        count = chosen_count
         if index + 1 < len(examples):
             upcoming, word = _target_list(scratch, index + 1), ids[examples[index + 1, 0]]
             spare = address_of(scratch.spare)
-            state, chosen_count = choose_targets(word, targets, weights, spare, state, upcoming)
-            prefetch_rows(load_rows(address_of(upcoming.rows)), row_bytes)
+            state, chosen_count = choose_targets(word, targets, output_side, spare, state, upcoming)
         if index < 0:
             continue
 
@@ -72,8 +85,8 @@ def descend(
             held = slide(weights, pieces, ids, scratch.ring, scratch.piece_rows, held, reach)
         else:
             entering = ids[min(centre + windows.size + 2, len(ids) - 1)]
-            prefetch_rows((address_of(weights) + entering * row_bytes,), row_bytes)
-        listed = _list_inputs(weights, ids, examples[index], windows, subwords, scratch)
+            prefetch_rows((row_at(input_side, entering),), row_bytes)
+        listed = _list_inputs(input_side, ids, examples[index], windows, subwords, scratch)
         inputs = scratch.inputs[:listed]
         if len(inputs) == 0:
             continue
@@ -82,7 +95,7 @@ def descend(
         if windows.cbow:
             blend(inputs, row_bytes, mean)
         scored = scratch.mean_row if windows.cbow else inputs
-        loss += _learn_all(scored, chosen, count, rate, row_bytes, address_of(scratch.errors))
+        loss += _learn_all(scored, index, count, rate, row_bytes, scratch)
         predictions += len(scored)
         if windows.cbow:
             spread(inputs, scratch.ones, row_bytes, mean)
@@ -98,13 +111,13 @@ def _target_list(scratch: Scratch, index: int) -> TargetList:
 
 @inlined
 def _list_inputs(
-    weights: Matrix, ids: Ids, example: Ids, windows: Windows, subwords: bool, scratch: Scratch
+    side: Side, ids: Ids, example: Ids, windows: Windows, subwords: bool, scratch: Scratch
 ) -> int:
     """Put the addresses of an example's input rows in the scratch, and return their number."""
     count, centre = 0, example[0]
     for position in range(max(0, example[1]), example[2]):
         keep_rolled()
-        own_row = address_of(weights) + ids[position] * weights.strides[0]
+        own_row = row_at(side, ids[position])
         scratch.inputs[count] = slot(scratch.ring, position) if subwords else own_row
         count += is_input(ids, position, centre, windows.skip_same)
     return count
@@ -112,18 +125,21 @@ def _list_inputs(
 
 @inlined
 def _learn_all(
-    inputs: Addresses, targets: TargetList, count: int, rate: float, row_bytes: int, errors: int
+    inputs: Addresses, index: int, count: int, rate: float, row_bytes: int, scratch: Scratch
 ) -> float:
     """`learn` for any number of inputs and targets: a group and a tile at a time."""
+    targets, errors = _target_list(scratch, index), address_of(scratch.errors)
     loss, k = 0.0, 0
     while k < count:
         rows = load_rows(address_of(targets.rows) + 8 * k)
         signs = load_six(address_of(targets.signs) + 4 * k)
         k += TILE
-        if k < count:
-            prefetch_rows(load_rows(address_of(targets.rows) + 8 * k), row_bytes)
+        following = address_of(targets.rows) + 8 * k
+        if k >= count:
+            following = address_of(_target_list(scratch, index + 1).rows)
         first = 0
         while first < len(inputs):
-            loss += learn(inputs[first : first + GROUP], rows, signs, rate, row_bytes, errors)
+            group = inputs[first : first + GROUP]
+            loss += learn(group, rows, signs, rate, row_bytes, errors, following)
             first += GROUP
     return loss

@@ -51,3 +51,18 @@ def settle(weights: Matrix, copies: Addresses, rows: Ids, sums: Matrix) -> None:
             for copy in copies:
                 store(copy + offset + column, merged)
             column = next_column(column)
+
+
+@kernel
+def hand_back(weights: Matrix, rows: Ids, own: Matrix, before: Matrix, gain: float) -> None:
+    """Add gain × (own - before) to each of `rows`, and copy the result into `own` and `before`."""
+    row_bytes = weights.strides[0]
+    for index in range(len(rows)):
+        shared, column = address_of(weights) + rows[index] * row_bytes, 0
+        mine, old = address_of(own) + index * row_bytes, address_of(before) + index * row_bytes
+        while column < row_bytes:
+            change = load(mine + column) - load(old + column)
+            value = fma(splat(gain), change, load(shared + column))
+            for row in (shared, mine, old):
+                store(row + column, value)
+            column = next_column(column)

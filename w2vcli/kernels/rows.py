@@ -1,5 +1,7 @@
 """Arithmetic on whole rows, each named by its address."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,6 +30,20 @@ _LINE_BYTES = 64
 # A strip is six vectors side by side in one row.
 _STRIP = tuple(k * VECTOR_BYTES for k in range(TILE))
 _STRIP_BYTES = TILE * VECTOR_BYTES
+
+
+class Side(NamedTuple):
+    """Where the input or the output rows lie. The first `busy_count` are a thread's own copies."""
+
+    start: int
+    row_bytes: int
+    busy_start: int
+    busy_count: int
+
+
+@inlined
+def row_at(side: Side, row: int) -> int:
+    return (side.busy_start if row < side.busy_count else side.start) + row * side.row_bytes
 
 
 @inlined

@@ -7,14 +7,18 @@ from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.random import draw
-from w2vcli.kernels.rows import Addresses, Matrix, address_of
+from w2vcli.kernels.rows import Addresses, Side, row_at
 from w2vcli.kernels.simd import TILE, keep_rolled
 
 
 class Targets(NamedTuple):
-    """With `negative` above 0, `aliases` is used. Otherwise `parents` is."""
+    """With `negative` above 0, `aliases` is used. Otherwise `parents` is.
 
-    first_row: int
+    A row of `aliases` is a coin's threshold: below it the row's own word is drawn, and
+    otherwise the word in its second column.
+    """
+
+    words: int
     negative: int
     aliases: NDArray[np.uint32]
     parents: NDArray[np.int32]
@@ -29,31 +33,29 @@ class TargetList(NamedTuple):
 
 @inlined
 def choose_targets(
-    word: int, targets: Targets, weights: Matrix, spare: int, state: np.uint64, chosen: TargetList
+    word: int, targets: Targets, outputs: Side, spare: int, state: np.uint64, chosen: TargetList
 ) -> tuple[np.uint64, int]:
     """List the targets for `word`, and fill the last tile with the `spare` row, which is zero.
 
     Returns the next random state and the number of targets.
     """
-    row_bytes = weights.strides[0]
-    outputs = address_of(weights) + targets.first_row * row_bytes
     if targets.negative:
-        words, count = len(targets.aliases), 1 + targets.negative
-        chosen.rows[0], chosen.signs[0] = outputs + word * row_bytes, 1
+        count = 1 + targets.negative
+        chosen.rows[0], chosen.signs[0] = row_at(outputs, word), 1
         for k in range(1, count):
             keep_rolled()
-            state, slot, coin = draw(state, words)
+            state, slot, coin = draw(state, targets.words)
             alias = np.int64(targets.aliases[slot, 1])
             noise = slot if coin < targets.aliases[slot, 0] else alias
             if noise == word:  # A word is no counterexample to itself; any other will do.
-                state, other, _ = draw(state, words - 1)
+                state, other, _ = draw(state, targets.words - 1)
                 noise = other + (other >= word)
-            chosen.rows[k], chosen.signs[k] = outputs + noise * row_bytes, -1
+            chosen.rows[k], chosen.signs[k] = row_at(outputs, int(noise)), -1
     else:
-        link, count = targets.parents[len(targets.parents) // 2 + word], 0
+        link, count = targets.parents[targets.words - 1 + word], 0
         while link >= 0:
             node, side = link >> 1, link & 1
-            chosen.rows[count], chosen.signs[count] = outputs + node * row_bytes, 1 - 2 * side
+            chosen.rows[count], chosen.signs[count] = row_at(outputs, node), 1 - 2 * side
             link = targets.parents[node]
             count += 1
     for k in range(count, (count + TILE - 1) // TILE * TILE):
@@ -66,10 +68,7 @@ def choose_targets(
 def build_aliases(
     shares: NDArray[np.float64], stack: NDArray[np.int32], aliases: NDArray[np.uint32]
 ) -> None:
-    """Vose's alias table, for a draw in constant time. `shares` average 1, and are used up.
-
-    Slot i stands for word i where a 32-bit coin is below aliases[i, 0], else for aliases[i, 1].
-    """
+    """Vose's alias table, for a draw in constant time. `shares` average 1, and are used up."""
     small, large = 0, len(shares)  # The two ends of `stack` hold the words below and above 1.
     for word in range(len(shares)):
         aliases[word, 0], aliases[word, 1] = 0, word

@@ -11,7 +11,7 @@ tests/kernels/plain.py has the same rule in a few lines of numpy.
 """
 
 from w2vcli.kernels.compiling import inlined
-from w2vcli.kernels.rows import Addresses
+from w2vcli.kernels.rows import Addresses, prefetch_rows
 from w2vcli.kernels.simd import (
     TILE,
     VECTOR_BYTES,
@@ -20,6 +20,7 @@ from w2vcli.kernels.simd import (
     fma,
     keep_rolled,
     load,
+    load_rows,
     logistic_loss,
     next_column,
     splat,
@@ -34,16 +35,24 @@ from w2vcli.kernels.simd import (
 
 @inlined
 def learn(
-    inputs: Addresses, targets: Rows, signs: Vector, rate: float, row_bytes: int, errors: int
+    inputs: Addresses,
+    targets: Rows,
+    signs: Vector,
+    rate: float,
+    row_bytes: int,
+    errors: int,
+    following: int,
 ) -> float:
     """Train the input rows against six target rows, and return the summed loss.
 
     A sign of 0 marks an unused target. `errors` has room for one vector an input.
+    The six rows that are listed at `following` are fetched meanwhile.
     """
     count = len(inputs)
     for i in range(count):
         keep_rolled()
         store(errors + i * VECTOR_BYTES, _dots(inputs[i], targets, row_bytes))
+    prefetch_rows(load_rows(following), row_bytes)
 
     losses = splat(0)
     for i in range(count):

@@ -11,6 +11,7 @@ from w2vcli.kernels.pieces import blend_words
 from w2vcli.kernels.rows import Matrix
 from w2vcli.kernels.simd import LANES, TILE
 from w2vcli.kernels.targets import Targets, build_aliases, build_tree
+from w2vcli.training.busy_rows import BusyRows
 from w2vcli.training.matrices import check_memory, fill_uniform, padded, zeros
 from w2vcli.training.options import Settings
 from w2vcli.training.piece_table import NO_PIECES, build_piece_table
@@ -40,7 +41,7 @@ class Network:
         fill_uniform(inputs, 1 / settings.dim, np.random.default_rng(settings.seed))
         self.targets = self._noise() if settings.loss == "negative" else self._tree()
 
-    def scratch(self) -> Scratch:
+    def scratch(self, busy: BusyRows | None = None) -> Scratch:
         widest, width = self.schedule.chunks.widest, self.weights.shape[1]
         most_targets = max(1 + self._settings.negative, _DEEPEST_TREE) + 2 * TILE
         most_pieces = int(np.diff(self.table.of_words.starts).max(initial=1))
@@ -53,6 +54,7 @@ class Network:
             mean=zeros(2, width),
             spare=zeros(1, width),
             ring=zeros(2 << widest.bit_length() if self._settings.subwords else 1, width),
+            busy_rows=busy.own if busy else zeros(0, width),
             target_rows=np.zeros((2, most_targets), np.int64),
             target_signs=np.zeros((2, most_targets), np.float32),
         )
@@ -69,6 +71,11 @@ class Network:
                 weights, ids, examples, chunks.windows, self.targets, pieces, rates, state, scratch
             )
         )
+
+    def busy_rows(self, threads: int) -> BusyRows:
+        """More threads damp these rows more, so they get fewer: those that have data to spare."""
+        count = min(self.schedule.chunks.size, self._words) // (5 * threads) if threads > 1 else 0
+        return BusyRows(self.weights, self._first_output, count, threads)
 
     def row_rates(self) -> NDArray[np.float64]:
         """About how often each row is trained, for each id of the corpus."""
@@ -118,7 +125,7 @@ class Network:
     def _noise(self) -> Targets:
         aliases = np.zeros((self._words, 2), np.uint32)
         build_aliases(self._noise_shares(), np.zeros(self._words, np.int32), aliases)
-        return Targets(self._first_output, self._settings.negative, aliases, np.zeros(0, np.int32))
+        return Targets(self._words, self._settings.negative, aliases, np.zeros(0, np.int32))
 
     def _tree(self) -> Targets:
         # The tree is built on the counts that survive subsampling, which is what it will see.
@@ -127,4 +134,4 @@ class Network:
         parents = np.zeros(len(totals), np.int32)
         build_tree(totals, parents)
         self._node_shares = totals[: self._words - 1] / totals[0]
-        return Targets(self._first_output, 0, np.zeros((0, 2), np.uint32), parents)
+        return Targets(self._words, 0, np.zeros((0, 2), np.uint32), parents)

@@ -32,7 +32,7 @@ class Schedule:
         if corpus.longest_example:
             windows = windows._replace(size=corpus.longest_example, explicit=True)
         # Small chunks mix a small corpus well; large ones keep Python out of the way.
-        size = 2_500 if exact else max(1_000, min(10_000, corpus.length // 1_000))
+        size = 2_500 if exact else max(1_000, min(10_000, corpus.length // 400))
         self.chunks = Chunks(corpus, windows, size, settings.sample)
         self.epoch_steps = len(self.chunks)
         self.steps = settings.epochs * self.epoch_steps

@@ -39,7 +39,8 @@ class SharedWeights:
 
     def __init__(self, network: Network, workers: int) -> None:
         self._network = network
-        self._scratches = [network.scratch() for _ in range(workers)]
+        self._busy = [network.busy_rows(workers) for _ in range(workers)]
+        self._scratches = [network.scratch(busy) for busy in self._busy]
         self.state = {"weights": network.weights}
         self.result, self.start_from = network.result, network.start_from
 
@@ -49,13 +50,15 @@ class SharedWeights:
         deadline = time.monotonic() + _SECONDS_A_TURN
 
         def work(worker: int) -> None:
+            network, busy = self._network, self._busy[worker]
+            busy.exchange()
             while not failed.is_set():
                 with taking:
                     step = next(waiting, None)
                 if step is None:
                     return
-                network = self._network
                 tallies[step] = network.train(step, network.weights, self._scratches[worker])
+                busy.exchange()
                 if stopping() or time.monotonic() > deadline:
                     return
 

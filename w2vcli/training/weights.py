@@ -31,45 +31,56 @@ class Weights:
     def to_model(
         self, vocabulary: Vocabulary, settings: Settings, info: dict[str, Any], losses: list[float]
     ) -> Embeddings:
-        vectors = self._vectors(settings)
-        kept = {
-            "input": self.inputs if settings.center or settings.vectors != "input" else None,
-            "output": self.outputs,
-            "hidden_bias": self.hidden_bias,
-            "output_bias": self.output_bias,
-        }
+        """This uses the weights up: one matrix turns into the vectors, so that none is copied.
+
+        The model keeps just enough beside its vectors for `of_model` to undo that.
+        """
+        kept = {"hidden_bias": self.hidden_bias, "output_bias": self.output_bias}
+        input_mean = _mean(self.inputs)
+        if settings.vectors == "output" and self.outputs is not None:
+            vectors, kept["input"] = self.outputs, self.inputs
+        else:
+            vectors, kept["output"] = self.inputs, self.outputs
+        if settings.vectors == "mean" and self.outputs is not None:
+            vectors += self.outputs
+            vectors /= 2
+        shift = np.zeros(settings.dim, np.float32)
         if settings.center:
-            vectors -= vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+            shift = -_mean(vectors)
+        elif settings.vectors == "input+bias" and self.hidden_bias is not None:
+            shift = self.hidden_bias
+        vectors += shift
+        kept["shift"] = shift
         subwords = None
         if self.piece_names:
             # A composed vector is a mean of input rows. This moves it to where the vectors are.
-            offset = kept["piece_offset"] = vectors.mean(axis=0) - self.inputs.mean(axis=0)
-            subwords = Subwords(SCHEME, self.piece_names, self.pieces + offset)
+            kept["piece_shift"] = piece_shift = _mean(vectors) - input_mean
+            self.pieces[:] += piece_shift
+            subwords = Subwords(SCHEME, self.piece_names, self.pieces)
         weights = {name: np.atleast_2d(array) for name, array in kept.items() if array is not None}
-        return Embeddings(
-            vocabulary.words, vectors, vocabulary.counts, info, losses, subwords, weights
-        )
+        words, counts = vocabulary.words, vocabulary.counts
+        return Embeddings(words, vectors, counts, info, losses, subwords, weights)
 
     @classmethod
     def of_model(cls, model: Embeddings) -> Self:
         """The reverse of `to_model`. A vector file gives input rows alone."""
         model.check_finite()
         kept = model.weights
+        if "shift" not in kept:
+            return cls(model.vectors, None)
+        vectors, choice = model.vectors - kept["shift"], model.info["settings"]["vectors"]
+        inputs, outputs = vectors, kept.get("output")
+        if choice == "output":
+            inputs, outputs = kept["input"], vectors
+        elif choice == "mean":
+            inputs = 2 * vectors - kept["output"]
         hidden, output = (kept[n][0] if n in kept else None for n in ("hidden_bias", "output_bias"))
-        weights = cls(kept.get("input", model.vectors), kept.get("output"), hidden, output)
+        weights = cls(inputs, outputs, hidden, output)
         if model.subwords is None:
             return weights
-        pieces = model.subwords.vectors - kept["piece_offset"]
+        pieces = model.subwords.vectors - kept["piece_shift"]
         return replace(weights, piece_names=model.subwords.pieces, pieces=pieces)
 
-    def _vectors(self, settings: Settings) -> Floats:
-        """A fresh array."""
-        if settings.vectors == "input+bias" and self.hidden_bias is not None:
-            return self.inputs + self.hidden_bias
-        if settings.vectors == "input" or self.outputs is None:
-            return self.inputs.copy()
-        if settings.vectors == "output":
-            return self.outputs.copy()
-        mean = self.inputs + self.outputs
-        mean /= 2
-        return mean
+
+def _mean(matrix: Floats) -> Floats:
+    return np.asarray(matrix.mean(axis=0, dtype=np.float64), np.float32)
