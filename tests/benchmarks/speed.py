@@ -39,7 +39,7 @@ def main():
         parser.add_argument(f"--{name}", type=int, default=default)
     english = [trainers.gensim_file(name) for name in ("questions-words.txt", "wordsim353.tsv")]
     parser.add_argument("--evaluate", nargs="+", type=Path, default=english)
-    parser.add_argument("--keep", type=Path, help="a folder to leave the models in")
+    parser.add_argument("--keep", type=Path, help="a folder for the models of this one comparison")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)

@@ -23,16 +23,24 @@ def run_w2v(corpus, folder, name, seed, *options, launcher=()):
     return output, measure([*command, *options])
 
 
+def run_peer(output, command):
+    """Peers are slow and do not change, so a run that is in the folder already is reused."""
+    record = output.with_suffix(".json")
+    if not record.exists():
+        record.write_text(json.dumps(vars(measure(command))))
+    return output, Cost(**json.loads(record.read_text()))
+
+
 def run_gensim(corpus, folder, name, seed, **arguments):
     output, script = folder / f"{name}-{seed}.bin", Path(__file__).with_name("run_gensim.py")
     arguments = json.dumps({"seed": seed, **arguments})
-    return output, measure([sys.executable, script, corpus, output, arguments])
+    return run_peer(output, [sys.executable, script, corpus, output, arguments])
 
 
 def run_fasttext(corpus, folder, name, seed, workers):
     stem = folder / f"{name}-{seed}"
     options = ["-input", corpus, "-output", stem, "-thread", workers, "-seed", seed, "-verbose", 0]
-    return stem.with_suffix(".vec"), measure(["fasttext", "skipgram", *options])
+    return run_peer(stem.with_suffix(".vec"), ["fasttext", "skipgram", *options])
 
 
 def warm_up(folder):

@@ -66,7 +66,8 @@ def _for_softmax(chosen: Request, tokens: int, tiny: bool) -> Request:
 def _for_large_vocabularies(chosen: Request, tokens: int, tokens_before: int) -> Request:
     cbow, tree = chosen["model"] == "cbow", chosen["loss"] == "hierarchical"
     in_all = tokens + tokens_before
-    epochs = max(12 * (2e7 / in_all) ** 0.15, 2e6 / in_all)
+    # More than 15 passes overfit, unless the corpus is so short that it gives too few updates.
+    epochs = min(15, 12 * (2e7 / in_all) ** 0.15)
     if chosen["subwords"]:
         epochs *= 0.6  # Pieces are trained by many words, and settle sooner.
     by_model = {"window": 15, "lr": 0.075} if cbow else {"lr": 0.05}
@@ -78,7 +79,7 @@ def _for_large_vocabularies(chosen: Request, tokens: int, tokens_before: int) ->
     return {
         **by_model,
         **by_loss,
-        "epochs": _clamp(round(epochs), 5, 200),
+        "epochs": _clamp(round(max(epochs, 100_000 / in_all)), 5, 500),
         "sample": _rounded(min(0.01, max(1e-4, 30 / tokens))),
         # Input and output rows lean opposite ways, so their mean is near the centre already.
         "center": chosen.get("vectors", by_loss["vectors"]) != "mean",

@@ -1,8 +1,8 @@
 """Training in rounds, for repeatable threads and for several machines.
 
-In a round each worker trains its own copy of the weights, and then rows are merged. A row that
-is seldom trained drifts slowly, so it is merged only every second, fourth, eighth... round. By
-Zipf's law that leaves a few thousand rows a round, however large the vocabulary is.
+In a round each worker takes one step on its own copy of the weights, and then rows are merged.
+A row that is seldom trained drifts slowly, so it is merged only every second, fourth, eighth...
+round. By Zipf's law that leaves a few thousand rows a round, however large the vocabulary is.
 """
 
 import threading
@@ -20,7 +20,6 @@ from w2vcli.training.network import Network
 from w2vcli.training.schedule import Tally
 from w2vcli.training.threads import on_threads
 
-STEPS_A_ROUND = 2
 _UPDATES_BETWEEN_MERGES = 32
 _ROWS_AT_ONCE = 4096
 
@@ -45,19 +44,20 @@ class Rounds:
             self._copies = [zeros(*self._network.weights.shape) for _ in self._scratches]
             for copy in self._copies:
                 copy[:] = self._network.weights
-        round_steps = self._workers * STEPS_A_ROUND
-        steps = steps[: round_steps << (len(self._due) - 1)]
+        steps = steps[: self._workers << (len(self._due) - 1)]
         tallies = np.zeros((len(steps), 2))
         barrier = threading.Barrier(len(self._copies))
 
         def work(thread: int) -> None:
             copy, scratch = self._copies[thread], self._scratches[thread]
-            for number, first in enumerate(range(0, len(steps), round_steps), 1):
-                last = min(first + round_steps, len(steps))
-                for place in range(first + self._first_worker + thread, last, self._workers):
+            for number, first in enumerate(range(0, len(steps), self._workers), 1):
+                if (place := first + self._first_worker + thread) < len(steps):
                     tallies[place] = self._network.train(steps[place], copy, scratch)
-                twos = (number & -number).bit_length() - 1
-                self._merge(self._due[-1 if last == len(steps) else twos], thread, barrier)
+                is_last, twos = (
+                    first + self._workers >= len(steps),
+                    (number & -number).bit_length() - 1,
+                )
+                self._merge(self._due[-1 if is_last else twos], thread, barrier)
 
         on_threads(len(self._copies), work, barrier.abort)
         if self._cluster:
@@ -89,7 +89,7 @@ class Rounds:
 
 def rows_by_period(network: Network, workers: int) -> list[Ids]:
     """Entry i has the rows to merge in a round whose number 2^i divides. The last has all."""
-    round_ids = network.schedule.chunks.size * STEPS_A_ROUND
+    round_ids = network.schedule.chunks.size
     updates = network.row_rates() * round_ids * workers
     # Merging every row should cost little beside the training since the last time.
     levels = max(4, (8 * len(updates) // round_ids).bit_length())
