@@ -22,7 +22,10 @@ from w2vcli.text.sources import find_sources
 from w2vcli.text.stream import token_blocks
 from w2vcli.training.defaults import complete
 from w2vcli.training.loop import Trainer
+from w2vcli.training.network import Network
 from w2vcli.training.request import PRESETS
+from w2vcli.training.rounds import rows_by_period
+from w2vcli.training.schedule import Schedule
 
 THREADS = 2
 
@@ -90,6 +93,17 @@ def training_flops(corpus, dim, negative):
     return pairs * (1 + negative) * dim * 3 * 2 / (time.perf_counter() - started)
 
 
+def round_megabytes(corpus, workers):
+    """The mean size of what a rank adds to the sum in one round, at the default settings."""
+    settings = complete({"min_count": 5}, corpus.length, len(corpus.vocabulary), workers)
+    network = Network(Schedule(corpus, settings), settings)
+    *some, every = map(len, rows_by_period(network, workers))
+    rows = sum(count / 2 ** (level + 1) for level, count in enumerate(some)) + every / 2 ** len(
+        some
+    )
+    return rows * (network.weights.shape[1] + LANES) * 4 / 1e6
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a token file, plain or .xz")
@@ -104,6 +118,8 @@ def main():
             flops = training_flops(encoded, dim, negative)
             share = f"{flops / peak:.0%} of the peak of {peak / 1e9:.0f}"
             print(f"Skip-gram, dim {dim}, {negative} negatives: {flops / 1e9:.0f} GFLOPS, {share}")
+        for workers in (2, 4, 8, 16, 64):
+            print(f"A round of {workers} workers: {round_megabytes(encoded, workers):.1f} MB")
 
 
 if __name__ == "__main__":

@@ -94,6 +94,10 @@ def test_only_the_first_column_of_own_pairs_gets_vectors(tmp_path):
     (tmp_path / "likes.pairs").write_text("\ufeff" + " \r\n\r\n".join(likes), encoding="utf-8")
     model = w2vcli.train(tmp_path / "likes.pairs")
     assert model.words == ["ann", "bob", "cy", "di"]
+    assert (
+        w2vcli.train(tmp_path / "likes.pairs", preset="gensim", min_count=1, sample=0).words
+        == model.words
+    )
     assert [model.neighbors(name, 1)[0].word for name in ("ann", "cy")] == ["bob", "di"]
     assert w2vcli.train(tmp_path / "likes.pairs", vectors="output").words == [
         "jazz",

@@ -42,6 +42,12 @@ def test_encoder_decoder_cuts_raw_thai_with_deepcut(samples):
     assert model.losses[-1] < model.losses[0]
 
 
+def test_encoder_decoder_keeps_the_cuts_of_cut_text(tmp_path, samples):
+    w2vcli.write_tokens(samples / "poem.txt", tmp_path / "cut.txt")
+    model = w2vcli.train(tmp_path / "cut.txt", preset="encoder-decoder", epochs=1)
+    assert set(model) == set((tmp_path / "cut.txt").read_text("utf-8").split())
+
+
 @pytest.mark.parametrize(
     ("name", "lowest", "nearest"),
     [

@@ -2,70 +2,32 @@
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from w2vcli.cli.groups import option_groups
-from w2vcli.cli.input_options import Inputs, Workers, input_options
+from w2vcli.cli.input_options import Inputs, input_options
 from w2vcli.cli.reporting import reporting
 from w2vcli.cli.terminal import say
 from w2vcli.cli.train_options import (
-    BY_SIZE,
     Chosen,
-    chosen,
     learning_options,
+    main_options,
+    run_options,
     softmax_options,
     window_options,
 )
 from w2vcli.errors import UsageError
 from w2vcli.text.settings import TextSettings
-from w2vcli.training.options import CHECKPOINT_SECONDS
-
-
-def _main_options(
-    dim: Annotated[
-        int | None, typer.Option(metavar="N", help="Numbers in a vector.", show_default="100")
-    ] = None,
-    epochs: Annotated[
-        int | None, typer.Option(metavar="N", help="Passes over the corpus.", show_default=BY_SIZE)
-    ] = None,
-    min_count: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Leave out words seen fewer times.", show_default=BY_SIZE),
-    ] = None,
-) -> Chosen:
-    return chosen(locals())
-
-
-def _long(*names: str, **details: Any) -> Any:
-    return typer.Option(*names, rich_help_panel="Long runs", **details)
-
-
-def _run_options(
-    workers: Workers = None,
-    from_model: Annotated[
-        Path | None,
-        _long("--from", metavar="MODEL", help="Start from a model or vector file, and add words."),
-    ] = None,
-    repeatable: Annotated[
-        bool, _long("--repeatable", help="The same bytes for the same seed and number of workers.")
-    ] = False,
-    checkpoint_every: Annotated[
-        float, _long(metavar="SECONDS", help="Time between checkpoints.")
-    ] = CHECKPOINT_SECONDS,
-    resume: Annotated[bool, _long("--resume", help="Go on from the checkpoint, if any.")] = False,
-    restart: Annotated[bool, _long("--restart", help="Discard the checkpoint, if any.")] = False,
-) -> Chosen:
-    return chosen(locals())
 
 
 @option_groups(
-    main=_main_options,
+    main=main_options,
     windows=window_options,
     learning=learning_options,
     text=input_options,
-    run=_run_options,
+    run=run_options,
     softmax=softmax_options,
 )
 def train(
@@ -78,9 +40,9 @@ def train(
         ),
     ] = None,
     main: Chosen,
-    learning: Chosen,
     windows: Chosen,
     text: TextSettings,
+    learning: Chosen,
     run: Chosen,
     softmax: Chosen,
 ) -> None:

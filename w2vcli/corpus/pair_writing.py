@@ -48,8 +48,9 @@ def write_pairs(
         closing(token_blocks(sources, text, workers, report)) as blocks,
         announcing_compilation(report),
     ):
-        draft = draft_tokens(blocks, folder / "corpus", describe(sources))
-        corpus = draft.finish(min_count)
+        with files.writing(folder):
+            draft = draft_tokens(blocks, folder / "corpus", describe(sources))
+            corpus = draft.finish(min_count)
         chunks = Chunks(corpus, form_windows(windows), _CHUNK)
         dropped = len(draft.counter.counts) - len(corpus.vocabulary)
         check_has_examples(corpus, chunks.windows, draft.name, dropped)

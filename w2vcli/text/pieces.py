@@ -37,7 +37,8 @@ class Piece:
 
 def piece_size(settings: TextSettings) -> int:
     """The characters in a piece: at most a second or two of work."""
-    return 1 << 12 if _SLOW_ENGINES.intersection(settings.engines) else 1 << 16
+    is_slow = _SLOW_ENGINES.intersection(settings.engine_by_script.values())
+    return 1 << 12 if is_slow else 1 << 16
 
 
 def portions(chunks: Iterable[str], size: int, source_name: str) -> Iterator[str]:

@@ -56,7 +56,6 @@ class PhraseScore(StrEnum):
     WORD2VEC = "word2vec"
 
 
-_DEFAULT_ENGINES = (Engine.NEWMM, Engine.JIEBA, Engine.ICU)
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
 
@@ -74,6 +73,8 @@ class TextSettings:
     keep_punctuation: bool = False
     split_sentences: bool = False
     drop: str | None = None
+    thai_default: Engine = Engine.NEWMM
+    """The engine for Thai if none is named. Unlike a named one, it leaves cut text as it is."""
 
     def __post_init__(self) -> None:
         if self.input_format is not None:
@@ -94,15 +95,17 @@ class TextSettings:
     @property
     def engine_by_script(self) -> dict[Script, Engine]:
         """The engines in force. A script that has none is cut at spaces."""
-        engines = (*_DEFAULT_ENGINES, *self.engines)
+        engines = (self.thai_default, Engine.JIEBA, Engine.ICU, *self.engines)
         return {script: engine for engine in engines for script in engine.scripts}
 
     def to_json(self) -> dict[str, Any]:
         """The settings for a model's record. Word lists are named without their folders."""
+        thai = self.engine_by_script[Script.THAI]
+        engines = dict.fromkeys([*self.engines, *([] if thai is Engine.NEWMM else [thai])])
         return {
-            **vars(self),
+            **{name: value for name, value in vars(self).items() if name != "thai_default"},
             "input_format": self.input_format and self.input_format.value,
-            "engines": [engine.value for engine in self.engines],
+            "engines": [engine.value for engine in engines],
             "dictionary": self.dictionary and self.dictionary.name,
             "stopwords": self.stopwords and self.stopwords.name,
         }

@@ -14,8 +14,6 @@ from w2vcli.text.cutter import Cutter
 from w2vcli.text.pieces import Piece
 from w2vcli.text.workers import usable_cores
 
-# What MPICH and Intel MPI, Open MPI, and Slurm's PMIx tell their ranks.
-_SIZE_VARIABLES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
 _PIECES_A_THREAD = 8
 _SECONDS_AWAKE = 0.05
 
@@ -110,7 +108,10 @@ def _wait(request: Any) -> None:
 
 def join_cluster() -> Cluster | None:
     """This process's cluster, if it was launched as one of several ranks."""
-    launched = max(int(os.environ.get(name, "1")) for name in _SIZE_VARIABLES)
+    sizes = ["PMI_SIZE", "OMPI_COMM_WORLD_SIZE"]  # From MPICH, Intel MPI and Slurm; Open MPI.
+    if "PMIX_RANK" in os.environ:  # Without it, Slurm's tasks are separate runs.
+        sizes.append("SLURM_STEP_NUM_TASKS")
+    launched = max(int(os.environ.get(name, "1")) for name in sizes)
     if launched == 1:
         return None
     try:

@@ -11,7 +11,7 @@ TINY_TOKENS, TINY_WORDS = 2_000, 400
 LARGE_TOKENS = 5_000_000
 """From here on CBOW scores higher than skip-gram in the same time."""
 
-FOR_OWN_PAIRS = {"model": "skipgram", "min_count": 1, "vectors": "input"}
+FOR_OWN_PAIRS = {"min_count": 1, "vectors": "input"}
 """Such pairs may join two kinds of thing, such as users and songs."""
 
 

@@ -15,7 +15,7 @@ from w2vcli.model.manifest import model_files
 from w2vcli.model.store import check_model_place
 from w2vcli.progress import Report
 from w2vcli.text.compression import reading
-from w2vcli.text.settings import Engine, InputFormat, Script, TextSettings
+from w2vcli.text.settings import Engine, InputFormat, TextSettings
 from w2vcli.text.sources import Source, find_sources
 from w2vcli.text.workers import usable_cores
 from w2vcli.training.cluster import Cluster
@@ -61,10 +61,8 @@ class Job:
         if cluster and possible_losses(filled(request, PRESETS.get(preset, {}))) == ["softmax"]:
             raise UsageError("The exact softmax trains in one process. Start it without mpiexec.")
         sources = _sources(corpus, text)
-        is_raw = any(source.format in _RAW_FORMATS for source in sources)
-        names_thai = any(Script.THAI in engine.scripts for engine in text.engines)
-        if preset == "encoder-decoder" and is_raw and not names_thai:
-            text = replace(text, engines=(*text.engines, Engine.DEEPCUT))
+        if preset == "encoder-decoder" and any(source.format in _RAW_FORMATS for source in sources):
+            text = replace(text, thai_default=Engine.DEEPCUT)
         base = load(base_path, report) if base_path else None
         if base:
             if request.setdefault("dim", base.dim) != base.dim:

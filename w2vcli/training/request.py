@@ -119,4 +119,4 @@ def fixed_by_pairs(request: Request, shape: PairShape, name: str) -> Request:
             f"{flag(option, request[option])} cannot apply: the pairs in {name} were formed "
             f"{made}. Leave it out, or train on the text."
         )
-    return {**request, **settled}
+    return {"model": "skipgram", **request, **settled}
