@@ -98,7 +98,8 @@ def test_kernel_follows_the_plain_rule(tmp_path, model, subwords, dim, window, l
         if not contexts:
             assert (fast == network.weights).all()
             continue
-        slow_loss = plain.train_example(slow, contexts, rows, signs, rate, model == "cbow")
+        calmed = rate * min(1, 3 / sum(ids[low:high] == ids[centre])) ** 2
+        slow_loss = plain.train_example(slow, contexts, rows, signs, calmed, model == "cbow")
         assert fast_loss == pytest.approx(slow_loss, rel=0.03, abs=1e-4)
         change = slow - network.weights
         np.testing.assert_allclose(fast, slow, atol=0.04 * abs(change).max() + 1e-6)

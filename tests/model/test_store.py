@@ -19,7 +19,15 @@ from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.loading import load
 from w2vcli.model.store import check_model_place, read_info, save_model
 
-PARTS = ["model.json", "vectors.npy", "vocab.tsv", "loss.tsv", "pieces.txt", "piece_vectors.npy"]
+PARTS = [
+    "model.json",
+    "vectors.npy",
+    "vocab.tsv",
+    "loss.tsv",
+    "pieces.txt",
+    "piece_vectors.npy",
+    "piece_projection.npy",
+]
 
 
 def contents(folder):

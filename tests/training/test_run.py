@@ -48,6 +48,18 @@ def test_loss_is_alike_on_one_thread_and_two():
     assert one == pytest.approx(two, rel=0.03)
 
 
+@pytest.mark.parametrize("subwords", [False, True])
+@pytest.mark.parametrize(
+    "options", [{}, {"model": "cbow"}, {"window": 50}, {"workers": 8, "repeatable": True}]
+)
+def test_a_word_repeated_thousands_of_times_does_not_ruin_the_rest(options, subwords):
+    spam = [["zzz"] * 3000, ["z555", "z5555"] * 2000]
+    sentences = corpora.topics(2000) + spam * 2
+    model = w2vcli.train(sentences, sample=0, epochs=3, subwords=subwords, **options)
+    assert abs(model.vectors).max() < 20
+    assert corpora.purity(model) > 0.95
+
+
 def test_the_tail_of_a_long_line_is_trained():
     line = ["a", "b"] * 12_000 + ["x", "y"] * 50
     options = {"dim": 8, "window": 1, "epochs": 2, "sample": 0, "vectors": "input", "center": False}
@@ -83,7 +95,8 @@ def test_a_poem_keeps_every_word_and_stays_small(tmp_path, samples):
     assert [path.name for path in tmp_path.iterdir()] == ["poem.w2v"]
 
 
-def test_an_unseen_word_is_composed_near_its_relatives(tmp_path):
+@pytest.mark.parametrize("vectors", ["input", "output", "mean"])
+def test_an_unseen_word_is_composed_near_its_relatives(tmp_path, vectors):
     stems = dict(
         zip(
             "abcdefgh",
@@ -94,7 +107,7 @@ def test_an_unseen_word_is_composed_near_its_relatives(tmp_path):
     sentences = [
         [stems[word[0]] + "x" * int(word[1:]) for word in words] for words in corpora.topics()
     ]
-    w2vcli.train(sentences, tmp_path / "m", subwords=True, dim=24)
+    w2vcli.train(sentences, tmp_path / "m", subwords=True, dim=24, vectors=vectors)
     model = w2vcli.load(tmp_path / "m")
     for stem in stems.values():
         assert model.lookup(stem + "s").composed
@@ -115,6 +128,7 @@ def test_an_unseen_word_is_composed_near_its_relatives(tmp_path):
         ("a b c\n", {"dim": 10**12, "negative": 5}, r"need [\d,.]+ GB"),
         ("a b c\n", {"sample": 1e-30}, "left no pairs"),
         ("a b c d\n" * 50, {"lr": 1e6}, "--lr"),
+        ("a b c d\n" * 50, {"lr": 50, "negative": 5}, "--lr"),
         ("a b c d\n" * 50, {"lr": 1e6, "negative": 5}, "--lr"),
         ("a b c d\n" * 50, {"lr": 1e6, "loss": "hierarchical", "model": "cbow"}, "--lr"),
         (" ".join(map(str, range(10_001))), {"loss": "softmax", "min_count": 1}, "--loss negative"),

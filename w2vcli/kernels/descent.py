@@ -28,6 +28,9 @@ from w2vcli.kernels.update import learn
 
 GROUP = 12
 """The most inputs whose errors are found at once. More would overshoot in a wide window."""
+_HARMLESS_REPEATS = 3
+"""A word that fills a window, as in spam or a log, gets each step many times over, and would
+diverge. So the rate falls where a window has its centre word more often than this."""
 
 
 class Scratch(NamedTuple):
@@ -86,12 +89,14 @@ def descend(
         else:
             entering = ids[min(centre + windows.size + 2, len(ids) - 1)]
             prefetch_rows((row_at(input_side, entering),), row_bytes)
-        listed = _list_inputs(input_side, ids, examples[index], windows, subwords, scratch)
+        listed, repeats = _list_inputs(input_side, ids, examples[index], windows, subwords, scratch)
         inputs = scratch.inputs[:listed]
         if len(inputs) == 0:
             continue
 
         rate = rates[0] + (rates[1] - rates[0]) * index / len(examples)
+        if repeats > _HARMLESS_REPEATS:
+            rate *= (_HARMLESS_REPEATS / repeats) ** 2
         if windows.cbow:
             blend(inputs, row_bytes, mean)
         scored = scratch.mean_row if windows.cbow else inputs
@@ -112,15 +117,19 @@ def _target_list(scratch: Scratch, index: int) -> TargetList:
 @inlined
 def _list_inputs(
     side: Side, ids: Ids, example: Ids, windows: Windows, subwords: bool, scratch: Scratch
-) -> int:
-    """Put the addresses of an example's input rows in the scratch, and return their number."""
-    count, centre = 0, example[0]
+) -> tuple[int, int]:
+    """Put the addresses of an example's input rows in the scratch.
+
+    Returns their number, and how many times the window has its centre word.
+    """
+    count, repeats, centre = 0, 0, example[0]
     for position in range(max(0, example[1]), example[2]):
         keep_rolled()
         own_row = row_at(side, ids[position])
         scratch.inputs[count] = slot(scratch.ring, position) if subwords else own_row
         count += is_input(ids, position, centre, windows.skip_same)
-    return count
+        repeats += ids[position] == ids[centre]
+    return count, repeats
 
 
 @inlined

@@ -90,6 +90,10 @@ def _map_array(path: Path) -> Floats:
 
 def _map_subwords(folder: Path, scheme: str, dim: int) -> Subwords:
     vectors = _map_array(folder / manifest.PIECE_VECTORS)
+    projection = _map_array(folder / manifest.PIECE_PROJECTION)
+    with _reading(folder / manifest.PIECE_PROJECTION):
+        if projection.shape != (dim + 1, dim):
+            raise ValueError(f"its shape {projection.shape} does not fit {dim} dimensions")
     # Mapped now and read later, the pieces stay this model's even if the folder is replaced.
     with _reading(folder / manifest.PIECES) as path, path.open("rb") as file:
         is_empty = not path.stat().st_size
@@ -102,4 +106,4 @@ def _map_subwords(folder: Path, scheme: str, dim: int) -> Subwords:
                 raise ValueError(f"{len(pieces):,} pieces for vectors of shape {vectors.shape}")
         return pieces
 
-    return Subwords(scheme, read_pieces, vectors)
+    return Subwords(scheme, read_pieces, vectors, projection)

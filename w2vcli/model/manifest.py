@@ -15,6 +15,7 @@ VOCABULARY = "vocab.tsv"
 LOSSES = "loss.tsv"
 PIECES = "pieces.txt"
 PIECE_VECTORS = "piece_vectors.npy"
+PIECE_PROJECTION = "piece_projection.npy"
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Manifest:
 
     @property
     def files(self) -> list[str]:
-        pieces = [] if self.subword_scheme is None else [PIECES, PIECE_VECTORS]
+        pieces = [] if self.subword_scheme is None else [PIECES, PIECE_VECTORS, PIECE_PROJECTION]
         weights = [f"{name}.npy" for name in self.weights]
         return [MANIFEST, VECTORS, VOCABULARY, LOSSES, *pieces, *weights]
 

@@ -94,6 +94,7 @@ def _contents(model: Embeddings) -> dict[str, Iterable[bytes]]:
     if subwords:
         contents[manifest.PIECES] = (_cell(piece) + b"\n" for piece in subwords.pieces)
         contents[manifest.PIECE_VECTORS] = _npy(subwords.vectors)
+        contents[manifest.PIECE_PROJECTION] = _npy(subwords.projection)
     return contents
 
 

@@ -75,6 +75,8 @@ class Trainer:
             if self._step == end and predictions:
                 report(EpochEnded(epoch + 1, self._settings.epochs, float(loss / predictions)))
         self._check_weights()
+        if self._settings.loss != "softmax" and self.losses()[-1] > self._worst_loss():
+            raise self._diverged()
         return True
 
     def losses(self) -> list[float]:
@@ -93,6 +95,11 @@ class Trainer:
         if self._cluster:
             self._cluster.add_up(votes)
         return bool(votes[0])
+
+    def _worst_loss(self) -> float:
+        """Far worse than tossing a coin for every negative, or for every fork of the tree."""
+        words = len(self._schedule.chunks.corpus.vocabulary)
+        return 5 * math.log(2) * (1 + (self._settings.negative or math.log2(words)))
 
     def _largest_weight(self) -> float:
         weights = self.state["weights"]

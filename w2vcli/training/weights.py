@@ -36,7 +36,6 @@ class Weights:
         The model keeps just enough beside its vectors for `of_model` to undo that.
         """
         kept = {"hidden_bias": self.hidden_bias, "output_bias": self.output_bias}
-        input_mean = _mean(self.inputs)
         if settings.vectors == "output" and self.outputs is not None:
             vectors, kept["input"] = self.outputs, self.inputs
         else:
@@ -46,17 +45,15 @@ class Weights:
             vectors /= 2
         shift = np.zeros(settings.dim, np.float32)
         if settings.center:
-            shift = -_mean(vectors)
+            shift = -vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
         elif settings.vectors == "input+bias" and self.hidden_bias is not None:
             shift = self.hidden_bias
         vectors += shift
         kept["shift"] = shift
         subwords = None
         if self.piece_names:
-            # A composed vector is a mean of input rows. This moves it to where the vectors are.
-            kept["piece_shift"] = piece_shift = _mean(vectors) - input_mean
-            self.pieces[:] += piece_shift
             subwords = Subwords(SCHEME, self.piece_names, self.pieces)
+            subwords.fit_projection(vocabulary.words, vectors)
         weights = {name: np.atleast_2d(array) for name, array in kept.items() if array is not None}
         words, counts = vocabulary.words, vocabulary.counts
         return Embeddings(words, vectors, counts, info, losses, subwords, weights)
@@ -78,9 +75,4 @@ class Weights:
         weights = cls(inputs, outputs, hidden, output)
         if model.subwords is None:
             return weights
-        pieces = model.subwords.vectors - kept["piece_shift"]
-        return replace(weights, piece_names=model.subwords.pieces, pieces=pieces)
-
-
-def _mean(matrix: Floats) -> Floats:
-    return np.asarray(matrix.mean(axis=0, dtype=np.float64), np.float32)
+        return replace(weights, piece_names=model.subwords.pieces, pieces=model.subwords.vectors)
