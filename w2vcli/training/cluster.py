@@ -120,7 +120,7 @@ def join_cluster() -> Cluster | None:
         reason = str(error).partition("\n")[0]
         raise W2VError(
             f"w2v was started as {launched} ranks, but cannot load MPI ({reason}). "
-            'In its source folder, run: pip install ".[cluster]"'
+            "Install it with: pip install 'w2vcli[cluster]'"
         ) from None
     if cluster.size == 1:
         raise W2VError(

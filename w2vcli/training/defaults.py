@@ -29,7 +29,7 @@ def complete(
     """
     losses = possible_losses(request)
     tiny = tokens + tokens_before <= TINY_TOKENS and words <= TINY_WORDS
-    chosen = {
+    chosen: Request = {
         "model": "cbow" if tokens >= LARGE_TOKENS else "skipgram",
         "loss": "softmax" if tiny and "softmax" in losses else losses[0],
         "dim": 100,
