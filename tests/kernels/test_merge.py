@@ -8,15 +8,21 @@ def test_merge_follows_its_formula():
     weights = random.normal(size=(5, 16)).astype(np.float32)
     changes = random.normal(size=(6, 5, 16)).astype(np.float32)
     changes[:, 1], changes[1:, 2], changes[:, 3] = changes[0, 1], 0, 0
+    changes[:, 0] += 1
     before, copies = weights.copy(), weights + changes
     addresses, rows = np.array([copy.ctypes.data for copy in copies]), np.arange(4, dtype=np.int32)
     sums = np.zeros((4, 24), np.float32)
-    collect(weights, addresses, rows, sums)
-    settle(weights, addresses, rows, sums)
+    common = np.full(16, 0.25, np.float32)
+    collect(weights, addresses, common, rows, sums)
+    settle(weights, addresses, common, rows, sums)
 
-    summed = changes[:, 0].sum(axis=0)
-    scale = min(1, BOLDNESS * (changes[:, 0] ** 2).sum() / (summed**2).sum())
-    expected = [scale * summed, BOLDNESS * changes[0, 1], changes[0, 2], np.zeros(16), np.zeros(16)]
+    def merged(parts):
+        summed = parts.sum(axis=0)
+        return summed * min(1, BOLDNESS * (parts**2).sum() / (summed**2).sum())
+
+    along = np.outer(changes[:, 0] @ common, common)
+    mixed = merged(along) + merged(changes[:, 0] - along)
+    expected = [mixed, BOLDNESS * changes[0, 1], changes[0, 2], np.zeros(16), np.zeros(16)]
     np.testing.assert_allclose(weights - before, expected, atol=1e-5)
     assert (copies[:, :4] == weights[:4]).all()
     assert (copies[:, 4] == before[4] + changes[:, 4]).all()

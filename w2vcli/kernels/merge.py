@@ -6,10 +6,16 @@ With dᵢ the change that copy i made to a row, the row moves by
 
 Changes in different directions add up, as if one worker had made them all. Changes that agree
 each went the whole way already, so their sum would overshoot, and it is scaled down.
-Both sums can be added up across machines between `collect` and `settle`.
+
+All words lean in one common direction, along which a row settles far sooner than along any
+other. So the part of the changes along it is merged apart, and does not hold back the rest.
+The sums can be added up across machines between `collect` and `settle`.
 """
 
-from w2vcli.kernels.compiling import kernel
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.examples import Ids
 from w2vcli.kernels.rows import Addresses, Matrix, address_of, dot
 from w2vcli.kernels.simd import fma, load, next_column, splat, store, total
@@ -19,38 +25,55 @@ BOLDNESS = 1.8
 
 
 @kernel
-def collect(weights: Matrix, copies: Addresses, rows: Ids, sums: Matrix) -> None:
-    """For each of `rows`, write Σdᵢ into `sums`, and Σ‖dᵢ‖² in the column after it."""
-    row_bytes = weights.strides[0]
+def collect(
+    weights: Matrix, copies: Addresses, common: NDArray[np.float32], rows: Ids, sums: Matrix
+) -> None:
+    """For each of `rows`, write Σdᵢ into `sums`, and after it Σ‖dᵢ‖² and Σ(dᵢ·common)²."""
+    row_bytes, width = weights.strides[0], weights.shape[1]
     for index in range(len(rows)):
         offset, summed = rows[index] * row_bytes, address_of(sums) + index * sums.strides[0]
-        squares, column = splat(0), 0
-        while column < row_bytes:
-            before, changes = load(address_of(weights) + offset + column), splat(0)
-            for copy in copies:
-                change = load(copy + offset + column) - before
-                changes, squares = changes + change, fma(change, change, squares)
-            store(summed + column, changes)
-            column = next_column(column)
-        sums[index, weights.shape[1]] = total(squares)
+        squares, squares_along = splat(0), 0.0
+        for number in range(len(copies)):
+            along, column = splat(0), 0
+            while column < row_bytes:
+                at = offset + column
+                change = load(copies[number] + at) - load(address_of(weights) + at)
+                store(summed + column, load(summed + column) + change if number else change)
+                squares = fma(change, change, squares)
+                along = fma(change, load(address_of(common) + column), along)
+                column = next_column(column)
+            squares_along += total(along) ** 2
+        sums[index, width], sums[index, width + 1] = total(squares), squares_along
 
 
 @kernel
-def settle(weights: Matrix, copies: Addresses, rows: Ids, sums: Matrix) -> None:
+def settle(
+    weights: Matrix, copies: Addresses, common: NDArray[np.float32], rows: Ids, sums: Matrix
+) -> None:
     """Move each of `rows` by its merged change, in the weights and in every copy."""
-    row_bytes = weights.strides[0]
+    row_bytes, width = weights.strides[0], weights.shape[1]
     for index in range(len(rows)):
         offset, summed = rows[index] * row_bytes, address_of(sums) + index * sums.strides[0]
-        squares = sums[index, weights.shape[1]]
+        squares, squares_along = sums[index, width], sums[index, width + 1]
         if squares == 0:
             continue
-        scale, column = splat(min(1, BOLDNESS * squares / dot(summed, summed, row_bytes))), 0
+        along = dot(summed, address_of(common), row_bytes)
+        scale = _scale(squares - squares_along, dot(summed, summed, row_bytes) - along**2)
+        correction, column = (_scale(squares_along, along**2) - scale) * along, 0
         while column < row_bytes:
-            merged = fma(scale, load(summed + column), load(address_of(weights) + offset + column))
-            store(address_of(weights) + offset + column, merged)
+            row = address_of(weights) + offset + column
+            merged = fma(splat(scale), load(summed + column), load(row))
+            merged = fma(splat(correction), load(address_of(common) + column), merged)
+            store(row, merged)
             for copy in copies:
                 store(copy + offset + column, merged)
             column = next_column(column)
+
+
+@inlined
+def _scale(sum_of_squares: float, square_of_sum: float) -> float:
+    allowed = BOLDNESS * sum_of_squares
+    return allowed / square_of_sum if square_of_sum > allowed > 0 else 1.0
 
 
 @kernel

@@ -18,6 +18,7 @@ from w2vcli.training.piece_table import NO_PIECES, build_piece_table
 from w2vcli.training.schedule import Schedule, Tally
 from w2vcli.training.weights import Weights
 
+_ROWS_FOR_DIRECTION = 256
 _DEEPEST_TREE = 96  # A deeper Huffman tree would need counts beyond 64 bits.
 
 
@@ -86,6 +87,11 @@ class Network:
         else:
             outputs = np.append(used.sum() * self._node_shares, 0)
         return np.concatenate([used, self.table.rates, outputs])
+
+    def common_direction(self) -> NDArray[np.float32]:
+        """The unit vector in which the most frequent words lean."""
+        mean = self.weights[: min(self._words, _ROWS_FOR_DIRECTION)].mean(axis=0)
+        return np.asarray(mean / (np.linalg.norm(mean) or 1), np.float32)
 
     def result(self) -> Weights:
         dim = self._settings.dim
