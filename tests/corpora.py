@@ -2,9 +2,11 @@
 
 import random
 
-from w2vcli.corpus.draft import draft_tokens
-from w2vcli.text.stream import sentence_blocks
-from w2vcli.training.defaults import complete
+import numpy as np
+
+from w2vcli.corpus.encoded import count_tokens
+from w2vcli.text.tokenize import sentence_blocks
+from w2vcli.training.defaults import resolve
 
 
 def topics(lines=600, seed=0):
@@ -25,13 +27,13 @@ def write(path, sentences):
 
 
 def encoded(folder, sentences, min_count=1, max_vocab=None):
-    draft = draft_tokens(sentence_blocks(sentences), folder / "corpus", "The corpus")
-    return draft.finish(min_count, max_vocab)
+    counted = count_tokens(sentence_blocks(sentences), folder / "corpus", "The corpus")
+    return counted.encode(min_count, max_vocab)
 
 
 def settings(**options):
-    chosen = {"min_count": 1, "sample": 0.0, "subwords": False, **options}
-    return complete(chosen, tokens=10_000, words=100, workers=1)
+    chosen = {"min_count": 1, "sample": 0.0, "workers": 1, **options}
+    return resolve(chosen, 10_000, np.full(100, 100))
 
 
 def contents(model):

@@ -7,42 +7,63 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from w2vcli.corpus.pair_writing import write_pairs as write_pairs
-    from w2vcli.corpus.phrases import write_phrases as write_phrases
-    from w2vcli.corpus.window_options import WindowOptions as WindowOptions
-    from w2vcli.errors import UsageError as UsageError
-    from w2vcli.errors import W2VError as W2VError
-    from w2vcli.export.explorer import write_explorer as write_explorer
-    from w2vcli.export.projector import write_projector as write_projector
-    from w2vcli.export.vector_files import write_vector_file as write_vector_file
-    from w2vcli.model.embeddings import Embeddings as Embeddings
-    from w2vcli.model.evaluation import evaluate as evaluate
-    from w2vcli.model.loading import load as load
-    from w2vcli.model.unknown import UnknownWordError as UnknownWordError
-    from w2vcli.text.settings import TextSettings as TextSettings
-    from w2vcli.text.writing import write_tokens as write_tokens
-    from w2vcli.training.run import train as train
+    from w2vcli.corpus.pair_writing import write_pairs
+    from w2vcli.corpus.phrases import write_phrases
+    from w2vcli.corpus.window_options import WindowOptions
+    from w2vcli.errors import UsageError, W2VError
+    from w2vcli.export.explorer import write_explorer
+    from w2vcli.export.projector import write_projector
+    from w2vcli.model.embeddings import Embeddings
+    from w2vcli.model.evaluation import evaluate
+    from w2vcli.model.loading import load
+    from w2vcli.model.lookup import UnknownWordError
+    from w2vcli.model.vector_files import write_vector_file
+    from w2vcli.text.settings import TextSettings
+    from w2vcli.text.tokenize import write_tokens
+    from w2vcli.training.train import train
 
-MODULES = {
-    "train": "training.run",
+__all__ = [
+    "Embeddings",
+    "TextSettings",
+    "UnknownWordError",
+    "UsageError",
+    "W2VError",
+    "WindowOptions",
+    "evaluate",
+    "load",
+    "train",
+    "write_explorer",
+    "write_pairs",
+    "write_phrases",
+    "write_projector",
+    "write_tokens",
+    "write_vector_file",
+]
+
+_MODULES = {
+    "train": "training.train",
     "load": "model.loading",
     "evaluate": "model.evaluation",
-    "write_tokens": "text.writing",
+    "write_tokens": "text.tokenize",
     "write_phrases": "corpus.phrases",
     "write_pairs": "corpus.pair_writing",
     "write_projector": "export.projector",
     "write_explorer": "export.explorer",
-    "write_vector_file": "export.vector_files",
+    "write_vector_file": "model.vector_files",
     "Embeddings": "model.embeddings",
     "TextSettings": "text.settings",
     "WindowOptions": "corpus.window_options",
     "W2VError": "errors",
     "UsageError": "errors",
-    "UnknownWordError": "model.unknown",
+    "UnknownWordError": "model.lookup",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in MODULES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'w2vcli' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"w2vcli.{MODULES[name]}"), name)
+    return getattr(importlib.import_module(f"w2vcli.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -13,18 +13,18 @@ from gensim.models import Word2Vec
 
 import w2vcli
 from tests.benchmarks import trainers
-from w2vcli.corpus.draft import draft_tokens
+from w2vcli.corpus.encoded import count_tokens
 from w2vcli.kernels.rows import address_of
 from w2vcli.kernels.simd import LANES, TILE, fma, load, splat, total
 from w2vcli.progress import ignore
 from w2vcli.text.settings import InputFormat
 from w2vcli.text.sources import find_sources
-from w2vcli.text.stream import token_blocks
-from w2vcli.training.defaults import complete
+from w2vcli.text.tokenize import token_blocks
+from w2vcli.training.defaults import PRESETS, resolve
 from w2vcli.training.loop import Trainer
+from w2vcli.training.mpi import Cluster
 from w2vcli.training.network import Network
-from w2vcli.training.request import PRESETS
-from w2vcli.training.rounds import rows_by_period
+from w2vcli.training.repeatable import rows_by_period
 from w2vcli.training.schedule import Schedule
 
 THREADS = 2
@@ -44,12 +44,12 @@ def encode(corpus, folder):
     text = w2vcli.TextSettings()
     sources = find_sources(corpus, text, stdin_format=InputFormat.TOKENS)
     blocks = token_blocks(sources, text, THREADS, ignore)
-    return draft_tokens(blocks, folder / "corpus", corpus.name).finish(min_count=5)
+    return count_tokens(blocks, folder / "corpus", corpus.name).finish(min_count=5)
 
 
 @numba.njit(nogil=True)
 def multiply_and_add(memory, rounds):
-    """Twelve independent chains, enough to keep both FMA units of a core busy."""
+    """Twelve independent chains, enough to keep both FMA units of a core hot."""
     at, x = address_of(memory), splat(1e-9)
     a, b, c, d, e, f = (
         load(at),
@@ -84,19 +84,20 @@ def training_flops(corpus, dim, negative):
         "dim": dim,
         "negative": negative,
         "epochs": 1,
+        "workers": THREADS,
     }
-    trainer = Trainer(corpus, complete(request, corpus.length, len(corpus.vocabulary), THREADS))
+    trainer = Trainer(corpus, resolve(request, corpus.tokens, corpus.vocabulary.counts), Cluster())
     trainer.learner.train(range(1), lambda: False)
     started = time.perf_counter()
     trainer.run(lambda: False)
-    pairs = trainer.state["tallies"][0, 1]
+    pairs = trainer.state()["tallies"][0, 1]
     return pairs * (1 + negative) * dim * 3 * 2 / (time.perf_counter() - started)
 
 
 def round_megabytes(corpus, workers):
     """The mean size of what a rank adds to the sum in one round, at the default settings."""
-    settings = complete({"min_count": 5}, corpus.length, len(corpus.vocabulary), workers)
-    network = Network(Schedule(corpus, settings), settings)
+    settings = resolve({"workers": workers}, corpus.tokens, corpus.vocabulary.counts)
+    network = Network(Schedule(corpus, settings))
     *some, every = map(len, rows_by_period(network, workers))
     rows = sum(count / 2 ** (level + 1) for level, count in enumerate(some)) + every / 2 ** len(
         some

@@ -11,11 +11,11 @@ import time
 from itertools import accumulate, pairwise
 from pathlib import Path
 
+from w2vcli.compression import open_binary
 from w2vcli.errors import W2VError
 from w2vcli.text import segmenters
-from w2vcli.text.compression import open_binary
+from w2vcli.text.batches import Piece
 from w2vcli.text.normalize import normalize
-from w2vcli.text.pieces import Piece
 from w2vcli.text.settings import Engine, Script, TextSettings
 from w2vcli.text.tokenizer import Tokenizer
 

@@ -59,7 +59,7 @@ def test_workers_end_quietly_with_the_command(tmp_path, ending):
 def test_a_script_needs_no_main_guard(tmp_path):
     (tmp_path / "a.txt").write_text("Red fish\n" * 100_000)
     (tmp_path / "script.py").write_text(
-        "from w2vcli.text.writing import write_tokens\n"
+        "from w2vcli.text.tokenize import write_tokens\n"
         "print('started')\n"
         "write_tokens('a.txt', 'a.tok', workers=2)\n"
     )

@@ -20,7 +20,7 @@ def test_the_main_job(w2v, tmp_path, poem):
         "train", "poem.txt", "--window", 2, "--dim", 16, env={"HOME": str(home), "LC_ALL": "C"}
     )
     assert done.stdout == ""
-    assert "--loss softmax --dim 16 --window 2" in done.stderr
+    assert "--window 2 --loss softmax --dim 16" in done.stderr
     assert len(w2v("neighbors", "poem.w2v", "ทะเล").stdout.splitlines()) == 10
     assert not list(home.iterdir())
 

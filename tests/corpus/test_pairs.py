@@ -8,7 +8,7 @@ import w2vcli
 from tests import corpora
 from tests.kernels import plain
 from w2vcli import TextSettings, UsageError, W2VError, WindowOptions
-from w2vcli.corpus.pair_reading import draft_pairs
+from w2vcli.corpus.pair_reading import count_pairs
 from w2vcli.progress import ignore
 from w2vcli.text.settings import InputFormat
 from w2vcli.text.sources import find_sources
@@ -58,7 +58,7 @@ def test_rare_words_go_before_windows_form(tokens):
 
 @pytest.mark.parametrize("model", ["skipgram", "cbow"])
 def test_arrays_hold_the_same_examples(tmp_path, tokens, model):
-    w2vcli.write_pairs(tokens, tmp_path / "out.npz", None, WindowOptions(model, 2))
+    w2vcli.write_pairs(tokens, tmp_path / "out.npz", None, WindowOptions(model=model, window=2))
     with np.load(tmp_path / "out.npz") as stored:
         words = stored["vocabulary"].tobytes().decode().split("\n")
         table = (
@@ -76,7 +76,7 @@ def test_arrays_hold_the_same_examples(tmp_path, tokens, model):
 def test_pairs_train_like_their_text(tmp_path, model, name):
     sentences = corpora.topics()
     small = corpora.write(tmp_path / "small.tok", sentences[:5])
-    w2vcli.write_pairs(small, tmp_path / name, None, WindowOptions(model, 2))
+    w2vcli.write_pairs(small, tmp_path / name, None, WindowOptions(model=model, window=2))
     exact = {"dim": 8, "epochs": 20, "optimizer": "sgd", "batch_size": 0, "weight_decay": 0}
     from_text = w2vcli.train(small, window=2, model=model, **exact)
     assert w2vcli.train(tmp_path / name, **exact).losses == pytest.approx(
@@ -84,7 +84,7 @@ def test_pairs_train_like_their_text(tmp_path, model, name):
     )
 
     large = corpora.write(tmp_path / "large.tok", sentences)
-    w2vcli.write_pairs(large, tmp_path / name, None, WindowOptions(model, 2))
+    w2vcli.write_pairs(large, tmp_path / name, None, WindowOptions(model=model, window=2))
     trained = w2vcli.train(tmp_path / name, dim=16, epochs=3, negative=5, sample=0)
     assert (trained.info["settings"]["model"], corpora.purity(trained)) == (model, 1)
 
@@ -109,7 +109,7 @@ def test_only_the_first_column_of_own_pairs_gets_vectors(tmp_path):
 def test_a_dropped_word_takes_only_its_own_pairs_with_it(tmp_path):
     (tmp_path / "own.pairs").write_text("rare\ta b\na\tb once\nb\ta\na\tb\nb\tsingle\n")
     sources = find_sources(tmp_path / "own.pairs", TextSettings(), stdin_format=InputFormat.PAIRS)
-    corpus = draft_pairs(sources, TextSettings(), tmp_path / "ids", ignore).finish(min_count=2)
+    corpus = count_pairs(sources, TextSettings(), tmp_path / "ids", ignore).encode(min_count=2)
     (found,) = Schedule(corpus, corpora.settings(model="cbow")).chunks.all_contexts()
     pairs = np.array(corpus.vocabulary.words)[found.pairs()]
     assert pairs.tolist() == [["a", "b"], ["b", "a"], ["a", "b"]]

@@ -7,7 +7,7 @@ import pytest
 from w2vcli.corpus import phrases
 from w2vcli.corpus.phrases import write_phrases
 from w2vcli.errors import UsageError
-from w2vcli.text import reading
+from w2vcli.text import decoding
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_phrases_are_gensims(join, seed, score, scoring, threshold, chunk_bytes,
     sentences = corpus(seed)
     model = gensim.Phrases(sentences, min_count=3, threshold=threshold, scoring=scoring)
     with (
-        mock.patch.object(reading, "_CHUNK_BYTES", chunk_bytes),
+        mock.patch.object(decoding, "_CHUNK_BYTES", chunk_bytes),
         mock.patch.object(phrases, "_PAIRS_IN_MEMORY", pairs_in_memory),
     ):
         text = "".join(" ".join(sentence) + "\n" for sentence in sentences)

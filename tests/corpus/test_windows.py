@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests import corpora
 from tests.kernels import plain
 from w2vcli.corpus.windows import Chunks
-from w2vcli.kernels.examples import Windows
+from w2vcli.kernels.windows import Windows
 from w2vcli.training.schedule import Schedule
 
 

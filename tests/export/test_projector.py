@@ -12,7 +12,7 @@ from w2vcli.model.embeddings import Embeddings
 
 
 def read_as_the_browser_does(path):
-    content, size = path.read_bytes(), projector.PIECE_BYTES
+    content, size = path.read_bytes(), projector.BLOCK_BYTES
     pieces = (content[start : start + size] for start in range(0, len(content), size))
     *lines, last = "".join(piece.decode(errors="replace") for piece in pieces).split("\n")
     assert last == ""
@@ -41,7 +41,7 @@ def test_awkward_words_go_in_unquoted(tmp_path):
 
 @pytest.mark.parametrize("size", range(60, 66))
 def test_no_character_is_cut_where_the_browser_starts_a_new_piece(tmp_path, monkeypatch, size):
-    monkeypatch.setattr(projector, "PIECE_BYTES", size)
+    monkeypatch.setattr(projector, "BLOCK_BYTES", size)
     words = [f"{'ทะเล🌊'[: 1 + n % 5]}{n}" for n in range(300)]
     write_projector(Embeddings(words, np.ones((300, 2)), np.arange(300, 0, -1)), tmp_path)
     rows = read_as_the_browser_does(tmp_path / "metadata.tsv")[1:]

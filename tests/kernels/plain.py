@@ -1,31 +1,6 @@
-"""word2vec's update rule in plain numpy. The kernels are tested against it."""
+"""Plain versions of the exact softmax and of windows, and gradients by finite differences."""
 
 import numpy as np
-
-
-def loss(inputs, targets, signs):
-    """Every input row against every target row: +1 for a true target, and -1 for noise."""
-    return np.logaddexp(0, -signs * (inputs @ targets.T)).sum()
-
-
-def changes(inputs, targets, signs, rate):
-    """One step down the gradient of `loss`, for the inputs and for the targets."""
-    errors = rate * signs / (1 + np.exp(signs * (inputs @ targets.T)))
-    return errors @ targets, errors.T @ inputs
-
-
-def train_example(weights, contexts, target_rows, signs, rate, cbow):
-    """Train in place and return the loss. A context is a dict of its rows and their gains."""
-    inputs = np.array([weights[list(context)].mean(axis=0) for context in contexts])
-    if cbow:
-        inputs = inputs.mean(axis=0, keepdims=True)
-    before = loss(inputs, weights[target_rows], signs)
-    input_changes, target_changes = changes(inputs, weights[target_rows], signs, rate)
-    np.add.at(weights, target_rows, target_changes)
-    for index, context in enumerate(contexts):
-        for row, gain in context.items():
-            weights[row] += gain * input_changes[0 if cbow else index]
-    return before
 
 
 def softmax_loss(layers, contexts, target, relu):

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_kernels_are_right_on_a_processor_without_avx(tmp_path):
-    tests = [f"tests/kernels/test_{name}.py" for name in ("descent", "softmax", "merge")]
+    tests = [f"tests/kernels/test_{name}.py" for name in ("sgd", "softmax", "merge")]
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests],
         cwd=ROOT,

@@ -1,6 +1,6 @@
 import numpy as np
 
-from w2vcli.kernels.merge import BOLDNESS, collect, settle
+from w2vcli.kernels.merge import MAX_OVERSHOOT, apply_merged, sum_changes
 
 
 def test_merge_follows_its_formula():
@@ -13,16 +13,16 @@ def test_merge_follows_its_formula():
     addresses, rows = np.array([copy.ctypes.data for copy in copies]), np.arange(4, dtype=np.int32)
     sums = np.zeros((4, 24), np.float32)
     common = np.full(16, 0.25, np.float32)
-    collect(weights, addresses, common, rows, sums)
-    settle(weights, addresses, common, rows, sums)
+    sum_changes(weights, addresses, common, rows, sums)
+    apply_merged(weights, addresses, common, rows, sums)
 
     def merged(parts):
         summed = parts.sum(axis=0)
-        return summed * min(1, BOLDNESS * (parts**2).sum() / (summed**2).sum())
+        return summed * min(1, MAX_OVERSHOOT * (parts**2).sum() / (summed**2).sum())
 
     along = np.outer(changes[:, 0] @ common, common)
     mixed = merged(along) + merged(changes[:, 0] - along)
-    expected = [mixed, BOLDNESS * changes[0, 1], changes[0, 2], np.zeros(16), np.zeros(16)]
+    expected = [mixed, MAX_OVERSHOOT * changes[0, 1], changes[0, 2], np.zeros(16), np.zeros(16)]
     np.testing.assert_allclose(weights - before, expected, atol=1e-5)
     assert (copies[:, :4] == weights[:4]).all()
     assert (copies[:, 4] == before[4] + changes[:, 4]).all()

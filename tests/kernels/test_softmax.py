@@ -3,8 +3,8 @@ import pytest
 
 from tests import corpora
 from tests.kernels import plain
-from w2vcli.training.exact import ExactSoftmax
 from w2vcli.training.schedule import Schedule
+from w2vcli.training.softmax import ExactSoftmax
 
 SENTENCES = [["a", "b", "c", "a", "d"], ["e", "a", "a"]]
 
@@ -16,13 +16,13 @@ def learner_for(folder, **options):
     corpus = corpora.encoded(folder, SENTENCES)
     ids = [[corpus.vocabulary.words.index(word) for word in words] for words in SENTENCES]
     examples = [(context, word) for word, context in plain.windows(ids, 2)]
-    if settings.model == "skipgram":
+    if settings["model"] == "skipgram":
         examples = [([word], other) for context, word in examples for other in context]
-    return ExactSoftmax(Schedule(corpus, settings), settings), examples
+    return ExactSoftmax(Schedule(corpus, settings)), examples
 
 
 def layers_of(learner):
-    weights = learner.result()
+    weights = learner.get_weights()
     layers = weights.inputs, weights.outputs, weights.hidden_bias, weights.output_bias
     return [np.float64(0 if layer is None else layer.copy()) for layer in layers]
 
@@ -32,8 +32,8 @@ def mean_loss(layers, examples, relu):
 
 
 def epoch(learner, number=0):
-    (tally,) = learner.train(range(number, number + 1), lambda: False)
-    return tally.loss / tally.predictions
+    ((loss, predictions),) = learner.train(range(number, number + 1), lambda: False)
+    return loss / predictions
 
 
 @pytest.mark.parametrize("model", ["skipgram", "cbow"])
@@ -83,7 +83,7 @@ def test_batch_size_sets_the_steps_of_an_epoch(tmp_path, batch_size, steps):
     learner, examples = learner_for(tmp_path, batch_size=batch_size)
     epoch(learner)
     assert len(examples) == 20
-    assert learner.state["counters"].tolist() == [0, steps]
+    assert learner.state()["counters"].tolist() == [0, steps]
 
 
 def test_keep_best_gives_the_weights_after_the_best_epoch(tmp_path):

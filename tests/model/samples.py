@@ -7,8 +7,8 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from w2vcli.corpus.subwords import SCHEME, pieces_of
-from w2vcli.model.embeddings import Embeddings, Subwords
+from w2vcli.model.embeddings import Embeddings
+from w2vcli.model.subwords import SCHEME, Subwords, ngrams_of
 
 GENSIM_DATA = Path(gensim.__file__).parent / "test" / "test_data"
 
@@ -45,7 +45,7 @@ def royal(**parts):
 
 def royal_with_subwords():
     """Every piece of `queen` has the vector of `queen`, and likewise for `woman`."""
-    table = {piece: ROYAL[word] for word in ("queen", "woman") for piece in pieces_of(word, SCHEME)}
+    table = {piece: ROYAL[word] for word in ("queen", "woman") for piece in ngrams_of(word, SCHEME)}
     vectors = np.array(list(table.values()), np.float32)
     return royal(subwords=Subwords(SCHEME, list(table), vectors))
 
@@ -74,7 +74,7 @@ def any_model(draw, least_dim=1):
 
 @st.composite
 def damaged(draw, content):
-    """`content` with a few stretches removed, replaced or inserted."""
+    """`content` with a few read_blocks removed, replaced or inserted."""
     for _ in range(draw(st.integers(1, 3))):
         start = draw(st.integers(0, len(content)))
         lost = draw(st.sampled_from([0, 1, 3, len(content)]))

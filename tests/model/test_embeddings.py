@@ -15,11 +15,11 @@ from tests.model.samples import (
     royal,
     royal_with_subwords,
 )
-from w2vcli.corpus.subwords import SCHEME, pieces_of
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model import search
-from w2vcli.model.embeddings import Embeddings, QueryError, Subwords, UnknownWordError
-from w2vcli.model.expressions import join_arguments, parse
+from w2vcli.model.embeddings import Embeddings
+from w2vcli.model.lookup import QueryError, UnknownWordError, join_arguments, parse
+from w2vcli.model.subwords import SCHEME, Subwords, ngrams_of
 
 
 def test_a_model_reads_like_a_mapping():
@@ -196,7 +196,7 @@ def test_an_unknown_word_is_explained(word, changes, reason):
 
 
 def test_an_unseen_word_is_the_mean_of_its_trained_pieces():
-    pieces = pieces_of("queens", SCHEME)[:2]
+    pieces = ngrams_of("queens", SCHEME)[:2]
     vectors = np.array([[1, 0, 0, 0, 0], [0, 3, 0, 0, 0], [9, 9, 9, 9, 9]], np.float32)
     model = royal(subwords=Subwords(SCHEME, [*pieces, "unrelated"], vectors))
     entry = model.lookup("Queens")

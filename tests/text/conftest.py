@@ -5,7 +5,7 @@ import pytest
 
 from w2vcli.progress import Note
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.writing import write_tokens
+from w2vcli.text.tokenize import write_tokens
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from w2vcli.errors import W2VError
-from w2vcli.text import reading
+from w2vcli.text import decoding
 from w2vcli.text.documents import tables, xml_elements
 from w2vcli.text.settings import InputFormat
 from w2vcli.text.sources import Source
@@ -106,7 +106,7 @@ def test_a_very_long_cell(read, save):
     ("name", "form"), [("a.jsonl", '{{"text": "{}"}}'), ("a.xml", "<text>{}</text>")]
 )
 def test_a_record_past_the_limit_is_refused(read, save, monkeypatch, name, form):
-    for module in (reading, xml_elements):
+    for module in (decoding, xml_elements):
         monkeypatch.setattr(module, "LONGEST_RECORD", 100)
     with pytest.raises(W2VError, match="line 1: a record is longer than the limit"):
         read(save(name, form.format("cat " * 50)))
@@ -118,5 +118,5 @@ def test_tables_give_back_the_cells_that_a_spreadsheet_wrote(cells, delimiter):
     rows = [("id", "text", "more"), *((n, cell, cell) for n, cell in enumerate(cells))]
     csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(rows)
     source = Source(None, "table", InputFormat.CSV)
-    lines = reading.split_lines([file.getvalue()], source)
+    lines = decoding.split_lines([file.getvalue()], source)
     assert list(tables.records(lines, "text", source)) == cells

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from w2vcli.compression import open_binary
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.text.compression import open_binary
 from w2vcli.text.settings import Engine, InputFormat, TextSettings
 from w2vcli.text.sources import default_stem, find_sources
 

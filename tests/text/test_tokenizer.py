@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.text import memo, routing, segmenters
-from w2vcli.text.pieces import Piece
+from w2vcli.text import by_script, segmenters
+from w2vcli.text.batches import Batch
 from w2vcli.text.settings import Engine, TextSettings
 from w2vcli.text.tokenizer import Tokenizer
 
@@ -62,7 +62,7 @@ def test_punctuation_and_case_are_kept_on_request():
     ],
 )
 def test_sentences(text, lines):
-    block = Tokenizer(TextSettings(split_sentences=True)).cut_piece(Piece(text + "\n"))
+    block = Tokenizer(TextSettings(split_sentences=True)).cut_batch(Batch(text + "\n"))
     assert block.decode() == lines.replace("|", "\n") + "\n"
 
 
@@ -128,7 +128,7 @@ MIXED = st.text(
 @given(text=MIXED)
 def test_no_token_is_empty_or_holds_whitespace(everything, text):
     settings = TextSettings(keep_punctuation=everything, keep_case=everything)
-    lines = Tokenizer(settings).cut_piece(Piece(text + "\n")).decode().split("\n")
+    lines = Tokenizer(settings).cut_batch(Batch(text + "\n")).decode().split("\n")
     assert len(lines) == text.count("\n") + 2
     for line in filter(None, lines):
         assert line.split(" ") == line.split()
@@ -146,7 +146,7 @@ def test_engines_get_bounded_work_and_lose_nothing(monkeypatch, unit, engine):
 
     monkeypatch.setattr(segmenters, "load", spy)
     assert cut(unit * 10_000, engines=[engine]).replace(" ", "") == unit * 10_000
-    assert max(lengths, default=0) <= routing.WINDOW
+    assert max(lengths, default=0) <= by_script.WINDOW
     assert sum(lengths) <= 2 * len(unit) * 10_000
 
 
@@ -156,8 +156,8 @@ def test_windows_cut_a_long_run_as_the_library_does(samples):
 
 
 def test_the_cache_is_bounded(monkeypatch):
-    monkeypatch.setattr(memo, "_MOST_CHARACTERS", 1000)
-    cache = memo.Memo(str.upper)
+    monkeypatch.setattr(by_script, "_MOST_CHARACTERS", 1000)
+    cache = by_script.Memo(str.upper)
     assert [cache[f"a{n}"] for n in range(500)] == [f"A{n}" for n in range(500)]
     assert len(cache) < 30
 

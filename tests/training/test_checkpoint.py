@@ -46,7 +46,7 @@ def test_resuming_gives_the_bytes_of_an_unbroken_run(tmp_path, corpus, monkeypat
     w2vcli.train(corpus, tmp_path / "whole", resume=True, **OPTIONS | options)
     interrupt(corpus, tmp_path / "broken", **options)
     assert not (tmp_path / "broken").exists()
-    monkeypatch.delattr(Tokenizer, "cut_piece")
+    monkeypatch.delattr(Tokenizer, "cut_batch")
     events = []
     w2vcli.train(
         corpus, tmp_path / "broken", resume=True, report=events.append, **OPTIONS | options

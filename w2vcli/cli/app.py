@@ -6,20 +6,41 @@ import io
 import os
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
-from w2vcli import __version__
-from w2vcli.cli.terminal import say
+from w2vcli.cli.display import say
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.version import __version__
 
 _COMMANDS = {
     "Make vectors": ["train", "tokenize", "phrases", "pairs"],
     "Use them": ["neighbors", "vectors", "info", "evaluate", "plot", "export-tsv", "export"],
 }
 
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_bool(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _without_bool(super().get_params(ctx))
+
+
+def _without_bool(parameters: list[Any]) -> list[Any]:
+    """Typer shows `<bool>` after a switch, as if it took a value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
 app = typer.Typer(
+    cls=_Group,
     name="w2v",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -29,7 +50,7 @@ for _panel, _names in _COMMANDS.items():
     for _name in _names:
         _function = _name.replace("-", "_")
         _module = importlib.import_module(f"w2vcli.cli.{_function}")
-        app.command(_name, rich_help_panel=_panel)(getattr(_module, _function))
+        app.command(_name, cls=_Command, rich_help_panel=_panel)(getattr(_module, _function))
 
 
 def _show_version(wanted: bool) -> None:

@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from w2vcli.cli.models import JsonOption, ModelArgument, open_model
-from w2vcli.cli.reporting import reporting
-from w2vcli.cli.tables import print_json, print_table, print_tsv
-from w2vcli.cli.terminal import say
+from w2vcli.cli.display import print_json, print_table, print_tsv, reporting, say
+from w2vcli.cli.queries import JsonOption, ModelArgument, open_model
 from w2vcli.errors import UsageError
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from w2vcli.cli.models import ModelArgument, open_model
-from w2vcli.cli.terminal import say
+from w2vcli.cli.display import say
+from w2vcli.cli.options import output_option
+from w2vcli.cli.queries import ModelArgument, open_model
 from w2vcli.errors import UsageError
 from w2vcli.files import check_output_file
 
@@ -16,13 +17,7 @@ def export(
     model: ModelArgument,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "-o",
-            "--output",
-            metavar="FILE",
-            help="Where to write; .gz, .bz2 or .xz compresses.",
-            show_default="stdout",
-        ),
+        output_option("Where to write; .gz, .bz2 or .xz compresses."),
     ] = None,
     file_format: Annotated[
         Literal["word2vec", "word2vec-binary", "glove"] | None,
@@ -35,10 +30,10 @@ def export(
 
     Example: w2v export news.w2v -o news.vec
     """
-    from w2vcli.export.vector_files import vector_file_chunks, write_vector_file
-    from w2vcli.model.manifest import model_files
+    from w2vcli.model.folder import model_files
+    from w2vcli.model.vector_files import vector_file_chunks, write_vector_file
 
-    if output is None or output == Path("-"):
+    if output is None:
         if file_format == "word2vec-binary" and sys.stdout.isatty():
             raise UsageError("A terminal cannot show binary vectors. Name a file with -o.")
         embeddings = open_model(model)

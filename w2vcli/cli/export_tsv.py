@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from w2vcli.cli.models import ModelArgument, default_output, open_model
-from w2vcli.cli.reporting import reporting
-from w2vcli.cli.terminal import say
+from w2vcli.cli.display import reporting, say
+from w2vcli.cli.queries import ModelArgument, default_output, open_model
 
 
 def export_tsv(
@@ -31,7 +30,7 @@ def export_tsv(
     Example: w2v export-tsv news.w2v -o projector --top 10000
     """
     from w2vcli.export.projector import check_projector_place, write_projector
-    from w2vcli.model.manifest import model_files
+    from w2vcli.model.folder import model_files
 
     folder = output or default_output(model, "-projector")
     check_projector_place(folder, model_files(model))

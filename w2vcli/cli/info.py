@@ -9,8 +9,8 @@ from typing import Any
 import typer
 
 from w2vcli.cli.curve import loss_curve
-from w2vcli.cli.models import JsonOption, ModelArgument, open_model
-from w2vcli.cli.tables import print_json, print_table, print_tsv
+from w2vcli.cli.display import print_json, print_table, print_tsv
+from w2vcli.cli.queries import JsonOption, ModelArgument, open_model
 
 _TITLES = {"settings": "Training settings", "text": "Text settings", "corpus": "Corpus"}
 _MOST_LISTED = 5

@@ -1,5 +1,6 @@
 """The progress bar and the loss curve that a terminal shows while a stage runs."""
 
+from collections.abc import Callable
 from typing import Self
 
 from rich import progress as bars
@@ -8,7 +9,6 @@ from rich.live import Live
 from rich.text import Text
 
 from w2vcli.cli.curve import loss_curve
-from w2vcli.cli.terminal import printable
 from w2vcli.progress import EpochEnded, Event, Note, Progress
 
 
@@ -24,7 +24,8 @@ class _SpeedColumn(bars.ProgressColumn):
 class LiveReport:
     """A report callback that draws on stderr for as long as it is entered."""
 
-    def __init__(self) -> None:
+    def __init__(self, escape: Callable[[str], str]) -> None:
+        self._escape = escape
         self._console = Console(stderr=True)
         self._bar = bars.Progress(
             bars.TextColumn("{task.description}", markup=False),
@@ -55,7 +56,7 @@ class LiveReport:
     def __call__(self, event: Event) -> None:
         match event:
             case Note(text):
-                self._console.print(Text(printable(text)))
+                self._console.print(Text(self._escape(text)))
             case EpochEnded():
                 self._epochs.append(event)
             case Progress(stage, done, total, unit):

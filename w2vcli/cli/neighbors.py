@@ -6,10 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from w2vcli.cli.models import JsonOption, ModelArgument, open_model, say_composed
-from w2vcli.cli.queries import as_utf8, stdin_batches
-from w2vcli.cli.tables import print_json_list, print_table, print_tsv
-from w2vcli.cli.terminal import say
+from w2vcli.cli.display import print_json_list, print_table, print_tsv, say
+from w2vcli.cli.queries import (
+    JsonOption,
+    ModelArgument,
+    as_utf8,
+    open_model,
+    say_composed,
+    stdin_batches,
+)
 from w2vcli.errors import UsageError
 
 if TYPE_CHECKING:
@@ -36,7 +41,7 @@ def neighbors(
 
     Example: w2v neighbors news.w2v king - man + woman
     """
-    from w2vcli.model.expressions import join_arguments
+    from w2vcli.model.lookup import join_arguments
 
     if not queries and not sys.stdin.isatty():
         raise UsageError("Give a word to look up, or - to read queries from stdin.")

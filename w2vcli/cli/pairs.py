@@ -6,30 +6,21 @@ from typing import Annotated
 
 import typer
 
-from w2vcli.cli.groups import option_groups
-from w2vcli.cli.input_options import Inputs, Workers, input_options
-from w2vcli.cli.reporting import reporting
-from w2vcli.cli.train_options import Chosen, window_options
+from w2vcli.cli.display import reporting
+from w2vcli.cli.options import Inputs, Workers, output_option, with_options
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.text.settings import TextSettings
 
 
-@option_groups(windows=window_options, text=input_options)
+@with_options(windows=WindowOptions, text=TextSettings)
 def pairs(
     inputs: Inputs,
     *,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="NAME.npz for arrays, or NAME.pairs for TSV.",
-            show_default="TSV on stdout",
-            callback=lambda path: None if path == Path("-") else path,
-        ),
+        output_option("NAME.npz for arrays, or NAME.pairs for TSV.", "TSV on stdout"),
     ] = None,
-    windows: Chosen,
+    windows: WindowOptions,
     min_count: Annotated[
         int, typer.Option(metavar="N", help="Leave out words seen fewer times.")
     ] = 1,
@@ -44,8 +35,8 @@ def pairs(
     from w2vcli.kernels.compiling import skip_blas
 
     skip_blas()
-    options, stream = WindowOptions(**windows), output or sys.stdout.buffer
+    stream = output or sys.stdout.buffer
     with reporting(live=output is not None) as report:
         write_pairs(
-            inputs, stream, text, options, min_count=min_count, workers=workers, report=report
+            inputs, stream, text, windows, min_count=min_count, workers=workers, report=report
         )

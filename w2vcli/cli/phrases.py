@@ -5,13 +5,12 @@ from typing import Annotated
 
 import typer
 
-from w2vcli.cli.groups import option_groups
-from w2vcli.cli.input_options import Inputs, TokenOutput, Workers, input_options
-from w2vcli.cli.reporting import reporting
+from w2vcli.cli.display import reporting
+from w2vcli.cli.options import Inputs, TokenOutput, Workers, with_options
 from w2vcli.text.settings import PhraseScore, TextSettings
 
 
-@option_groups(text=input_options)
+@with_options(text=TextSettings)
 def phrases(
     inputs: Inputs,
     *,

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from w2vcli.cli.models import ModelArgument, default_output, open_model
-from w2vcli.cli.reporting import reporting
-from w2vcli.cli.terminal import say
+from w2vcli.cli.display import reporting, say
+from w2vcli.cli.queries import ModelArgument, default_output, open_model
 from w2vcli.files import check_output_file
 
 
@@ -26,7 +25,7 @@ def plot(
     Example: w2v plot news.w2v -o news.html --top 10000
     """
     from w2vcli.export.explorer import check_default_place, write_explorer
-    from w2vcli.model.manifest import model_files
+    from w2vcli.model.folder import model_files
 
     page = output or default_output(model, ".html")
     check_output_file(page, model_files(model))

@@ -1,13 +1,51 @@
-"""Where queries come from: a pipe, in batches, or a person at a prompt."""
+"""What the commands that read a model share: opening it, and queries from a pipe or a prompt."""
 
 import codecs
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from w2vcli.cli.terminal import say
+import typer
+
+from w2vcli.cli.display import reporting, say
 from w2vcli.errors import W2VError
+
+if TYPE_CHECKING:
+    from w2vcli.model.embeddings import Embeddings
+
+ModelArgument = Annotated[
+    Path,
+    typer.Argument(
+        metavar="MODEL", help="A model folder, or a word2vec, GloVe or fastText .vec file."
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def open_model(path: Path) -> "Embeddings":
+    """Load a model. A folder opens at once; another tool's file may need a progress bar."""
+    from w2vcli.model.loading import load
+
+    with reporting(live=path.is_file()) as report:
+        return load(path, report)
+
+
+def say_composed(word: str) -> None:
+    say(f'"{word}" is not in the vocabulary; its vector is composed from subwords.')
+
+
+def default_output(model: Path, ending: str) -> Path:
+    """A name in the current folder: `news.w2v` and `news.vec.gz` both give `news` + `ending`."""
+    from w2vcli.compression import SUFFIXES
+
+    name = Path(model.name or model.resolve().name)
+    if name.suffix in SUFFIXES:
+        name = Path(name.stem)
+    return Path(name.stem + ending)
+
 
 _BATCH_BYTES = 1 << 14
 _LONGEST_QUERY = 1 << 16

@@ -2,13 +2,12 @@
 
 import sys
 
-from w2vcli.cli.groups import option_groups
-from w2vcli.cli.input_options import Inputs, TokenOutput, Workers, input_options
-from w2vcli.cli.reporting import reporting
+from w2vcli.cli.display import reporting
+from w2vcli.cli.options import Inputs, TokenOutput, Workers, with_options
 from w2vcli.text.settings import TextSettings
 
 
-@option_groups(text=input_options)
+@with_options(text=TextSettings)
 def tokenize(
     inputs: Inputs, *, output: TokenOutput = None, workers: Workers = None, text: TextSettings
 ) -> None:
@@ -16,7 +15,7 @@ def tokenize(
 
     Example: w2v tokenize news/ -o news.tok
     """
-    from w2vcli.text.writing import write_tokens
+    from w2vcli.text.tokenize import write_tokens
 
     with reporting(live=output is not None) as report:
         write_tokens(inputs, output or sys.stdout.buffer, text, workers=workers, report=report)

@@ -8,10 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from w2vcli.cli.models import JsonOption, ModelArgument, open_model, say_composed
-from w2vcli.cli.queries import as_utf8, stdin_batches
-from w2vcli.cli.tables import print_json_list, print_tsv
-from w2vcli.cli.terminal import printable, say
+from w2vcli.cli.display import print_json_list, print_tsv, printable, say
+from w2vcli.cli.queries import (
+    JsonOption,
+    ModelArgument,
+    as_utf8,
+    open_model,
+    say_composed,
+    stdin_batches,
+)
 
 if TYPE_CHECKING:
     from w2vcli.model.embeddings import Entry
@@ -29,7 +34,7 @@ def vectors(
 
     Example: w2v vectors poem.w2v ทะเล --json
     """
-    from w2vcli.model.unknown import UnknownWordError
+    from w2vcli.model.lookup import UnknownWordError
 
     embeddings = open_model(model)
     failed = False

@@ -1,4 +1,4 @@
-"""Reads explicit pairs, from arrays or TSV, into a draft with one example a sentence."""
+"""Reads explicit pairs, from arrays or TSV, into a corpus whose sentences are its examples."""
 
 import json
 import re
@@ -6,18 +6,18 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 import numpy as np
 
-from w2vcli.corpus.draft import Draft, PairShape, describe
+from w2vcli.corpus.encoded import CountedCorpus, PairLayout, describe
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.kernels.examples import BREAK, Ids
+from w2vcli.kernels.windows import BREAK, Ids
+from w2vcli.options import checked, declared
 from w2vcli.progress import Report
-from w2vcli.text.reading import read_text, split_lines
+from w2vcli.text.decoding import read_text, split_lines
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import Source
 
@@ -26,19 +26,21 @@ _BLOCK_BYTES = 1 << 20
 _CLEAN_LINE = re.compile(r"\S+\t\S+(?: \S+)*\n")
 
 
-def draft_pairs(sources: Sequence[Source], text: TextSettings, path: Path, report: Report) -> Draft:
+def count_pairs(
+    sources: Sequence[Source], text: TextSettings, path: Path, report: Report
+) -> CountedCorpus:
     """Read files of pairs, which are all arrays or all TSV."""
     kinds = {(source.format, _holds_arrays(source)) for source in sources}
     if len(kinds) > 1 or sources[0].format is not InputFormat.PAIRS:
         raise UsageError("Pairs cannot be mixed with text or tokens, nor .npz pairs with TSV.")
-    draft = Draft(path, describe(sources))
+    counted = CountedCorpus(path, describe(sources))
     with path.open("wb") as file:
         if _holds_arrays(sources[0]):
             for source in sources:
-                _add_arrays(draft, source, file)
+                _add_arrays(counted, source, file)
         else:
-            _add_lines(draft, _blocks(sources, text, report), file)
-    return draft
+            _add_lines(counted, _blocks(sources, text, report), file)
+    return counted
 
 
 def _holds_arrays(source: Source) -> bool:
@@ -69,42 +71,42 @@ def _tidied(line: str, source: Source, number: int) -> str:
     return f"{cells[0][0]}\t{' '.join(cells[1])}\n"
 
 
-def _add_lines(draft: Draft, blocks: Iterator[bytes], file: BinaryIO) -> None:
+def _add_lines(counted: CountedCorpus, blocks: Iterator[bytes], file: BinaryIO) -> None:
     firsts, longest = np.zeros(0, np.int64), 2
     for block in filter(None, blocks):
-        ids = np.concatenate([part.copy() for part in draft.counter.add(block)])
+        ids = np.concatenate([part.copy() for part in counted.counter.add(block)])
         file.write(ids.data)
         ends = np.flatnonzero(ids == BREAK)
         starts = np.append(0, ends[:-1] + 1)
-        firsts = np.pad(firsts, (0, len(draft.counter.counts) - len(firsts)))
+        firsts = np.pad(firsts, (0, len(counted.counter.counts) - len(firsts)))
         np.add.at(firsts, ids[starts], 1)
         longest = max(longest, int((ends - starts).max()))
-        draft.sentences += len(ends)
-    draft.column_counts = np.array([firsts, draft.counter.counts - firsts])
-    draft.counter.counts[:] = draft.column_counts.max(axis=0)
+        counted.sentences += len(ends)
+    counted.column_counts = np.array([firsts, counted.counter.counts - firsts])
+    counted.counter.counts[:] = counted.column_counts.max(axis=0)
     # One context a line could be either model; more can only be CBOW.
-    draft.pairs = PairShape({"model": "cbow"} if longest > 2 else {}, longest)
+    counted.pairs = PairLayout({"model": "cbow"} if longest > 2 else {}, longest)
 
 
-def _add_arrays(draft: Draft, source: Source, file: BinaryIO) -> None:
+def _add_arrays(counted: CountedCorpus, source: Source, file: BinaryIO) -> None:
     with _opened(source) as archive:
         version = _array(archive, "format_version").item()
         if version != FORMAT_VERSION:
             raise W2VError(f"{source.name} has format {version}, and needs a newer w2v.")
         stored = json.loads(_array(archive, "settings").item())
-        options = WindowOptions(**{each.name: stored[each.name] for each in fields(WindowOptions)})
-        if draft.pairs and draft.pairs.options != vars(options):
+        options = checked(WindowOptions, {name: stored[name] for name in declared(WindowOptions)})
+        if counted.pairs and counted.pairs.options != options:
             raise UsageError(f"{source.name} was made with other window options than the rest.")
-        new_ids = _add_vocabulary(draft, archive)
-        longest = draft.pairs.longest_example if draft.pairs else 2
-        for table in _tables(archive, options.model == "cbow"):
+        new_ids = _add_vocabulary(counted, archive)
+        longest = counted.pairs.longest_example if counted.pairs else 2
+        for table in _tables(archive, options["model"] == "cbow"):
             if table.min() < -1 or table.max() >= len(new_ids) or table[:, :2].min() < 0:
                 raise ValueError("it has ids that are not in its vocabulary")
             closed = np.pad(new_ids[table], ((0, 0), (0, 1)), constant_values=BREAK)
             file.write(closed[np.pad(table >= 0, ((0, 0), (0, 1)), constant_values=True)].data)
             longest = max(longest, table.shape[1])
-            draft.sentences += len(table)
-        draft.pairs = PairShape(vars(options), longest)
+            counted.sentences += len(table)
+        counted.pairs = PairLayout(options, longest)
 
 
 @contextmanager
@@ -121,14 +123,14 @@ def _opened(source: Source) -> Iterator[zipfile.ZipFile]:
         ) from None
 
 
-def _add_vocabulary(draft: Draft, archive: zipfile.ZipFile) -> Ids:
-    """Count the file's words into the draft, and return the draft's id for each."""
+def _add_vocabulary(counted: CountedCorpus, archive: zipfile.ZipFile) -> Ids:
+    """Count the file's words into the corpus, and return the corpus's id for each."""
     words, counts = _array(archive, "vocabulary").tobytes().decode(), _array(archive, "counts")
     if counts.shape != (len(words.split()),) or counts.dtype.kind != "i" or counts.min() < 1:
         raise ValueError("its words and counts do not agree")
     block = " ".join(words.split()).encode() + b" "
-    ids = np.concatenate([part.copy() for part in draft.counter.add(block)])
-    np.add.at(draft.counter.counts, ids, counts - 1)
+    ids = np.concatenate([part.copy() for part in counted.counter.add(block)])
+    np.add.at(counted.counter.counts, ids, counts - 1)
     return ids
 
 

@@ -10,18 +10,18 @@ from typing import BinaryIO
 import numpy as np
 
 from w2vcli import files
-from w2vcli.corpus.draft import describe, draft_tokens
+from w2vcli.corpus.encoded import count_tokens, describe
 from w2vcli.corpus.pair_reading import FORMAT_VERSION
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.corpus.windows import Chunks, Contexts, check_has_examples, form_windows
 from w2vcli.errors import UsageError
 from w2vcli.kernels.compiling import announcing_compilation
-from w2vcli.kernels.examples import Ids
+from w2vcli.kernels.windows import Ids
+from w2vcli.options import checked, declared_defaults
 from w2vcli.progress import Progress, Report, ignore
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import find_sources
-from w2vcli.text.stream import token_blocks
-from w2vcli.text.writing import Output, token_file
+from w2vcli.text.tokenize import Output, token_blocks, token_file
 
 _CHUNK = 1 << 14
 
@@ -36,8 +36,19 @@ def write_pairs(
     workers: int | None = None,
     report: Report = ignore,
 ) -> None:
-    """Write arrays to a name that ends in .npz, and TSV to any other name or to a stream."""
-    text, windows = text or TextSettings(), windows or WindowOptions()
+    """Write every training example of a corpus: each word with its context.
+
+    Args:
+        inputs: A file or folder, or a list of them.
+        output: A name that ends in .npz gets arrays. Any other, or a binary stream, gets TSV.
+        text: How files are read and cut into words.
+        windows: Which words form an example, as in `WindowOptions(model="cbow", window=2)`.
+        min_count: Words that are seen fewer times are left out before windows form.
+        workers: The processes that cut text; by default one for each core.
+        report: Is called with notes and progress.
+    """
+    text = text or TextSettings()
+    windows = declared_defaults(WindowOptions) | checked(WindowOptions, windows or {})
     if min_count < 1:
         raise UsageError("--min-count must be at least 1.")
     sources = find_sources(inputs, text, stdin_format=InputFormat.TOKENS)
@@ -49,13 +60,12 @@ def write_pairs(
         announcing_compilation(report),
     ):
         with files.writing(folder):
-            draft = draft_tokens(blocks, folder / "corpus", describe(sources))
-            corpus = draft.finish(min_count)
+            counted = count_tokens(blocks, folder / "corpus", describe(sources))
+            corpus = counted.encode(min_count)
         chunks = Chunks(corpus, form_windows(windows), _CHUNK)
-        dropped = len(draft.counter.counts) - len(corpus.vocabulary)
-        check_has_examples(corpus, chunks.windows, draft.name, dropped)
+        check_has_examples(corpus, chunks.windows, counted.name)
         if path and path.suffix.lower() == ".npz":
-            settings = {**vars(windows), "min_count": min_count, "text": text.to_json()}
+            settings = {**windows, "min_count": min_count, "text": text.to_json()}
             _write_arrays(file, chunks, settings, report)
         else:
             _write_tsv(file, chunks, report)

@@ -22,8 +22,7 @@ from w2vcli.errors import UsageError
 from w2vcli.progress import Note, Progress, Report, ignore
 from w2vcli.text.settings import InputFormat, PhraseScore, TextSettings, choice
 from w2vcli.text.sources import find_sources
-from w2vcli.text.stream import token_blocks
-from w2vcli.text.writing import Output, token_file
+from w2vcli.text.tokenize import Output, token_blocks, token_file
 
 Integers = NDArray[np.int64]
 
@@ -43,7 +42,18 @@ def write_phrases(
     workers: int | None = None,
     report: Report = ignore,
 ) -> None:
-    """Write the tokens of `inputs` with each collocation joined by `_`, as in `new_york`."""
+    """Write a corpus's tokens with each collocation joined by `_`, as in `new_york`.
+
+    Args:
+        inputs: A file or folder, or a list of them.
+        output: The token file's name, or a binary stream.
+        text: How files are read and cut into words.
+        score: "npmi", or "word2vec", which a threshold above 1 implies.
+        threshold: Pairs that score above it are joined; 0.5 for npmi and 10 for word2vec.
+        min_count: Pairs that are seen fewer times stay apart.
+        workers: The processes that cut text; by default one for each core.
+        report: Is called with notes and progress.
+    """
     score, threshold = _rule(score, threshold, min_count)
     settings = text or TextSettings()
     sources = find_sources(inputs, settings, stdin_format=InputFormat.TOKENS)

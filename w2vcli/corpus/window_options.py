@@ -1,23 +1,37 @@
 """The options that say which words form an example. `--help` imports this, so it stays light."""
 
-from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Annotated, Literal, TypedDict
 
-from w2vcli.errors import UsageError
-
-Model = Literal["skipgram", "cbow"]
-WIDEST_WINDOW = 1_000_000
+from w2vcli.options import Option
 
 
-@dataclass(frozen=True)
-class WindowOptions:
-    model: Model = "skipgram"
-    window: int = 5
-    skip_same_word: bool = False
-    full_windows_only: bool = False
+class WindowOptions(TypedDict, total=False):
+    """The options that `pairs` and `train` share, by the names of their flags."""
 
-    def __post_init__(self) -> None:
-        if self.model not in get_args(Model):
-            raise UsageError(f"--model is skipgram or cbow, not {self.model!r}.")
-        if not 1 <= self.window <= WIDEST_WINDOW:
-            raise UsageError(f"--window is from 1 to {WIDEST_WINDOW:,}, not {self.window}.")
+    model: Annotated[
+        Literal["skipgram", "cbow"],
+        Option(
+            "skipgram pairs a word with each neighbour, and cbow with all at once.",
+            default="skipgram",
+            rule="skipgram; train takes cbow for a large corpus",
+            inherited=True,
+        ),
+    ]
+    window: Annotated[
+        int,
+        Option(
+            "Context words on each side.",
+            1,
+            1_000_000,
+            default=5,
+            rule="5; train takes 15 for cbow",
+            inherited=True,
+        ),
+    ]
+    skip_same_word: Annotated[
+        bool, Option("Leave out pairs of a word with itself.", default=False, panel="Window")
+    ]
+    full_windows_only: Annotated[
+        bool,
+        Option("Use only words with a whole window on each side.", default=False, panel="Window"),
+    ]

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.corpus.integers import IntegerCorpus
+from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import W2VError
-from w2vcli.kernels.examples import ALWAYS, Ids, Windows, find_examples, list_contexts
+from w2vcli.kernels.windows import ALWAYS, Ids, Windows, find_examples, list_contexts
 
 _MOST_LISTED = 1 << 20
 
 
 class Contexts(NamedTuple):
-    """Examples written out. words[i] has the next counts[i] of `contexts`, and at least one."""
+    """Examples as word ids. The context of words[i] is the next counts[i] of `contexts`."""
 
     words: Ids
     counts: Ids
@@ -32,7 +32,7 @@ class Contexts(NamedTuple):
 class Chunks:
     """A corpus in chunks of `size` ids. Each word is the centre of a window in exactly one."""
 
-    corpus: IntegerCorpus
+    corpus: EncodedCorpus
     windows: Windows
     size: int
     sample: float = 0
@@ -55,7 +55,7 @@ class Chunks:
 
     @property
     def margin(self) -> int:
-        """The ids read on either side of a chunk. Windows reach across words sampled away."""
+        """The ids read on either side of a chunk. Subsampling makes windows reach further."""
         return 256 + 8 * self.windows.size if self.sample else 1 + self.windows.size
 
     @property
@@ -93,20 +93,20 @@ class Chunks:
 
 def form_windows(options: WindowOptions, shrink: bool = False) -> Windows:
     return Windows(
-        size=options.window,
-        cbow=options.model == "cbow",
-        shrink=shrink and not options.full_windows_only,
-        full_only=options.full_windows_only,
-        skip_same=options.skip_same_word,
+        size=options.get("window", 1),
+        cbow=options["model"] == "cbow",
+        shrink=shrink and not options["full_windows_only"],
+        full_only=options["full_windows_only"],
+        skip_same=options["skip_same_word"],
         explicit=False,
     )
 
 
-def check_has_examples(corpus: IntegerCorpus, windows: Windows, name: str, dropped: int) -> None:
-    """Refuse a corpus with nothing to learn from. `dropped` words were too rare to keep."""
+def check_has_examples(corpus: EncodedCorpus, windows: Windows, name: str) -> None:
+    """Refuse a corpus with nothing to learn from."""
     if any(Chunks(corpus, windows._replace(shrink=False), 1 << 14).all_contexts()):
         return
-    if dropped:
+    if dropped := corpus.distinct_words - len(corpus.vocabulary):
         advice = f"{dropped:,} rare words were dropped: lower --min-count or raise --max-vocab."
     elif windows.full_only:
         advice = f"--full-windows-only needs lines of {2 * windows.size + 1} words or more."

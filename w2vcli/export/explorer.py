@@ -39,7 +39,15 @@ def write_explorer(
     title: str = "Word map",
     report: Report = ignore,
 ) -> int:
-    """Map the `top` most frequent words, and return how many that is."""
+    """Write the explorer, one offline HTML page, and return how many words it maps.
+
+    Args:
+        model: The vectors to draw.
+        path: The page to write.
+        top: The map shows so many of the most frequent words.
+        title: The page's heading.
+        report: Is called with progress.
+    """
     count = min(top, len(model))
     if not 1 <= count <= MOST_WORDS:
         raise UsageError(f"A map holds 1 to {MOST_WORDS:,} words. Change --top.")

@@ -11,15 +11,15 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.export.vector_files import decimal_rows
 from w2vcli.files import atomic_file, check_output_file, check_place, writing
 from w2vcli.model.embeddings import Embeddings
+from w2vcli.model.vector_files import decimal_rows
 from w2vcli.progress import Note, Report, ignore
 
 FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")
 TENSORBOARD_ROWS = 100_000
-# The browser decodes the metadata in pieces of this size, each on its own.
-PIECE_BYTES = 1_000_000
+# The browser decodes the metadata in blocks of this size, each on its own.
+BLOCK_BYTES = 1_000_000
 _CONFIG = b"""embeddings {
   tensor_name: "words"
   tensor_path: "vectors.tsv"
@@ -46,7 +46,14 @@ def write_projector(
     top: int | None = None,
     report: Report = ignore,
 ) -> int:
-    """Write the `top` most frequent words, and return how many. Other files are left alone."""
+    """Write the files of the Embedding Projector, and return how many words they hold.
+
+    Args:
+        model: The vectors to write.
+        folder: Where the three files go. Other files in it are left alone.
+        top: Only so many of the most frequent words; by default all.
+        report: Is called with notes.
+    """
     folder = Path(folder)
     if top is not None and top < 1:
         raise UsageError("--top must be at least 1.")
@@ -84,7 +91,7 @@ def _metadata(model: Embeddings, rows: int) -> Iterator[bytes]:
         if not word or re.search(r"[\t\n]", word):
             raise W2VError(f"The projector cannot show {word!r}: it is empty, or has a tab or LF.")
         line = b"%s\t%d\n" % (word.encode(), number)
-        room = -offset % PIECE_BYTES
+        room = -offset % BLOCK_BYTES
         if room < len(line) and line[room] & 0xC0 == 0x80:
             # A character would be cut in two. Zeros before the previous count move it over.
             zeros = next(n for n in range(1, 4) if line[room - n] & 0xC0 != 0x80)

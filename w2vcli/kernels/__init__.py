@@ -1,1 +1,1 @@
-"""All compiled code: free functions on arrays, without bounds checks."""
+"""Compiled code: free functions on arrays, without bounds checks. Start with reference.py."""

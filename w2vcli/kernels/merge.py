@@ -2,30 +2,30 @@
 
 With dᵢ the change that copy i made to a row, the row moves by
 
-    Σdᵢ × min(1, BOLDNESS × Σ‖dᵢ‖² / ‖Σdᵢ‖²)
+    Σdᵢ × min(1, MAX_OVERSHOOT × Σ‖dᵢ‖² / ‖Σdᵢ‖²)
 
 Changes in different directions add up, as if one worker had made them all. Changes that agree
 each went the whole way already, so their sum would overshoot, and it is scaled down.
 
 All words lean in one common direction, along which a row settles far sooner than along any
 other. So the part of the changes along it is merged apart, and does not hold back the rest.
-The sums can be added up across machines between `collect` and `settle`.
+The sums can be added up across machines between `sum_changes` and `apply_merged`.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
-from w2vcli.kernels.examples import Ids
 from w2vcli.kernels.rows import Addresses, Matrix, address_of, dot
 from w2vcli.kernels.simd import fma, load, next_column, splat, store, total
+from w2vcli.kernels.windows import Ids
 
-BOLDNESS = 1.8
-"""How many times their mean the merged change is where all agree. At 2 it would never settle."""
+MAX_OVERSHOOT = 1.8
+"""Where all changes agree, the merged one is this many times their mean. 2 would oscillate."""
 
 
 @kernel
-def collect(
+def sum_changes(
     weights: Matrix, copies: Addresses, common: NDArray[np.float32], rows: Ids, sums: Matrix
 ) -> None:
     """For each of `rows`, write Σdᵢ into `sums`, and after it Σ‖dᵢ‖² and Σ(dᵢ·common)²."""
@@ -47,7 +47,7 @@ def collect(
 
 
 @kernel
-def settle(
+def apply_merged(
     weights: Matrix, copies: Addresses, common: NDArray[np.float32], rows: Ids, sums: Matrix
 ) -> None:
     """Move each of `rows` by its merged change, in the weights and in every copy."""
@@ -72,12 +72,12 @@ def settle(
 
 @inlined
 def _scale(sum_of_squares: float, square_of_sum: float) -> float:
-    allowed = BOLDNESS * sum_of_squares
+    allowed = MAX_OVERSHOOT * sum_of_squares
     return allowed / square_of_sum if square_of_sum > allowed > 0 else 1.0
 
 
 @kernel
-def hand_back(weights: Matrix, rows: Ids, own: Matrix, before: Matrix, gain: float) -> None:
+def exchange_rows(weights: Matrix, rows: Ids, own: Matrix, before: Matrix, gain: float) -> None:
     """Add gain × (own - before) to each of `rows`, and copy the result into `own` and `before`."""
     row_bytes = weights.strides[0]
     for index in range(len(rows)):

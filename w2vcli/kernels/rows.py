@@ -32,18 +32,18 @@ _STRIP = tuple(k * VECTOR_BYTES for k in range(TILE))
 _STRIP_BYTES = TILE * VECTOR_BYTES
 
 
-class Side(NamedTuple):
-    """Where the input or the output rows lie. The first `busy_count` are a thread's own copies."""
+class RowBlock(NamedTuple):
+    """Where the input or the output rows lie. The first `hot_count` are a thread's own copies."""
 
     start: int
     row_bytes: int
-    busy_start: int
-    busy_count: int
+    hot_start: int
+    hot_count: int
 
 
 @inlined
-def row_at(side: Side, row: int) -> int:
-    return (side.busy_start if row < side.busy_count else side.start) + row * side.row_bytes
+def row_at(block: RowBlock, row: int) -> int:
+    return (block.hot_start if row < block.hot_count else block.start) + row * block.row_bytes
 
 
 @inlined
@@ -70,7 +70,7 @@ def add_scaled(row: int, scale: float, other: int, row_bytes: int) -> None:
 
 
 @inlined
-def blend(rows: Addresses, row_bytes: int, mean: int) -> None:
+def average(rows: Addresses, row_bytes: int, mean: int) -> None:
     """Write the rows' mean at `mean`, and a copy in the next row for `spread`."""
     share, column = splat(1 / len(rows)), 0
     while column + _STRIP_BYTES <= row_bytes:
@@ -94,7 +94,7 @@ def blend(rows: Addresses, row_bytes: int, mean: int) -> None:
 
 @inlined
 def spread(rows: Addresses, gains: NDArray[np.float32], row_bytes: int, mean: int) -> None:
-    """Move each row by its gain times as far as their mean has moved since `blend`.
+    """Move each row by its gain times as far as their mean has moved since `average`.
 
     As in word2vec and fastText the change is not divided, so the mean learns at the full rate.
     """

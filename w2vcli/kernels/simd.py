@@ -210,20 +210,20 @@ def zero_tile(builder: _Builder) -> list[_Value]:
 
 @_operation(_rows, _address)
 def load_rows(builder: _Builder, address: _Value) -> list[_Value]:
-    """Six row addresses that stand in a row."""
+    """Six consecutive addresses, each that of a row."""
     kind = ir.IntType(64)
     return [_load(builder, builder.add(address, kind(8 * i)), kind) for i in range(TILE)]
 
 
 @_operation(_vector, _address)
-def load_six(builder: _Builder, address: _Value) -> _Value:
-    """Six numbers that stand in a row, as a vector whose other lanes are zero."""
+def load_tile(builder: _Builder, address: _Value) -> _Value:
+    """Six consecutive floats, as a vector whose other lanes are zero."""
     return _pick(builder, _load(builder, address), _constant(0), [*range(TILE), LANES, LANES])
 
 
 @_operation(_tile, _address)
 def splat_tile(builder: _Builder, address: _Value) -> list[_Value]:
-    """Six numbers that stand in a row, each filling a vector."""
+    """Six consecutive floats, each repeated to fill a vector."""
     addresses = [builder.add(address, address.type(4 * i)) for i in range(TILE)]
     return [_splat(builder, _load(builder, each, ir.FloatType())) for each in addresses]
 

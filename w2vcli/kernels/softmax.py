@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
-from w2vcli.kernels.examples import Ids
 from w2vcli.kernels.random import draw
 from w2vcli.kernels.rows import Matrix, add_scaled, address_of, dot
+from w2vcli.kernels.windows import Ids
 
 Row = NDArray[np.float32]
 
@@ -32,7 +32,7 @@ class Layers(NamedTuple):
     flat: Row
 
 
-class Recipe(NamedTuple):
+class Hyperparameters(NamedTuple):
     bias: bool
     relu: bool
     dropout: float
@@ -49,7 +49,7 @@ class Optimizer(NamedTuple):
     counters: NDArray[np.int64]
 
 
-class Cases(NamedTuple):
+class Examples(NamedTuple):
     """Row i of `spans` is (a, b, c, d): the words inputs[a:b] predict each of targets[c:d]."""
 
     inputs: Ids
@@ -58,11 +58,11 @@ class Cases(NamedTuple):
 
 
 @kernel
-def train_cases(
+def train_examples(
     layers: Layers,
     gradients: Layers,
-    cases: Cases,
-    recipe: Recipe,
+    examples: Examples,
+    hyper: Hyperparameters,
     optimizer: Optimizer,
     rate: float,
     close_batch: bool,
@@ -72,23 +72,23 @@ def train_cases(
 ) -> float:
     """Add up gradients and step after each full batch. Returns the summed loss."""
     loss, counters = 0.0, optimizer.counters
-    for index in range(len(cases.spans)):
-        span = cases.spans[index]
-        inputs, targets = cases.inputs[span[0] : span[1]], cases.targets[span[2] : span[3]]
-        state = _forward(layers, inputs, recipe, state, units)
+    for index in range(len(examples.spans)):
+        span = examples.spans[index]
+        inputs, targets = examples.inputs[span[0] : span[1]], examples.targets[span[2] : span[3]]
+        state = _forward(layers, inputs, hyper, state, units)
         loss += _predict(layers, targets, units[0], scores)
-        _backward(layers, gradients, inputs, recipe, units, scores)
+        _backward(layers, gradients, inputs, hyper, units, scores)
         counters[0] += len(targets)
-        if counters[0] == recipe.batch_size:
-            _step(layers.flat, gradients.flat, optimizer, recipe, rate)
+        if counters[0] == hyper.batch_size:
+            _step(layers.flat, gradients.flat, optimizer, hyper, rate)
     if close_batch and counters[0]:
-        _step(layers.flat, gradients.flat, optimizer, recipe, rate)
+        _step(layers.flat, gradients.flat, optimizer, hyper, rate)
     return loss
 
 
 @inlined
 def _forward(
-    layers: Layers, inputs: Ids, recipe: Recipe, state: np.uint64, units: Matrix
+    layers: Layers, inputs: Ids, hyper: Hyperparameters, state: np.uint64, units: Matrix
 ) -> np.uint64:
     """Fill units[0] with the hidden layer, and units[1] with its slope: 0 where a unit is off."""
     hidden, gates = units[0], units[1]
@@ -98,11 +98,11 @@ def _forward(
         add_scaled(
             address_of(hidden), 1 / len(inputs), address_of(layers.inputs[word]), hidden.nbytes
         )
-    if recipe.relu or recipe.dropout:
+    if hyper.relu or hyper.dropout:
         for j in range(len(hidden)):
             state, _, coin = draw(state, 1)
-            off = (recipe.relu and hidden[j] <= 0) or coin < recipe.dropout * 2.0**32
-            gates[j] = 0 if off else 1 / (1 - recipe.dropout)
+            off = (hyper.relu and hidden[j] <= 0) or coin < hyper.dropout * 2.0**32
+            gates[j] = 0 if off else 1 / (1 - hyper.dropout)
             hidden[j] *= gates[j]
     return state
 
@@ -129,7 +129,12 @@ def _predict(layers: Layers, targets: Ids, hidden: Row, scores: Row) -> float:
 
 @inlined
 def _backward(
-    layers: Layers, gradients: Layers, inputs: Ids, recipe: Recipe, units: Matrix, errors: Row
+    layers: Layers,
+    gradients: Layers,
+    inputs: Ids,
+    hyper: Hyperparameters,
+    units: Matrix,
+    errors: Row,
 ) -> None:
     hidden, gates, back = units[0], units[1], units[2]
     for j in range(len(back)):
@@ -139,10 +144,10 @@ def _backward(
         add_scaled(
             address_of(gradients.outputs[word]), errors[word], address_of(hidden), back.nbytes
         )
-        gradients.output_bias[word] += errors[word] * recipe.bias
+        gradients.output_bias[word] += errors[word] * hyper.bias
     for j in range(len(back)):
         back[j] *= gates[j]
-        gradients.hidden_bias[j] += back[j] * recipe.bias
+        gradients.hidden_bias[j] += back[j] * hyper.bias
     for word in inputs:
         add_scaled(
             address_of(gradients.inputs[word]), 1 / len(inputs), address_of(back), back.nbytes
@@ -150,12 +155,14 @@ def _backward(
 
 
 @inlined
-def _step(weights: Row, gradients: Row, optimizer: Optimizer, recipe: Recipe, rate: float) -> None:
+def _step(
+    weights: Row, gradients: Row, optimizer: Optimizer, hyper: Hyperparameters, rate: float
+) -> None:
     """Move against the batch's mean gradient, and open a new batch."""
     means, squares, counters = optimizer
-    share, decay = np.float32(1 / counters[0]), np.float32(recipe.weight_decay)
+    share, decay = np.float32(1 / counters[0]), np.float32(hyper.weight_decay)
     counters[0], counters[1] = 0, counters[1] + 1
-    if not recipe.adam:
+    if not hyper.adam:
         for i in range(len(weights)):
             weights[i] -= np.float32(rate) * (share * gradients[i] + decay * weights[i])
             gradients[i] = 0

@@ -7,7 +7,7 @@ and -1 where it should not. The loss is -log σ(sign × x·t), so with
 
 one step of gradient descent is x += error × t and t += error × x. The inputs of a window share
 their targets, so each target is fetched from memory once for all of them.
-tests/kernels/plain.py has the same rule in a few lines of numpy.
+reference.py has the same rule in a few lines of numpy.
 """
 
 from w2vcli.kernels.compiling import inlined

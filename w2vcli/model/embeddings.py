@@ -11,21 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.model.expressions import QueryError, parse
+from w2vcli.model.folder import ModelParts, save_model
+from w2vcli.model.lookup import (
+    QueryError,
+    Spellings,
+    UnknownWords,
+    normalized,
+    parse,
+)
 from w2vcli.model.search import Doubles, Floats, Metric, lengths, nearest, unit
-from w2vcli.model.spelling import Spellings, normalized
 from w2vcli.model.subwords import Subwords
-from w2vcli.model.unknown import Explainer, UnknownWordError
-
-__all__ = [
-    "Answer",
-    "Embeddings",
-    "Entry",
-    "Neighbor",
-    "QueryError",
-    "Subwords",
-    "UnknownWordError",
-]
 
 
 class Neighbor(NamedTuple):
@@ -59,7 +54,7 @@ class Answer:
     error: QueryError | None = None
 
 
-class Embeddings:
+class Embeddings(ModelParts):
     """Words, most frequent first, and one row of `vectors` for each.
 
     `model[word]` is a vector, which a model with subwords composes for an unseen word.
@@ -78,19 +73,14 @@ class Embeddings:
         subwords: Subwords | None = None,
         weights: Mapping[str, Floats] | None = None,
     ) -> None:
-        self.words = words
-        self.vectors = np.asanyarray(vectors, dtype=np.float32)
-        self.counts = counts
-        self.info = info or {}
-        self.losses = [float(loss) for loss in losses]
-        self.subwords = subwords
-        self.weights = dict(weights or {})
+        vectors, losses = np.asanyarray(vectors, dtype=np.float32), list(map(float, losses))
+        super().__init__(words, vectors, counts, info or {}, losses, subwords, dict(weights or {}))
         if self.vectors.ndim != 2 or len(self.vectors) != len(words) or not self.vectors.size:
             raise W2VError(f"{len(words)} words do not fit vectors of shape {self.vectors.shape}.")
         if counts is not None and len(counts) != len(words):
             raise W2VError(f"{len(words)} words do not fit {len(counts)} counts.")
         self.spellings = Spellings(words)
-        self._explainer = Explainer(words, self.spellings, self.info)
+        self._unknown_words = UnknownWords(words, self.spellings, self.info)
 
     @property
     def dim(self) -> int:
@@ -119,10 +109,10 @@ class Embeddings:
             return Entry(self.words[rows[0]], np.array(self.vectors[rows[0]]), rows[0])
         if not rows and (entry := self.compose(word)):
             return entry
-        raise self._explainer.error(word)
+        raise self._unknown_words.error(word)
 
     def compose(self, word: str) -> Entry | None:
-        """Build a word's vector from subwords alone, if the model has any piece of it."""
+        """Build a word's vector from subwords alone, if the model has any n-gram of it."""
         if self.subwords is None or not word:
             return None
         spelling = normalized(word, keep_case=self._is_cased)
@@ -201,6 +191,4 @@ class Embeddings:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model folder. An earlier model there stays whole until the new one is."""
-        from w2vcli.model.store import save_model
-
         save_model(self, Path(path))

@@ -57,7 +57,15 @@ def evaluate(
     score_column: str | int | None = None,
     report: Report = ignore,
 ) -> Evaluation:
-    """Score `model` on a similarity or analogy file, using its `top` most frequent words."""
+    """Score a model on a similarity or analogy file.
+
+    Args:
+        model: The vectors to score.
+        path: Lines of two words and a score, or of an analogy's four words.
+        top: Only so many of the most frequent words take part; by default 300,000.
+        score_column: The column of human scores: its name, or its position from 1.
+        report: Is called with notes about how the file was read.
+    """
     return Scorer(model, top).score(read_evaluation_set(Path(path), score_column, report))
 
 

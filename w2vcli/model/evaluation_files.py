@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from w2vcli.compression import open_binary
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.progress import Note, Report, ignore
-from w2vcli.text.compression import open_binary
 
 Kind = Literal["similarity", "analogy"]
 

@@ -1,26 +1,79 @@
-"""Vectors for unseen words, composed from the pieces that training saw."""
+"""Subwords: a word's overlapping n-grams, and the vector that they give to an unseen word.
 
-from collections.abc import Callable
-from functools import cached_property
+N-grams count the units that a reader of the script sees, so a vowel sign never leaves its
+letter. A model names its scheme, so a scheme must not change once models have been saved with it.
+"""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
+from w2vcli.errors import W2VError
 from w2vcli.model.search import Doubles, Floats
+
+SCHEME = "script-1"
+
+_MOST_UNITS = 64
+# A consonant with the vowels written before, on and after it, and a silenced letter.
+_THAI_CLUSTER = r"[เ-ไ]?\X(?:[ะาำๅ]\p{M}*)*(?:[ก-ฮ][ิุ]?์)?"
+_GRAPHEME = r"\X"
+_SCRIPT = (
+    r"(?P<thai>\p{Thai})|(?P<hangul>\p{Hangul})|(?P<han>[\p{Han}\p{Hiragana}\p{Katakana}])"
+    r"|(?P<indic>[\u0900-\u0dff])"
+)
+
+
+def ngrams_of(word: str, scheme: str) -> list[str]:
+    """The distinct ngrams of `word`, with `<` and `>` marking its ends."""
+    if scheme != SCHEME:
+        raise W2VError(f"This model's subwords ({scheme}) need a newer w2v.")
+    found = _compiled(_SCRIPT).search(word)
+    match found and found.lastgroup:
+        case "thai":
+            ngrams = _runs(_compiled(_THAI_CLUSTER).findall(word), 1, 4)
+        case "hangul":
+            ngrams = _runs(word, 1, 2) + _runs(unicodedata.normalize("NFD", word), 4, 5)
+        case "han":
+            ngrams = _runs(word, 1, 2)
+        case "indic":
+            ngrams = _runs(_compiled(_GRAPHEME).findall(word), 2, 4)
+        case _:
+            ngrams = _runs(word if word.isascii() else _compiled(_GRAPHEME).findall(word), 3, 6)
+    return [ngram for ngram in dict.fromkeys(ngrams) if ngram not in ("<", ">")]
+
+
+@cache
+def _compiled(pattern: str) -> Any:
+    import regex  # A query for a known word does without it.
+
+    return regex.compile(pattern)
+
+
+def _runs(units: Sequence[str], shortest: int, longest: int) -> list[str]:
+    marked = ["<", *units[:_MOST_UNITS], ">"]
+    text, edges = "".join(marked), [0, *accumulate(map(len, marked))]
+    sizes = range(shortest, longest + 1)
+    return [text[a:b] for size in sizes for a, b in zip(edges, edges[size:], strict=False)]
+
 
 _WORDS_TO_FIT, _RIDGE = 5_000, 0.01
 
 
 class Subwords:
-    """One vector for each piece. `pieces` may be a function, which is called on first need.
+    """One vector for each ngram. `ngrams` may be a function, which is called on first need.
 
-    A mean of pieces is an input vector, which the model's vectors need not be. `projection` takes
+    A mean of ngrams is an input vector, which the model's vectors need not be. `projection` takes
     it there: dim rows to multiply by, and one more to add.
     """
 
     def __init__(
         self,
         scheme: str,
-        pieces: list[str] | Callable[[], list[str]],
+        ngrams: list[str] | Callable[[], list[str]],
         vectors: Floats,
         projection: Floats | None = None,
     ) -> None:
@@ -30,18 +83,18 @@ class Subwords:
         self.projection = (
             np.eye(dim + 1, dim, dtype=np.float32) if projection is None else projection
         )
-        self._pieces = pieces
+        self._ngrams = ngrams
 
     @cached_property
-    def pieces(self) -> list[str]:
-        return self._pieces() if callable(self._pieces) else self._pieces
+    def ngrams(self) -> list[str]:
+        return self._ngrams() if callable(self._ngrams) else self._ngrams
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return {piece: row for row, piece in enumerate(self.pieces)}
+        return {ngram: row for row, ngram in enumerate(self.ngrams)}
 
     def compose(self, word: str) -> Floats | None:
-        """A vector from the trained pieces of `word`, or None if it has none."""
+        """A vector from the trained ngrams of `word`, or None if it has none."""
         mean = self._mean(word)
         return None if mean is None else (np.append(mean, 1) @ self.projection).astype(np.float32)
 
@@ -59,7 +112,5 @@ class Subwords:
         self.projection += np.linalg.solve(products, inputs.T @ misses)
 
     def _mean(self, word: str) -> Doubles | None:
-        from w2vcli.corpus.subwords import pieces_of
-
-        rows = [self._rows[piece] for piece in pieces_of(word, self.scheme) if piece in self._rows]
+        rows = [self._rows[ngram] for ngram in ngrams_of(word, self.scheme) if ngram in self._rows]
         return self.vectors[rows].mean(axis=0, dtype=np.float64) if rows else None

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from w2vcli.errors import UsageError
+from w2vcli.options import Option, checked, declared
 
 
 class InputFormat(StrEnum):
@@ -56,34 +58,54 @@ class PhraseScore(StrEnum):
     WORD2VEC = "word2vec"
 
 
+_option = partial(Option, panel="Input")
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 @dataclass(frozen=True)
 class TextSettings:
-    """The input options. Enums and paths may be given as plain strings."""
+    """The input options, by the names of their flags. Enums and paths may be plain strings."""
 
-    input_format: InputFormat | None = None
-    encoding: str | None = None
-    field: str | None = None
-    engines: tuple[Engine, ...] = ()
-    dictionary: Path | None = None
-    stopwords: Path | None = None
-    keep_case: bool = False
-    keep_punctuation: bool = False
-    split_sentences: bool = False
-    drop: str | None = None
+    input_format: Annotated[
+        InputFormat | None,
+        _option(f"One of {', '.join(InputFormat)}.", metavar="FORMAT", rule="by the suffix"),
+    ] = None
+    encoding: Annotated[
+        str | None, _option("Such as cp874, big5, cp949 or utf-16.", rule="utf-8")
+    ] = None
+    field: Annotated[
+        str | None,
+        _option("The JSON key, CSV column or XML element that holds the text.", rule="text"),
+    ] = None
+    engines: Annotated[
+        tuple[Engine, ...],
+        _option(
+            "The word segmenter, one for each script. Thai: newmm, nlpo3, deepcut, "
+            "deepcut-keras. Chinese: jieba. Korean: kiwi. Japanese, Lao, Khmer, Burmese: icu.",
+            flag="--engine",
+            rule="newmm, jieba, icu",
+        ),
+    ] = ()
+    dictionary: Annotated[Path | None, _option("More words to keep whole, one a line.")] = None
+    stopwords: Annotated[Path | None, _option("Words to leave out, one a line.")] = None
+    keep_case: Annotated[bool, _option("Do not lower the case.", flag="--keep-case")] = False
+    keep_punctuation: Annotated[
+        bool, _option("Keep punctuation, symbols and emoji as tokens.", flag="--keep-punctuation")
+    ] = False
+    split_sentences: Annotated[
+        bool, _option("End a sentence at . ! ? 。 and । too.", flag="--split-sentences")
+    ] = False
+    drop: Annotated[
+        str | None,
+        _option("Remove what this matches from each line or record first.", metavar="REGEX"),
+    ] = None
     thai_default: Engine = Engine.NEWMM
     """The engine for Thai if none is named. Unlike a named one, it leaves cut text as it is."""
 
     def __post_init__(self) -> None:
-        if self.input_format is not None:
-            chosen = choice(InputFormat, self.input_format, "--input-format")
-            object.__setattr__(self, "input_format", chosen)
-        object.__setattr__(self, "engines", _one_engine_a_script(self.engines))
-        for name in ("dictionary", "stopwords"):
-            if (path := getattr(self, name)) is not None:
-                object.__setattr__(self, name, Path(path))
+        given = {name: getattr(self, name) for name in declared(TextSettings)}
+        vars(self).update(checked(TextSettings, given))
+        vars(self).update(engines=_one_engine_a_script(self.engines))
         if self.encoding is not None:
             _check_encoding(self.encoding)
 
@@ -123,10 +145,9 @@ def choice(kind: type[_Choice], value: str, option: str) -> _Choice:
         raise UsageError(f"{option} is one of {', '.join(kind)}, not {value!r}.") from None
 
 
-def _one_engine_a_script(names: Sequence[str]) -> tuple[Engine, ...]:
+def _one_engine_a_script(engines: Sequence[Engine]) -> tuple[Engine, ...]:
     chosen: dict[Script, Engine] = {}
-    for name in [names] if isinstance(names, str) else names:
-        engine = choice(Engine, name, "--engine")
+    for engine in engines:
         script = engine.scripts[0]
         if chosen.setdefault(script, engine) != engine:
             raise UsageError(f"--engine {chosen[script]} and {engine} both cut {script}. Keep one.")

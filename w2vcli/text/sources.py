@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
+from w2vcli import compression
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.text import compression
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.tokenizer import Tokenizer
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from w2vcli.errors import W2VError
 from w2vcli.progress import Report
-from w2vcli.text import reading
-from w2vcli.text.judging import why_not_tokens
-from w2vcli.text.pieces import LONGEST_TOKEN, token_too_long
+from w2vcli.text import decoding
+from w2vcli.text.batches import LONGEST_TOKEN, token_too_long
+from w2vcli.text.scripts import why_not_tokens
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.sources import Source
 
@@ -28,9 +28,9 @@ def read_tokens(
 ) -> Iterator[bytes]:
     """Blocks in .tok form. If the format `is_assumed`, raw text is refused."""
     if codecs.lookup(settings.encoding or "utf-8").name == "utf-8":
-        chunks = reading.read_bytes(source, report)
+        chunks = decoding.read_bytes(source, report)
     else:
-        texts = reading.read_text(source, settings, report)
+        texts = decoding.read_text(source, settings, report)
         chunks = (text.encode(errors="replace") for text in texts)
     line = 1
     for block in _whole_tokens(chunks, source):
@@ -90,8 +90,8 @@ def _decoded(block: bytes, source: Source, line: int) -> str:
     try:
         text = block.decode()
     except UnicodeError as error:
-        raise reading.undecodable(source, line, "utf-8", error) from None
-    reading.refuse_binary(text, source, line)
+        raise decoding.undecodable(source, line, "utf-8", error) from None
+    decoding.refuse_binary(text, source, line)
     return text
 
 

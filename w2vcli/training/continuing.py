@@ -4,31 +4,16 @@ Only the words of the new text are trained. The others rejoin them afterwards, u
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from w2vcli.corpus.integers import Vocabulary
-from w2vcli.corpus.subwords import SCHEME
+from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.search import Floats
+from w2vcli.model.subwords import SCHEME
 from w2vcli.training.weights import Weights
 
-_INHERITED = ("model", "loss", "window", "negative", "noise_power", "subwords", "vectors", "center")
 _LARGE_CORPUS = 100_000_000
-
-
-def inherited(base: Embeddings) -> dict[str, Any]:
-    """The settings that carry over, so that old and new vectors stay comparable."""
-    if "settings" not in base.info:
-        return {"loss": "negative", "subwords": False, "vectors": "input", "center": False}
-    settings = base.info["settings"]
-    names = (*_INHERITED, "bias", "activation")
-    kept = {name: settings[name] for name in names if settings.get(name) is not None}
-    if settings["loss"] == "softmax" and not settings["bias"] and kept["activation"] == "linear":
-        # A tiny corpus got this loss unasked, and the new text may be too large for it.
-        return {name: kept[name] for name in kept.keys() - {"loss", "bias", "activation"}}
-    return kept
 
 
 def tokens_seen(base: Embeddings) -> int:
@@ -47,9 +32,9 @@ def copy_known_rows(base: Embeddings, vocabulary: Vocabulary, start: Weights) ->
         start.output_bias[mine] = old.output_bias[theirs]
     if start.hidden_bias is not None and old.hidden_bias is not None:
         start.hidden_bias[:] = old.hidden_bias
-    if start.piece_names and base.subwords and base.subwords.scheme == SCHEME:
-        mine, theirs = _shared(start.piece_names, old.piece_names)
-        start.pieces[mine] = old.pieces[theirs]
+    if start.ngram_names and base.subwords and base.subwords.scheme == SCHEME:
+        mine, theirs = _shared(start.ngram_names, old.ngram_names)
+        start.ngrams[mine] = old.ngrams[theirs]
 
 
 def rejoin(base: Embeddings, vocabulary: Vocabulary, new: Weights) -> tuple[Vocabulary, Weights]:
@@ -68,14 +53,14 @@ def rejoin(base: Embeddings, vocabulary: Vocabulary, new: Weights) -> tuple[Voca
             None if after is None else _overlay(words, base.words, before, vocabulary.words, after)
         )
 
-    pieces = list(dict.fromkeys([*new.piece_names, *old.piece_names])) if new.piece_names else []
+    ngrams = list(dict.fromkeys([*new.ngram_names, *old.ngram_names])) if new.ngram_names else []
     weights = Weights(
         _overlay(words, base.words, old.inputs, vocabulary.words, new.inputs),
         by_word(old.outputs, new.outputs),
         new.hidden_bias,
         by_word(old.output_bias, new.output_bias),
-        pieces,
-        _overlay(pieces, old.piece_names, old.pieces, new.piece_names, new.pieces),
+        ngrams,
+        _overlay(ngrams, old.ngram_names, old.ngrams, new.ngram_names, new.ngrams),
     )
     return Vocabulary(words, np.array([counts[word] for word in words])), weights
 

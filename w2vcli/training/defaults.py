@@ -1,89 +1,170 @@
-"""The settings that a request leaves open, chosen from the size of the corpus.
+"""From the options that were asked for to the settings of a run.
 
 docs/training.md gives these rules, and docs/benchmarks.md the scores that they reach.
 """
 
-from w2vcli.training.options import Settings
-from w2vcli.training.request import Request, possible_losses
+from collections.abc import Mapping
+
+from w2vcli.corpus.encoded import PairLayout
+from w2vcli.corpus.vocabulary import Counts
+from w2vcli.corpus.window_options import WindowOptions
+from w2vcli.errors import UsageError
+from w2vcli.model.embeddings import Embeddings
+from w2vcli.options import checked, declared, declared_defaults, flag
+from w2vcli.training.continuing import tokens_seen
+from w2vcli.training.options import (
+    LOSSES,
+    SOFTMAX,
+    Loss,
+    Settings,
+    TrainOptions,
+    check_options,
+    possible_losses,
+)
 
 TINY_TOKENS, TINY_WORDS = 2_000, 400
 """Up to this size the exact softmax is quick, and sampling would only add noise."""
 LARGE_TOKENS = 5_000_000
 """From here on CBOW scores higher than skip-gram in the same time."""
 
-FOR_OWN_PAIRS = {"min_count": 1, "vectors": "input"}
-"""Such pairs may join two kinds of thing, such as users and songs."""
+PRESETS: dict[str, Settings] = {
+    "encoder-decoder": Settings(
+        model="skipgram", loss="softmax", dim=16, window=2, skip_same_word=True, epochs=1000,
+        lr=0.001, min_count=1, vectors="input+bias", center=False, bias=True, activation="relu",
+        dropout=0.25, optimizer="adam", batch_size=1, weight_decay=0.0, init="glorot",
+        keep_best=True,
+    ),
+    "gensim": Settings(
+        model="cbow", loss="negative", dim=100, window=5, epochs=5, lr=0.025, negative=5,
+        noise_power=0.75, sample=1e-3, min_count=5, subwords=False, vectors="input", center=False,
+    ),
+}  # fmt: skip
 
 
-def default_min_count(tokens: int) -> int:
-    """1 below 10,000 tokens, and one more for each tenfold, up to 5."""
-    return _clamp(len(str(tokens)) - 3, 1, 5)
-
-
-def complete(
-    request: Request, tokens: int, words: int, workers: int, tokens_before: int = 0
+def resolve(
+    asked: TrainOptions,
+    tokens: int,
+    counts: Counts,
+    pairs: PairLayout | None = None,
+    base: Embeddings | None = None,
 ) -> Settings:
-    """Fill in a request for a corpus of so many tokens and kept words.
+    """Settle every option, for a corpus of so many tokens whose words have these counts.
 
-    `tokens_before` were seen by the model that training starts from.
+    Each step fills only what the steps before it left open.
     """
-    losses = possible_losses(request)
-    tiny = tokens + tokens_before <= TINY_TOKENS and words <= TINY_WORDS
-    chosen: Request = {
-        "model": "cbow" if tokens >= LARGE_TOKENS else "skipgram",
-        "loss": "softmax" if tiny and "softmax" in losses else losses[0],
-        "dim": 100,
-        "window": 5,
-        "subwords": False,
-        "seed": 1,
-        "workers": workers,
-    } | request
-    if chosen["loss"] == "softmax":
-        chosen |= _for_softmax(chosen, tokens, tiny)
-    else:
-        chosen |= _for_large_vocabularies(chosen, tokens, tokens_before)
-    return Settings(**chosen | request)
+    own_pairs = pairs is not None and "window" not in pairs.options
+    settings = _only_settings(asked)  # 1. What the user asked for.
+    if pairs:  # 2. What a file of pairs has fixed.
+        settings = _fixed_by_pairs(settings, pairs.options)
+    if "preset" in asked:  # 3. The preset.
+        settings = filled(settings, PRESETS[asked["preset"]])
+    if base:  # 4. The model that training goes on from.
+        settings = filled(settings | {"dim": base.dim}, _inherited(base))
+    if own_pairs:  # 5. Own pairs may join two kinds of thing, such as users and songs.
+        settings = filled(settings, {"min_count": 1, "vectors": "input"})
+    # 6. The size of the corpus, and 7. the declared defaults.
+    settings = _by_size(settings, tokens, counts, tokens_seen(base) if base else 0)
+    settings = filled(settings, declared_defaults(Settings))
+    if own_pairs:
+        del settings["window"]
+    return check_options(settings)
 
 
-def _for_softmax(chosen: Request, tokens: int, tiny: bool) -> Request:
-    batch_size = chosen.get("batch_size", 0 if tiny else 256)
-    if chosen.get("optimizer", "adam") == "adam":
-        lr = 0.003 if batch_size else 0.02
-    else:
+def filled(settings: Settings, suggested: Settings) -> Settings:
+    """Add each suggestion that is still open and that can go with the rest."""
+    result, values = dict(settings), dict(suggested)
+    for name in sorted(values, key=lambda name: name != "loss"):
+        if name not in result and possible_losses({**result, name: values[name]}):
+            result[name] = values[name]
+    if "lr" not in settings and result.get("loss") != suggested.get("loss"):
+        result.pop("lr", None)  # A rate that suits one loss does not suit another.
+    if result.get("vectors") == "input+bias" and not result.get("bias"):
+        result["vectors"] = "input"
+    return _only_settings(result)
+
+
+def _only_settings(values: Mapping[str, object]) -> Settings:
+    settings: Settings = checked(Settings, {name: values.get(name) for name in declared(Settings)})
+    return settings
+
+
+def _fixed_by_pairs(settings: Settings, formed_with: WindowOptions) -> Settings:
+    fixed: dict[str, object] = {"window": None, "full_windows_only": False, **formed_with}
+    if settings.get("skip_same_word"):
+        fixed.pop("skip_same_word", None)  # Such pairs can still be left out.
+    for name, value in settings.items():
+        if fixed.get(name, value) != value:
+            made = f"with {flag(name, fixed[name])}" if name in formed_with else "already"
+            raise UsageError(
+                f"{flag(name, value)} cannot apply: these pairs were formed {made}. "
+                "Leave it out, or train on the text."
+            )
+    return _only_settings({"model": "skipgram", **settings, **fixed})
+
+
+def _inherited(base: Embeddings) -> Settings:
+    """The settings that carry over, so that old and new vectors stay comparable."""
+    if "settings" not in base.info:
+        return Settings(loss="negative", subwords=False, vectors="input", center=False)
+    names = [name for name, option in declared(Settings).items() if option.inherited]
+    kept = _only_settings({name: base.info["settings"].get(name) for name in names})
+    if kept.get("bias") is False and kept.get("activation") == "linear":
+        # A tiny corpus got the plain softmax unasked, and the new text may be too large for it.
+        del kept["loss"], kept["bias"], kept["activation"]
+    return kept
+
+
+def _by_size(settings: Settings, tokens: int, counts: Counts, tokens_before: int) -> Settings:
+    # The minimum count is 1 below 10,000 tokens, and one more for each tenfold, up to 5.
+    min_count = settings.get("min_count", _clamp(len(str(tokens)) - 3, 1, 5))
+    words = min(int((counts >= min_count).sum()), settings.get("max_vocab", len(counts)))
+    is_tiny = tokens + tokens_before <= TINY_TOKENS and words <= TINY_WORDS
+    losses = possible_losses(settings)
+    loss = SOFTMAX if is_tiny and SOFTMAX in losses else losses[0]
+    model = "cbow" if tokens >= LARGE_TOKENS else "skipgram"
+    settings = _only_settings(
+        {"model": model, "loss": loss.name, "min_count": min_count, "vectors": loss.vectors[0]}
+        | dict(settings)
+    )
+    if LOSSES[settings["loss"]].is_exact:
+        return filled(settings, _for_exact_loss(settings, tokens, is_tiny))
+    return filled(settings, _for_sampled_loss(settings, loss, tokens, tokens_before))
+
+
+def _for_exact_loss(settings: Settings, tokens: int, is_tiny: bool) -> Settings:
+    batch_size = settings.get("batch_size", 0 if is_tiny else 256)
+    if settings.get("optimizer") == "sgd":
         lr = min(1.0, 0.02 * batch_size) if batch_size else 1.0
-    return {
-        "batch_size": batch_size,
-        "lr": lr,
-        "epochs": _clamp(round(200_000 / tokens), 5, 300) if batch_size else 300,
+    else:
+        lr = 0.003 if batch_size else 0.02
+    return Settings(
+        loss=settings["loss"],
+        batch_size=batch_size,
+        lr=lr,
+        epochs=_clamp(round(200_000 / tokens), 5, 300) if batch_size else 300,
         # Without it, what a few sentences leave undecided would be settled by the seed.
-        "weight_decay": _rounded(0.01 / tokens) if tiny else 0.0,
-        "sample": 0.0,
-        "vectors": "input",
-        "center": False,
-    }
+        weight_decay=_rounded(0.01 / tokens) if is_tiny else 0.0,
+        sample=0.0,
+        center=False,
+    )
 
 
-def _for_large_vocabularies(chosen: Request, tokens: int, tokens_before: int) -> Request:
-    cbow, tree = chosen["model"] == "cbow", chosen["loss"] == "hierarchical"
-    in_all = tokens + tokens_before
+def _for_sampled_loss(settings: Settings, loss: Loss, tokens: int, tokens_before: int) -> Settings:
+    cbow, in_all = settings["model"] == "cbow", tokens + tokens_before
     # More than 15 passes overfit, unless the corpus is so short that it gives too few updates.
     epochs = min(15, 12 * (2e7 / in_all) ** 0.15)
-    if chosen["subwords"]:
-        epochs *= 0.6  # Pieces are trained by many words, and settle sooner.
-    by_model = {"window": 15, "lr": 0.075} if cbow else {"lr": 0.05}
-    by_loss = (
-        {"vectors": "input", "lr": 0.05 if cbow else 0.025}
-        if tree
-        else {"vectors": "mean", "negative": 11 if cbow else 5, "noise_power": 0.5}
-    )
-    return {
-        **by_model,
-        **by_loss,
-        "epochs": _clamp(round(max(epochs, 100_000 / in_all)), 5, 500),
-        "sample": _rounded(min(0.01, max(1e-4, 30 / tokens))),
+    if settings.get("subwords"):
+        epochs *= 0.6  # N-grams are trained by many words, and settle sooner.
+    return Settings(
+        loss=settings["loss"],
+        window=15 if cbow else 5,
+        lr=loss.rates[cbow],
+        negative=11 if cbow else 5,
+        epochs=_clamp(round(max(epochs, 100_000 / in_all)), 5, 500),
+        sample=_rounded(min(0.01, max(1e-4, 30 / tokens))),
         # Input and output rows lean opposite ways, so their mean is near the centre already.
-        "center": chosen.get("vectors", by_loss["vectors"]) != "mean",
-    }
+        center=settings["vectors"] != "mean",
+    )
 
 
 def _clamp(value: int, low: int, high: int) -> int:

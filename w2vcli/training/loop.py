@@ -1,108 +1,130 @@
-"""The training loop: steps, losses, progress and checkpoints."""
+"""The training loop: steps, losses, progress, and stopping where the state can be saved."""
 
 import math
+import signal
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Protocol
 
 import numpy as np
 
-from w2vcli.corpus.integers import IntegerCorpus
+from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.errors import W2VError
 from w2vcli.progress import EpochEnded, Progress, Report, ignore
-from w2vcli.training.cluster import Cluster
-from w2vcli.training.exact import ExactSoftmax
-from w2vcli.training.learner import Learner
+from w2vcli.training.hogwild import Hogwild
+from w2vcli.training.mpi import Cluster
 from w2vcli.training.network import Network
 from w2vcli.training.options import Settings
-from w2vcli.training.rounds import Rounds
+from w2vcli.training.repeatable import Rounds
 from w2vcli.training.schedule import Schedule
-from w2vcli.training.threads import SharedWeights
+from w2vcli.training.softmax import ExactSoftmax
+from w2vcli.training.weights import Weights
 
 _LARGEST_WEIGHT = 1_000
+
+
+class Learner(Protocol):
+    """A way to take steps: `Hogwild`, `Rounds` or `ExactSoftmax`."""
+
+    def train(self, steps: range, stopping: Callable[[], bool]) -> np.ndarray:
+        """Take the first few of these steps. Each gives a row: summed loss, and predictions."""
+
+    def state(self) -> dict[str, np.ndarray]:
+        """The arrays that hold all its progress between two calls of `train`."""
+
+    def get_weights(self) -> Weights: ...
+
+    def set_weights(self, weights: Weights) -> None: ...
 
 
 class Trainer:
     """A learner and its place in the schedule."""
 
-    def __init__(
-        self, corpus: IntegerCorpus, settings: Settings, cluster: Cluster | None = None
-    ) -> None:
+    def __init__(self, corpus: EncodedCorpus, settings: Settings, cluster: Cluster) -> None:
         self._settings, self._cluster = settings, cluster
         self._schedule = schedule = Schedule(corpus, settings)
-        threads = settings.workers // (cluster.size if cluster else 1)
+        threads = settings["workers"] // cluster.size
         self.learner: Learner
-        if settings.loss == "softmax":
-            self.learner = ExactSoftmax(schedule, settings)
-        elif settings.repeatable and settings.workers > 1:
-            self.learner = Rounds(Network(schedule, settings, copies=threads), threads, cluster)
+        if schedule.loss.is_exact:
+            self.learner = ExactSoftmax(schedule)
+        elif settings["repeatable"] and settings["workers"] > 1:
+            self.learner = Rounds(Network(schedule, copies=threads), threads, cluster)
         else:
-            self.learner = SharedWeights(Network(schedule, settings), threads)
+            self.learner = Hogwild(Network(schedule), threads)
         self._step = np.zeros((), np.int64)
-        self._tallies = np.zeros((settings.epochs, 2))
-        self.state = {**self.learner.state, "step": self._step, "tallies": self._tallies}
+        self._loss_sums = np.zeros((settings["epochs"], 2))  # Beside each, its predictions.
 
     @property
     def share_done(self) -> float:
         return int(self._step) / self._schedule.steps
 
+    def state(self) -> dict[str, np.ndarray]:
+        """All that a checkpoint must hold."""
+        return {**self.learner.state(), "step": self._step, "tallies": self._loss_sums}
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        """Take over a saved state. Raises ValueError if it is not one of this run."""
+        for name, array in self.state().items():
+            if (values := saved[name]).shape != array.shape:
+                raise ValueError(f"its {name} do not fit its settings")
+            array[...] = values
+
     def run(
         self,
         stopping: Callable[[], bool],
         save: Callable[[], None] = lambda: None,
-        save_every: float | None = None,
+        save_every: float = math.inf,
         report: Report = ignore,
     ) -> bool:
         """Train to the end and return True, or until any rank is `stopping`."""
-        schedule, saved_at = self._schedule, time.monotonic()
+        schedule, epochs, saved_at = self._schedule, self._settings["epochs"], time.monotonic()
         self._ceiling = _LARGEST_WEIGHT * max(1, self._largest_weight())
-        tokens = int(schedule.chunks.corpus.vocabulary.counts.sum()) * self._settings.epochs
+        tokens = int(schedule.vocabulary.counts.sum()) * epochs
         while (step := int(self._step)) < schedule.steps:
             report(Progress("Training", tokens * step // schedule.steps, tokens, "words"))
-            if self._anyone(stopping()):
+            self._cluster.add_up(wishes_to_stop := np.array([float(stopping())]))
+            if wishes_to_stop[0]:
                 self._check_weights()
                 return False
-            if save_every is not None and time.monotonic() - saved_at >= save_every:
+            if time.monotonic() - saved_at >= save_every:
                 self._check_weights()
                 save()
                 saved_at = time.monotonic()
-            epoch, end = step // schedule.epoch_steps, schedule.epoch_end(step)
-            for tally in self.learner.train(range(step, end), stopping):
-                self._tallies[epoch] += tally
+            epoch = step // schedule.epoch_steps
+            epoch_end = (epoch + 1) * schedule.epoch_steps
+            for step_loss in self.learner.train(range(step, epoch_end), stopping):
+                self._loss_sums[epoch] += step_loss
                 self._step += 1
-            loss, predictions = self._tallies[epoch]
+            loss, predictions = self._loss_sums[epoch]
             if not math.isfinite(loss):
                 raise self._diverged()
-            if self._step == end and predictions:
-                report(EpochEnded(epoch + 1, self._settings.epochs, float(loss / predictions)))
+            if self._step == epoch_end and predictions:
+                report(EpochEnded(epoch + 1, epochs, float(loss / predictions)))
         self._check_weights()
-        if self._settings.loss != "softmax" and self.losses()[-1] > self._worst_loss():
+        if not schedule.loss.is_exact and self.losses()[-1] > self._worst_loss():
             raise self._diverged()
         return True
 
     def losses(self) -> list[float]:
         """The mean loss of each epoch. One that subsampling left empty repeats the one before."""
-        sums, predictions = self._tallies.T
+        sums, predictions = self._loss_sums.T
         measured = np.flatnonzero(predictions)
         if not len(measured):
-            raise W2VError(f"--sample {self._settings.sample} left no pairs to train on. Use 0.")
+            raise W2VError(f"--sample {self._settings['sample']} left no pairs to train on. Use 0.")
         latest = np.searchsorted(measured, np.arange(len(sums)), side="right") - 1
         epochs = measured[np.maximum(latest, 0)]
         losses: list[float] = (sums[epochs] / predictions[epochs]).tolist()
         return losses
 
-    def _anyone(self, wish: bool) -> bool:
-        votes = np.array([float(wish)])
-        if self._cluster:
-            self._cluster.add_up(votes)
-        return bool(votes[0])
-
     def _worst_loss(self) -> float:
-        """Far worse than tossing a coin for every negative, or for every fork of the tree."""
-        words = len(self._schedule.chunks.corpus.vocabulary)
-        return 5 * math.log(2) * (1 + (self._settings.negative or math.log2(words)))
+        """Five times the loss of tossing a coin for every negative, or every fork of the tree."""
+        forks = math.log2(len(self._schedule.vocabulary))
+        return 5 * math.log(2) * (1 + self._settings.get("negative", forks))
 
     def _largest_weight(self) -> float:
-        weights = self.state["weights"]
+        weights = self.learner.state()["weights"]
         return float(np.maximum(weights.max(), -weights.min()))
 
     def _check_weights(self) -> None:
@@ -111,5 +133,34 @@ class Trainer:
 
     def _diverged(self) -> W2VError:
         return W2VError(
-            f"Training diverged: --lr {self._settings.lr:g} is too high. No model was written."
+            f"Training diverged: --lr {self._settings['lr']:g} is too high. No model was written."
         )
+
+
+@contextmanager
+def deferred_signals() -> Iterator[Callable[[], bool]]:
+    """Hold back Ctrl-C and SIGTERM until the block ends. Yields a test for whether one has come.
+
+    A second Ctrl-C is delivered at once.
+    """
+    received: list[int] = []
+    if threading.current_thread() is not threading.main_thread():
+        yield lambda: False
+        return
+
+    def hold(number: int, _frame: object) -> None:
+        if number == signal.SIGINT and number in received:
+            raise KeyboardInterrupt
+        received.append(number)
+
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    held = {n: handler for n, handler in handlers.items() if handler not in (None, signal.SIG_IGN)}
+    for number in held:
+        signal.signal(number, hold)
+    try:
+        yield lambda: bool(received)
+    finally:
+        for number, handler in held.items():
+            signal.signal(number, handler)
+    if received:
+        signal.raise_signal(received[0])

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.model.manifest import MANIFEST
-from w2vcli.model.store import read_info
+from w2vcli.model.folder import MANIFEST, read_manifest
 from w2vcli.text.sources import Source, default_stem
 
 
@@ -24,7 +23,7 @@ def default_model_path(inputs: Sequence[str]) -> Path:
     model = Path(f"{default_stem(Path(inputs[0]))}.w2v")
     if (model / MANIFEST).exists() and Path(inputs[0]).exists():
         wanted = Path(_relative(Path(inputs[0]), model))
-        sources = read_info(model).get("corpus", {}).get("sources") or ["another corpus"]
+        sources = read_manifest(model).info.get("corpus", {}).get("sources") or ["another corpus"]
         if others := [name for name in sources if not Path(name).is_relative_to(wanted)]:
             raise W2VError(
                 f"{model} holds a model of {others[0]}. Name another output with -o, "

@@ -1,143 +1,181 @@
-"""The network for negative sampling and hierarchical softmax.
+"""The network for negative sampling and hierarchical softmax: its weights and its targets.
 
-Its weights are one matrix: the words' input rows, then the pieces' rows, then the output rows.
+The weights are one matrix: the words' input rows, then the n-grams' rows, then the output rows.
 """
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.kernels.descent import GROUP, Scratch, descend
-from w2vcli.kernels.pieces import blend_words
 from w2vcli.kernels.rows import Matrix
+from w2vcli.kernels.sampling import Targets, build_aliases, build_tree
+from w2vcli.kernels.sgd import GROUP, Workspace, train_chunk
 from w2vcli.kernels.simd import LANES, TILE
-from w2vcli.kernels.targets import Targets, build_aliases, build_tree
-from w2vcli.training.busy_rows import BusyRows
-from w2vcli.training.matrices import check_memory, fill_uniform, padded, zeros
-from w2vcli.training.options import Settings
-from w2vcli.training.piece_table import NO_PIECES, build_piece_table
-from w2vcli.training.schedule import Schedule, Tally
-from w2vcli.training.weights import Weights
+from w2vcli.kernels.subwords import SubwordRows, average_words
+from w2vcli.model.subwords import SCHEME, ngrams_of
+from w2vcli.training.schedule import Schedule
+from w2vcli.training.weights import Weights, check_memory, fill_uniform, padded, zeros
 
-_ROWS_FOR_DIRECTION = 256
 _DEEPEST_TREE = 96  # A deeper Huffman tree would need counts beyond 64 bits.
+_NGRAMS_PER_WORD, _NGRAMS_AT_LEAST = 3, 50_000
+_FREQUENT_NGRAM = 2e-3
+"""An n-gram in more tokens than this share learns more slowly. At the full rate it would drag all
+words along with it, and training could diverge."""
 
 
 class Network:
-    def __init__(self, schedule: Schedule, settings: Settings, copies: int = 0) -> None:
-        """`copies` of the weights will be needed beside these."""
-        self.schedule, self._settings = schedule, settings
-        self._vocabulary = vocabulary = schedule.chunks.corpus.vocabulary
-        self._words = words = len(vocabulary)
-        self.table = (
-            build_piece_table(vocabulary.words, self._word_rates())
-            if settings.subwords
-            else NO_PIECES
-        )
-        self._first_output = words + len(self.table.names)
-        rows = self._first_output + words
-        spare_rows = words + 4 * settings.workers * schedule.chunks.widest * settings.subwords
-        check_memory((1 + copies) * rows + spare_rows, settings.dim, words)
-        self.weights = zeros(rows, padded(settings.dim))
-        inputs = self.weights[: self._first_output, : settings.dim]
-        fill_uniform(inputs, 1 / settings.dim, np.random.default_rng(settings.seed))
-        self.targets = self._noise() if settings.loss == "negative" else self._tree()
+    def __init__(self, schedule: Schedule, copies: int = 0) -> None:
+        """`copies` of the weights will be needed beside these, which the memory check counts."""
+        self.schedule, settings = schedule, schedule.settings
+        self.words = words = len(schedule.vocabulary)
+        self._dim, self._negative = settings["dim"], settings.get("negative", 0)
+        self.ngrams, spare_rows = _NO_NGRAMS, words
+        if settings["subwords"]:
+            self.ngrams = _choose_ngrams(schedule.vocabulary.words, self._word_rates())
+            spare_rows += 4 * settings["workers"] * schedule.chunks.widest
+        self.first_output = words + len(self.ngrams.names)
+        rows = self.first_output + words
+        check_memory((1 + copies) * rows + spare_rows, self._dim, words)
+        self.weights = zeros(rows, padded(self._dim))
+        inputs = self.weights[: self.first_output, : self._dim]
+        fill_uniform(inputs, 1 / self._dim, np.random.default_rng(settings["seed"]))
+        self.targets = self._tree() if schedule.loss.is_tree else self._noise()
 
-    def scratch(self, busy: BusyRows | None = None) -> Scratch:
+    def train(self, step: int, weights: Matrix, workspace: Workspace) -> tuple[float, int]:
+        """Take one step on the weights or a copy. Returns its summed loss and its predictions."""
+        schedule, chunks = self.schedule, self.schedule.chunks
+        forming_seed, training_seed = schedule.seeds(step)
+        ids, examples = chunks.examples(schedule.chunk(step), forming_seed)
+        rates, state = (schedule.rate(step), schedule.rate(step + 1)), np.uint64(training_seed)
+        parts = chunks.windows, self.targets, self.ngrams.of_words
+        return train_chunk(weights, ids, examples, *parts, rates, state, workspace)
+
+    def workspace(self, hot_rows: Matrix | None = None) -> Workspace:
+        """Working memory for one thread."""
         widest, width = self.schedule.chunks.widest, self.weights.shape[1]
-        most_targets = max(1 + self._settings.negative, _DEEPEST_TREE) + 2 * TILE
-        most_pieces = int(np.diff(self.table.of_words.starts).max(initial=1))
-        return Scratch(
+        most_targets = max(1 + self._negative, _DEEPEST_TREE) + 2 * TILE
+        return Workspace(
             inputs=np.zeros(widest + 1, np.int64),
             ones=np.ones(widest, np.float32),
-            piece_rows=np.zeros(most_pieces, np.int64),
+            ngram_rows=np.zeros(np.diff(self.ngrams.of_words.starts).max(initial=1), np.int64),
             mean_row=np.zeros(1, np.int64),
             errors=zeros(GROUP, LANES),
             mean=zeros(2, width),
             spare=zeros(1, width),
-            ring=zeros(2 << widest.bit_length() if self._settings.subwords else 1, width),
-            busy_rows=busy.own if busy else zeros(0, width),
+            ring=zeros(2 << widest.bit_length() if self.ngrams.names else 1, width),
+            hot_rows=zeros(0, width) if hot_rows is None else hot_rows,
             target_rows=np.zeros((2, most_targets), np.int64),
             target_signs=np.zeros((2, most_targets), np.float32),
         )
 
-    def train(self, step: int, weights: Matrix, scratch: Scratch) -> Tally:
-        """Take one step on these weights, or on a copy of them."""
-        schedule, chunks = self.schedule, self.schedule.chunks
-        forming_seed, training_seed = schedule.seeds(step)
-        ids, examples = chunks.examples(schedule.chunk(step), forming_seed)
-        rates = schedule.rate(step), schedule.rate(step + 1)
-        pieces, state = self.table.of_words, np.uint64(training_seed)
-        return Tally(
-            *descend(
-                weights, ids, examples, chunks.windows, self.targets, pieces, rates, state, scratch
-            )
-        )
-
-    def busy_rows(self, threads: int) -> BusyRows:
-        """More threads damp these rows more, so they get fewer: those that have data to spare."""
-        count = min(self.schedule.chunks.size, self._words) // (5 * threads) if threads > 1 else 0
-        return BusyRows(self.weights, self._first_output, count, threads)
-
     def row_rates(self) -> NDArray[np.float64]:
-        """About how often each row is trained, for each id of the corpus."""
+        """About how often each row is trained, per token of the corpus."""
         used = self._word_rates()
-        if self._settings.loss == "negative":
-            noise = self._noise_shares() / self._words
-            outputs = used + self._settings.negative * used.sum() * noise
-        else:
+        if self.schedule.loss.is_tree:
             outputs = np.append(used.sum() * self._node_shares, 0)
-        return np.concatenate([used, self.table.rates, outputs])
+        else:
+            outputs = used + self._negative * used.sum() * (self._noise_shares() / self.words)
+        return np.concatenate([used, self.ngrams.rates, outputs])
 
-    def common_direction(self) -> NDArray[np.float32]:
-        """The unit vector in which the most frequent words lean."""
-        mean = self.weights[: min(self._words, _ROWS_FOR_DIRECTION)].mean(axis=0)
-        return np.asarray(mean / (np.linalg.norm(mean) or 1), np.float32)
-
-    def result(self) -> Weights:
-        dim = self._settings.dim
-        inputs = self._blended() if self._settings.subwords else self.weights[: self._words]
-        outputs = self.weights[self._first_output :, :dim]
+    def get_weights(self) -> Weights:
+        """Views of the matrix, except that inputs with subwords are computed."""
+        rows = self.weights[:, : self._dim]
         return Weights(
-            inputs[:, :dim],
-            outputs if self._settings.loss == "negative" else None,
-            piece_names=self.table.names,
-            pieces=self.weights[self._words : self._first_output, :dim],
+            self._with_ngrams() if self.ngrams.names else rows[: self.words],
+            None if self.schedule.loss.is_tree else rows[self.first_output :],
+            ngram_names=self.ngrams.names,
+            ngrams=rows[self.words : self.first_output],
         )
 
-    def start_from(self, start: Weights) -> None:
-        """Take over weights that were read from `result` and then changed in place."""
-        if self._settings.subwords:
-            # Each word's own row makes up the difference between its vector and its pieces.
-            shortfall = start.inputs - self._blended()[:, : self._settings.dim]
-            lengths = np.diff(self.table.of_words.starts)[:, None]
-            self.weights[: self._words, : self._settings.dim] += shortfall * lengths
+    def set_weights(self, weights: Weights) -> None:
+        rows = self.weights[:, : self._dim]
+        if weights.outputs is not None:
+            rows[self.first_output :] = weights.outputs
+        if self.ngrams.names:
+            rows[self.words : self.first_output] = weights.ngrams
+            # Each word's own row makes up the difference between its vector and its n-grams.
+            lengths = np.diff(self.ngrams.of_words.starts)[:, None]
+            rows[: self.words] += (weights.inputs - self._with_ngrams()) * lengths
+        else:
+            rows[: self.words] = weights.inputs
 
     def _word_rates(self) -> NDArray[np.float64]:
-        counts = self._vocabulary.counts
+        counts = self.schedule.vocabulary.counts
         return np.asarray(counts * self.schedule.chunks.keep_chances / counts.sum())
 
-    def _blended(self) -> Matrix:
-        blended = zeros(self._words + 1, self.weights.shape[1])
-        blend_words(self.weights, self.table.of_words, self.scratch().piece_rows, blended)
-        return blended[:-1]
+    def _with_ngrams(self) -> Matrix:
+        means = zeros(self.words + 1, self.weights.shape[1])
+        average_words(self.weights, self.ngrams.of_words, self.workspace().ngram_rows, means)
+        return means[:-1, : self._dim]
 
     def _noise_shares(self) -> NDArray[np.float64]:
-        counts, columns = self._vocabulary.counts, self._vocabulary.column_counts
+        counts, columns = self.schedule.vocabulary.counts, self.schedule.vocabulary.column_counts
         if columns is not None:
-            counts = columns[0 if self._settings.model == "cbow" else 1]
-        shares = (counts > 0) * counts**self._settings.noise_power
+            counts = columns[0 if self.schedule.chunks.windows.cbow else 1]
+        shares = (counts > 0) * counts ** self.schedule.settings["noise_power"]
         return np.asarray(shares / shares.mean(), np.float64)
 
     def _noise(self) -> Targets:
-        aliases = np.zeros((self._words, 2), np.uint32)
-        build_aliases(self._noise_shares(), np.zeros(self._words, np.int32), aliases)
-        return Targets(self._words, self._settings.negative, aliases, np.zeros(0, np.int32))
+        aliases = np.zeros((self.words, 2), np.uint32)
+        build_aliases(self._noise_shares(), np.zeros(self.words, np.int32), aliases)
+        return Targets(self.words, self._negative, aliases, np.zeros(0, np.int32))
 
     def _tree(self) -> Targets:
         # The tree is built on the counts that survive subsampling, which is what it will see.
-        seen = np.ceil(self._vocabulary.counts * self.schedule.chunks.keep_chances).astype(np.int64)
-        totals = np.append(np.zeros(self._words - 1, np.int64), seen)
+        seen = np.ceil(self.schedule.vocabulary.counts * self.schedule.chunks.keep_chances)
+        totals = np.append(np.zeros(self.words - 1), seen).astype(np.int64)
         parents = np.zeros(len(totals), np.int32)
         build_tree(totals, parents)
-        self._node_shares = totals[: self._words - 1] / totals[0]
-        return Targets(self._words, 0, np.zeros((0, 2), np.uint32), parents)
+        self._node_shares = totals[: self.words - 1] / totals[0]
+        return Targets(self.words, 0, np.zeros((0, 2), np.uint32), parents)
+
+
+@dataclass(frozen=True)
+class NgramTable:
+    """The n-grams that have a row, the share of tokens that each is in, and each word's rows."""
+
+    names: list[str]
+    rates: NDArray[np.float64]
+    of_words: SubwordRows
+
+
+_NO_NGRAMS = NgramTable(
+    [],
+    np.zeros(0),
+    SubwordRows(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32)),
+)
+
+
+def _choose_ngrams(words: Sequence[str], word_rates: NDArray[np.float64]) -> NgramTable:
+    """Give rows to the n-grams that most words share, up to a few for each word."""
+    names, listed, lengths = _list_rows(words)
+    holders = np.bincount(listed)[len(words) :]
+    room = max(_NGRAMS_AT_LEAST, _NGRAMS_PER_WORD * len(words))
+    kept = np.argsort(-holders, kind="stable")[:room]
+    old_rows = np.append(np.arange(len(words)), len(words) + kept)
+    new_rows = np.full(len(words) + len(names), -1, np.int32)
+    new_rows[old_rows] = np.arange(len(old_rows))
+    rows = new_rows[listed]
+    lengths = np.add.reduceat(rows >= 0, np.cumsum(lengths) - lengths, dtype=np.int64)
+    rows = rows[rows >= 0]
+
+    rates = np.bincount(rows, np.repeat(word_rates, lengths)).astype(np.float64)
+    gains = np.minimum(1, _FREQUENT_NGRAM / rates).astype(np.float32)
+    gains[: len(words)] = 1
+    of_words = SubwordRows(np.append(0, np.cumsum(lengths)), rows, gains[rows])
+    return NgramTable([names[ngram] for ngram in kept.tolist()], rates[len(words) :], of_words)
+
+
+def _list_rows(words: Sequence[str]) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
+    """Every n-gram; each word's own row and its n-grams' rows; and how many rows each word has."""
+    rows: dict[str, int] = {}
+    listed, lengths = array("i"), []
+    for row, word in enumerate(words):
+        ngrams = ngrams_of(word, SCHEME)
+        listed.append(row)
+        listed.extend([rows.setdefault(ngram, len(words) + len(rows)) for ngram in ngrams])
+        lengths.append(1 + len(ngrams))
+    return list(rows), np.frombuffer(listed, np.int32), np.array(lengths)

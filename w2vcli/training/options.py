@@ -1,165 +1,163 @@
-"""What the user asks of a run, and the settings that it ends up with.
+"""The options of `train`, each declared once, and what each loss can do.
 
 `--help` imports this, so it stays light.
 """
 
-import math
-from dataclasses import asdict, dataclass
-from numbers import Integral, Real
-from typing import Any, Literal, TypedDict, get_args, get_origin, get_type_hints
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Literal
 
-from w2vcli.corpus.window_options import WIDEST_WINDOW, Model, WindowOptions
+from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError
+from w2vcli.options import Option, PathLike, checked, declared, flag
 
-Loss = Literal["negative", "softmax", "hierarchical"]
-Vectors = Literal["input", "output", "mean", "input+bias"]
-Preset = Literal["encoder-decoder", "gensim"]
-Activation = Literal["linear", "relu"]
-Optimizer = Literal["sgd", "adam"]
-Init = Literal["small", "glorot", "uniform"]
-
-CHECKPOINT_SECONDS = 300.0
-NEGATIVE_OPTIONS = ("negative", "noise_power")
-SOFTMAX_OPTIONS = (
-    "bias",
-    "activation",
-    "dropout",
-    "optimizer",
-    "batch_size",
-    "weight_decay",
-    "init",
-    "keep_best",
-)
+_BY_SIZE = "by corpus size"
+_learning = partial(Option, panel="Learning")
+_negative = partial(Option, panel="Learning", losses=("negative",), inherited=True)
+_softmax = partial(Option, panel="Exact softmax", losses=("softmax",))
+_long_runs = partial(Option, panel="Long runs")
 
 
-class Options(TypedDict, total=False):
-    """The options of `w2v train`, by the same names. What is left out follows the corpus."""
+class Settings(WindowOptions, total=False):
+    """The options that shape the result. `resolve` gives a value to each one that applies.
 
-    preset: Preset
-    model: Model
-    loss: Loss
-    dim: int
-    window: int
-    skip_same_word: bool
-    full_windows_only: bool
-    epochs: int
-    lr: float
-    negative: int
-    noise_power: float
-    sample: float
-    min_count: int
-    max_vocab: int
-    subwords: bool
-    vectors: Vectors
-    center: bool
-    seed: int
-    workers: int
-    repeatable: bool
-    bias: bool
-    activation: Activation
-    dropout: float
-    optimizer: Optimizer
-    batch_size: int
-    weight_decay: float
-    init: Init
-    keep_best: bool
+    It leaves out `max_vocab` where there is no limit, and `window` for the user's own pairs.
+    """
 
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """Every choice that shapes the result. `window` is None for pairs that do not state theirs."""
-
-    model: Model
-    loss: Loss
-    dim: int
-    window: int | None
-    skip_same_word: bool = False
-    full_windows_only: bool = False
-    epochs: int
-    lr: float
-    negative: int = 0
-    noise_power: float = 0.0
-    sample: float
-    min_count: int
-    max_vocab: int | None = None
-    subwords: bool
-    vectors: Vectors
-    center: bool
-    seed: int
-    workers: int
-    repeatable: bool = False
-    bias: bool = False
-    activation: Activation = "linear"
-    dropout: float = 0.0
-    optimizer: Optimizer = "adam"
-    batch_size: int = 0
-    weight_decay: float = 0.0
-    init: Init = "small"
-    keep_best: bool = False
-
-    @property
-    def windows(self) -> WindowOptions:
-        size = self.window or 1
-        return WindowOptions(self.model, size, self.skip_same_word, self.full_windows_only)
-
-    def to_json(self) -> dict[str, Any]:
-        """The settings that apply to this loss."""
-        unused = {
-            "negative": SOFTMAX_OPTIONS,
-            "hierarchical": SOFTMAX_OPTIONS + NEGATIVE_OPTIONS,
-            "softmax": NEGATIVE_OPTIONS,
-        }[self.loss]
-        return {name: value for name, value in asdict(self).items() if name not in unused}
+    loss: Annotated[
+        Literal["negative", "softmax", "hierarchical"],
+        _learning(
+            "negative, softmax or hierarchical.", rule="negative; softmax if tiny", inherited=True
+        ),
+    ]
+    dim: Annotated[int, Option("Numbers in a vector.", 1, 10**15, default=100)]
+    epochs: Annotated[int, Option("Passes over the corpus.", 1, 10_000_000, rule=_BY_SIZE)]
+    lr: Annotated[float, _learning("The learning rate.", 1e-30, 1e30, rule="by the loss")]
+    negative: Annotated[
+        int, _negative("Negative samples for each example.", 1, 1_000_000, rule="5; 11 for cbow")
+    ]
+    noise_power: Annotated[
+        float, _negative("Negatives are drawn by count to this power.", 0, 1, default=0.5)
+    ]
+    sample: Annotated[
+        float, _learning("Subsample words above this frequency; 0 keeps all.", 0, 1, rule=_BY_SIZE)
+    ]
+    min_count: Annotated[int, Option("Leave out words seen fewer times.", 1, rule=_BY_SIZE)]
+    max_vocab: Annotated[int, _learning("Keep only the N most frequent words.", 2, rule="all")]
+    subwords: Annotated[
+        bool,
+        Option("Learn n-grams, so that unseen words get vectors.", default=False, inherited=True),
+    ]
+    vectors: Annotated[
+        Literal["input", "output", "mean", "input+bias"],
+        _learning(
+            "The weights to use: input, output, mean or input+bias.",
+            rule="by the loss",
+            inherited=True,
+        ),
+    ]
+    center: Annotated[
+        bool, _learning("Subtract the mean vector.", rule="by the vectors", inherited=True)
+    ]
+    seed: Annotated[int, _learning("The seed of all that is random.", default=1)]
+    workers: Annotated[int, Option("Cores to use.", 1, 1024, rule="all")]
+    repeatable: Annotated[
+        bool, _long_runs("The same bytes for the same seed and workers.", default=False)
+    ]
+    bias: Annotated[bool, _softmax("Give both layers a bias.", default=False, inherited=True)]
+    activation: Annotated[
+        Literal["linear", "relu"], _softmax("linear or relu.", default="linear", inherited=True)
+    ]
+    dropout: Annotated[float, _softmax("The share of units to switch off.", 0, 0.99, default=0.0)]
+    optimizer: Annotated[Literal["sgd", "adam"], _softmax("sgd or adam.", default="adam")]
+    batch_size: Annotated[
+        int, _softmax("Examples for each step; 0 is the whole set.", 0, 2**62, rule=_BY_SIZE)
+    ]
+    weight_decay: Annotated[
+        float, _softmax("An L2 penalty, which makes seeds agree.", 0, 1, rule=_BY_SIZE)
+    ]
+    init: Annotated[
+        Literal["small", "glorot", "uniform"],
+        _softmax("Starting weights: small (±0.1/dim), glorot or uniform (±1).", default="small"),
+    ]
+    keep_best: Annotated[bool, _softmax("Keep the epoch with the lowest loss.", default=False)]
 
 
-_RANGES: dict[str, tuple[float, float]] = {
-    "dim": (1, 10**15),
-    "window": (1, WIDEST_WINDOW),
-    "epochs": (1, 10_000_000),
-    "lr": (1e-30, 1e30),
-    "negative": (1, 1_000_000),
-    "noise_power": (0, 1),
-    "sample": (0, 1),
-    "min_count": (1, math.inf),
-    "max_vocab": (2, math.inf),
-    "seed": (0, math.inf),
-    "workers": (1, 1024),
-    "weight_decay": (0, 1),
-    "dropout": (0, 0.99),
-    "batch_size": (0, 2**62),
-}
+class TrainOptions(Settings, total=False):
+    """What a user may ask of `train`. Whatever is left out follows the corpus."""
+
+    preset: Annotated[
+        Literal["encoder-decoder", "gensim"],
+        _learning("encoder-decoder or gensim: fills in what you leave out."),
+    ]
+    from_model: Annotated[
+        PathLike,
+        _long_runs("Go on from a model or vector file.", flag="--from", metavar="MODEL"),
+    ]
+    checkpoint_every: Annotated[
+        float, _long_runs("The time between checkpoints.", default=300, metavar="SECONDS")
+    ]
+    resume: Annotated[
+        bool, _long_runs("Go on from the checkpoint, if there is one.", flag="--resume")
+    ]
+    restart: Annotated[
+        bool, _long_runs("Discard the checkpoint, if there is one.", flag="--restart")
+    ]
 
 
-def flag(name: str, value: object = None) -> str:
-    """An option as it is typed, with its value if one is given."""
-    typed = name.replace("_", "-")
-    if value is None or value is True:
-        return f"--{typed}"
-    return f"--no-{typed}" if value is False else f"--{typed} {value}"
+@dataclass(frozen=True)
+class Loss:
+    """What the rest of training needs to know about a loss."""
+
+    name: str
+    vectors: tuple[str, ...]
+    """The choices of `--vectors`, with the default first."""
+    rates: tuple[float, float] = (0, 0)
+    """The default `--lr` for skip-gram and for CBOW, unless it is exact."""
+    is_exact: bool = False
+    """It scores every word, on one thread, without subwords or shrinking windows."""
+    is_tree: bool = False
+    """Its output rows are the forks of a tree, and not words."""
+
+    def allows(self, name: str, value: object = None) -> bool:
+        """Whether an option applies to this loss, with this value if one is given."""
+        if name == "loss":
+            return value in (None, self.name)
+        if name == "vectors":
+            return value in (None, *self.vectors)
+        if name == "subwords":
+            return not (value and self.is_exact)
+        return self.name in (declared(TrainOptions)[name].losses or [self.name])
 
 
-def checked(options: Options) -> dict[str, Any]:
-    """The options that are set, as plain values of the right type and in range."""
-    kinds, result = get_type_hints(Options), {}
-    for name, value in options.items():
-        if name not in kinds:
-            raise UsageError(f"There is no option {name!r}. The options are {', '.join(kinds)}.")
-        if value is not None:
-            result[name] = _checked(name, value, kinds[name])
-    return result
+NEGATIVE = Loss("negative", ("mean", "input", "output"), (0.05, 0.075))
+SOFTMAX = Loss("softmax", ("input", "output", "mean", "input+bias"), is_exact=True)
+HIERARCHICAL = Loss("hierarchical", ("input",), (0.025, 0.05), is_tree=True)
+LOSSES = {loss.name: loss for loss in (NEGATIVE, SOFTMAX, HIERARCHICAL)}
 
 
-def _checked(name: str, value: Any, kind: Any) -> Any:
-    if get_origin(kind) is Literal or kind is bool:
-        choices = get_args(kind) or (True, False)
-        if value not in choices:
-            raise UsageError(
-                f"{flag(name)} is one of {', '.join(map(str, choices))}, not {value!r}."
-            )
-        return choices[choices.index(value)]
-    low, high = _RANGES[name]
-    if not isinstance(value, Integral if kind is int else Real) or not low <= kind(value) <= high:
-        limits = f"of at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
-        noun = "a whole number" if kind is int else "a number"
-        raise UsageError(f"{flag(name)} is {noun} {limits}, not {value!r}.")
-    return kind(value)
+def possible_losses(options: Mapping[str, object]) -> list[Loss]:
+    """The losses that all of these options work with."""
+    return [loss for loss in LOSSES.values() if all(map(loss.allows, options, options.values()))]
+
+
+def check_options(values: Mapping[str, object]) -> TrainOptions:
+    """Check each value, and refuse those that cannot go together."""
+    options: TrainOptions = checked(TrainOptions, values)
+    needs = {flag(n, v): [x.name for x in possible_losses({n: v})] for n, v in options.items()}
+    for option, losses in needs.items():
+        for other, others in needs.items():
+            if not set(losses) & set(others) and not option.startswith("--loss"):
+                raise UsageError(
+                    f"{option} cannot go with {other}: it needs --loss {' or '.join(losses)}."
+                )
+    if options.get("vectors") == "input+bias" and not options.setdefault("bias", True):
+        raise UsageError("--vectors input+bias cannot go with --no-bias.")
+    return options
+
+
+def settings_json(settings: Settings) -> dict[str, object]:
+    """The settings that apply to the loss, in the order of their declaration."""
+    loss = LOSSES[settings["loss"]]
+    return {name: settings.get(name) for name in declared(Settings) if loss.allows(name)}

@@ -6,56 +6,44 @@ whole random state of a run, and any worker can take any step.
 
 import hashlib
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.corpus.integers import IntegerCorpus
+from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.corpus.windows import Chunks, form_windows
-from w2vcli.training.options import Settings
+from w2vcli.training.options import LOSSES, Settings
 
 _FINAL_RATE = 1e-4
 
 
-class Tally(NamedTuple):
-    """The summed loss of a step, and the number of predictions that it covers."""
-
-    loss: float
-    predictions: int
-
-
 class Schedule:
-    def __init__(self, corpus: IntegerCorpus, settings: Settings) -> None:
-        exact = settings.loss == "softmax"
-        windows = form_windows(settings.windows, shrink=not exact)
-        if corpus.longest_example:
-            windows = windows._replace(size=corpus.longest_example, explicit=True)
+    def __init__(self, corpus: EncodedCorpus, settings: Settings) -> None:
+        self.settings, self.loss = settings, LOSSES[settings["loss"]]
+        self.vocabulary = corpus.vocabulary
+        windows = form_windows(settings, shrink=not self.loss.is_exact)
+        if corpus.pairs:
+            windows = windows._replace(size=corpus.pairs.longest_example, explicit=True)
         # Small chunks mix a small corpus well; large ones keep Python out of the way.
-        size = 2_500 if exact else max(1_000, min(10_000, corpus.length // 400))
-        self.chunks = Chunks(corpus, windows, size, settings.sample)
+        size = 2_500 if self.loss.is_exact else max(1_000, min(10_000, corpus.length // 400))
+        self.chunks = Chunks(corpus, windows, size, settings["sample"])
         self.epoch_steps = len(self.chunks)
-        self.steps = settings.epochs * self.epoch_steps
-        self._settings = settings
+        self.steps = settings["epochs"] * self.epoch_steps
 
     def chunk(self, step: int) -> int:
         epoch, place = divmod(step, self.epoch_steps)
         if self.epoch_steps == 1:
             return 0
-        return int(_order(self._settings.seed, epoch, self.epoch_steps)[place])
+        return int(_order(self.settings["seed"], epoch, self.epoch_steps)[place])
 
     def seeds(self, step: int) -> tuple[int, int]:
         """One seed to form the step's examples, and one to train on them."""
-        bits = hashlib.blake2b(b"%d %d" % (self._settings.seed, step), digest_size=16).digest()
+        bits = hashlib.blake2b(b"%d %d" % (self.settings["seed"], step), digest_size=16).digest()
         return int.from_bytes(bits[:8]), int.from_bytes(bits[8:])
 
     def rate(self, step: int) -> float:
-        """The learning rate as `step` begins: one straight line down to nearly nothing."""
-        return self._settings.lr * (1 - (1 - _FINAL_RATE) * step / self.steps)
-
-    def epoch_end(self, step: int) -> int:
-        """The first step of the next epoch."""
-        return (step // self.epoch_steps + 1) * self.epoch_steps
+        """The learning rate as `step` begins. It falls in a straight line to nearly nothing."""
+        return self.settings["lr"] * (1 - (1 - _FINAL_RATE) * step / self.steps)
 
 
 @lru_cache(maxsize=2)

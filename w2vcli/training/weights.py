@@ -1,27 +1,33 @@
-"""What a trained network hands over, whatever its loss, and how a model keeps it."""
+"""A network's weights, whatever its loss: their memory, and how a model keeps them."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+import psutil
 
-from w2vcli.corpus.integers import Vocabulary
-from w2vcli.corpus.subwords import SCHEME
-from w2vcli.model.embeddings import Embeddings, Subwords
+from w2vcli.corpus.vocabulary import Vocabulary
+from w2vcli.errors import W2VError
+from w2vcli.kernels.rows import Matrix
+from w2vcli.kernels.simd import LANES
+from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.search import Floats
+from w2vcli.model.subwords import SCHEME, Subwords
 from w2vcli.training.options import Settings
+
+_LINE_FLOATS = 16
 
 
 @dataclass(frozen=True)
 class Weights:
-    """One input row for each word, with its pieces blended in. A tree has no `outputs`."""
+    """One input row for each word, averaged with its n-grams. A tree has no `outputs`."""
 
     inputs: Floats
     outputs: Floats | None
     hidden_bias: Floats | None = None
     output_bias: Floats | None = None
-    piece_names: list[str] = field(default_factory=list)
-    pieces: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))
+    ngram_names: list[str] = field(default_factory=list)
+    ngrams: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))
 
     def of_words(self, rows: np.ndarray) -> Self:
         """The weights of only some words."""
@@ -36,23 +42,23 @@ class Weights:
         The model keeps just enough beside its vectors for `of_model` to undo that.
         """
         kept = {"hidden_bias": self.hidden_bias, "output_bias": self.output_bias}
-        if settings.vectors == "output" and self.outputs is not None:
+        if settings["vectors"] == "output" and self.outputs is not None:
             vectors, kept["input"] = self.outputs, self.inputs
         else:
             vectors, kept["output"] = self.inputs, self.outputs
-        if settings.vectors == "mean" and self.outputs is not None:
+        if settings["vectors"] == "mean" and self.outputs is not None:
             vectors += self.outputs
             vectors /= 2
-        shift = np.zeros(settings.dim, np.float32)
-        if settings.center:
+        shift = np.zeros(settings["dim"], np.float32)
+        if settings["center"]:
             shift = -vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
-        elif settings.vectors == "input+bias" and self.hidden_bias is not None:
+        elif settings["vectors"] == "input+bias" and self.hidden_bias is not None:
             shift = self.hidden_bias
         vectors += shift
         kept["shift"] = shift
         subwords = None
-        if self.piece_names:
-            subwords = Subwords(SCHEME, self.piece_names, self.pieces)
+        if self.ngram_names:
+            subwords = Subwords(SCHEME, self.ngram_names, self.ngrams)
             subwords.fit_projection(vocabulary.words, vectors)
         weights = {name: np.atleast_2d(array) for name, array in kept.items() if array is not None}
         words, counts = vocabulary.words, vocabulary.counts
@@ -75,4 +81,34 @@ class Weights:
         weights = cls(inputs, outputs, hidden, output)
         if model.subwords is None:
             return weights
-        return replace(weights, piece_names=model.subwords.pieces, pieces=model.subwords.vectors)
+        return replace(weights, ngram_names=model.subwords.ngrams, ngrams=model.subwords.vectors)
+
+
+def padded(dim: int) -> int:
+    """The length of a row that is padded to whole SIMD vectors."""
+    return -(-dim // LANES) * LANES
+
+
+def zeros(rows: int, width: int) -> Matrix:
+    """A matrix that starts on a cache line. numpy asks for huge pages where it is large."""
+    memory = np.empty(rows * width + _LINE_FLOATS, np.float32)
+    memory.fill(0)
+    start = -(memory.ctypes.data // 4) % _LINE_FLOATS
+    return memory[start : start + rows * width].reshape(rows, width)
+
+
+def fill_uniform(matrix: Matrix, bound: float, random: np.random.Generator) -> None:
+    """Fill with numbers in ±bound, a slice at a time, so that no second copy is needed."""
+    step = max(1, (1 << 18) // matrix.shape[1])
+    for start in range(0, len(matrix), step):
+        part = matrix[start : start + step]
+        part[:] = (2 * random.random(part.shape, np.float32) - 1) * np.float32(bound)
+
+
+def check_memory(rows: int, dim: int, words: int) -> None:
+    needed, free = 4 * rows * padded(dim), psutil.virtual_memory().available
+    if needed > free:
+        raise W2VError(
+            f"{words:,} words at --dim {dim:,} need {needed / 10**9:,.1f} GB of memory, and "
+            f"{free / 10**9:,.1f} GB are free. Lower --dim or --max-vocab."
+        )

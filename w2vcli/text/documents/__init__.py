@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator
 
 from w2vcli.progress import Report
+from w2vcli.text.cleaning import dropper
+from w2vcli.text.decoding import read_text, split_lines
 from w2vcli.text.documents import json_lines, tables, wikiextractor, xml_elements
-from w2vcli.text.dropping import dropper
-from w2vcli.text.reading import read_text, split_lines
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import Source
 

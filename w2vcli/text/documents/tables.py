@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterator
 
 from w2vcli.errors import W2VError
+from w2vcli.text.decoding import LONGEST_RECORD
 from w2vcli.text.documents.fields import is_field, missing_field
-from w2vcli.text.reading import LONGEST_RECORD
 from w2vcli.text.settings import InputFormat
 from w2vcli.text.sources import Source
 

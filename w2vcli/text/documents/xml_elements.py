@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from xml.parsers import expat
 
 from w2vcli.errors import W2VError
+from w2vcli.text.decoding import LONGEST_RECORD, record_too_long
 from w2vcli.text.documents.fields import is_field, missing_field
-from w2vcli.text.reading import LONGEST_RECORD, record_too_long
 from w2vcli.text.sources import Source
 
 # What a tag inside the field stands for. Any other one parts two words.

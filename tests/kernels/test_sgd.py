@@ -1,0 +1,173 @@
+import heapq
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests import corpora
+from tests.kernels import plain
+from w2vcli.kernels import reference
+from w2vcli.kernels.sampling import build_aliases, build_tree
+from w2vcli.kernels.sgd import train_chunk
+from w2vcli.training.network import Network
+from w2vcli.training.schedule import Schedule
+
+# Few words, so that rows repeat within a window and among the targets.
+SENTENCES = [
+    ["walk", "walks", "talk", "walk", "talks", "stalk", "walk", "talk", "balk", "walks"] * 2,
+    ["talk", "talk"],
+    ["chalk"],
+    ["stalk", "walked", "talked", "walk"],
+]
+
+
+def test_plain_rule_is_the_gradient_of_its_loss():
+    random = np.random.default_rng(0)
+    inputs, targets = random.normal(size=(3, 5)), random.normal(size=(4, 5))
+    signs = np.array([1, -1, -1, 1])
+    for array, change in zip(
+        (inputs, targets), reference.changes(inputs, targets, signs, 1), strict=True
+    ):
+        slope = plain.gradient(lambda: reference.loss(inputs, targets, signs), array)
+        np.testing.assert_allclose(change, -slope, atol=1e-6)
+
+
+def test_plain_cbow_moves_the_mean_down_its_gradient():
+    weights = np.random.default_rng(0).normal(size=(6, 5))
+    signs, moved = np.array([1, -1, -1]), weights.copy()
+
+    def loss():
+        return reference.loss(weights[:3].mean(axis=0, keepdims=True), weights[3:], signs)
+
+    reference.train_example(moved, [{0: 1}, {1: 1}, {2: 1}], [3, 4, 5], signs, 1, cbow=True)
+    undivided = np.array([3, 3, 3, 1, 1, 1])[:, None]
+    np.testing.assert_allclose(
+        moved - weights, -undivided * plain.gradient(loss, weights), atol=1e-6
+    )
+
+
+def run(network, weights, ids, examples, rate, seed=7):
+    """The kernel's loss, and the targets that it chose for the first example."""
+    workspace, windows = network.workspace(), network.schedule.chunks.windows
+    parts = windows, network.targets, network.ngrams.of_words, (rate, rate), np.uint64(seed)
+    loss, _ = train_chunk(weights, ids, examples, *parts, workspace)
+    used = workspace.target_signs[0] != 0
+    rows = (workspace.target_rows[0][used] - weights.ctypes.data) // weights.strides[0]
+    return loss, rows, workspace.target_signs[0][used]
+
+
+def rows_of(network, word):
+    starts, rows, gains = network.ngrams.of_words
+    if not len(rows):
+        return {word: 1}
+    own = slice(starts[word], starts[word + 1])
+    return dict(zip(rows[own], gains[own], strict=True))
+
+
+def network_for(folder, **options):
+    settings = corpora.settings(**options)
+    network = Network(Schedule(corpora.encoded(folder, SENTENCES), settings))
+    used = network.weights[:, : settings["dim"]]
+    used[:] = np.random.default_rng(1).normal(scale=1.5 / settings["dim"] ** 0.25, size=used.shape)
+    return network
+
+
+@pytest.mark.parametrize("subwords", [False, True])
+@pytest.mark.parametrize("model", ["skipgram", "cbow"])
+@pytest.mark.parametrize(
+    ("dim", "window", "loss"),
+    [
+        (1, 1, {"negative": 1}),
+        (16, 2, {"negative": 5, "skip_same_word": True}),
+        (100, 5, {"negative": 6}),
+        (53, 30, {"negative": 20}),
+        (50, 5, {"loss": "hierarchical"}),
+    ],
+)
+def test_kernel_follows_the_plain_rule(tmp_path, model, subwords, dim, window, loss):
+    network = network_for(tmp_path, model=model, subwords=subwords, dim=dim, window=window, **loss)
+    ids, examples = network.schedule.chunks.examples(0, seed=3)
+    assert len(examples) == 26
+    rate = 3e-4  # The kernel works in tiles, which differs from one step by the square of this.
+    for index, (centre, low, high) in enumerate(examples):
+        words = [ids[at] for at in range(low, high) if at != centre]
+        words = [w for w in words if not (loss.get("skip_same_word") and w == ids[centre])]
+        fast, slow = network.weights.copy(), network.weights.astype(np.float64)
+        fast_loss, rows, signs = run(network, fast, ids, examples[index : index + 1], rate, index)
+        contexts = [rows_of(network, word) for word in words]
+        if not contexts:
+            assert (fast == network.weights).all()
+            continue
+        calmed = rate * min(1, 3 / sum(ids[low:high] == ids[centre])) ** 2
+        slow_loss = reference.train_example(slow, contexts, rows, signs, calmed, model == "cbow")
+        assert fast_loss == pytest.approx(slow_loss, rel=0.03, abs=1e-4)
+        change = slow - network.weights
+        np.testing.assert_allclose(fast, slow, atol=0.04 * abs(change).max() + 1e-6)
+        assert not fast[:, dim:].any()
+
+
+@pytest.mark.parametrize("subwords", [False, True])
+@pytest.mark.parametrize("model", ["skipgram", "cbow"])
+def test_a_chunk_is_its_examples_one_after_another(tmp_path, model, subwords):
+    network = network_for(tmp_path, model=model, subwords=subwords, loss="hierarchical", window=2)
+    ids, examples = network.schedule.chunks.examples(0, seed=3)
+    whole, single = network.weights.copy(), network.weights.copy()
+    whole_loss, *_ = run(network, whole, ids, examples, 1e-4)
+    losses = [run(network, single, ids, examples[i : i + 1], 1e-4)[0] for i in range(len(examples))]
+    assert whole_loss == pytest.approx(sum(losses), rel=0.01)
+    np.testing.assert_allclose(whole, single, atol=0.02 * abs(single - network.weights).max())
+
+
+@pytest.mark.parametrize("score", [-300, -20, -3, -0.3, 0, 0.01, 1, 7, 50])
+def test_loss_and_slope_are_exact_at_any_score(tmp_path, score):
+    network = network_for(tmp_path, dim=1, negative=1)
+    weights, words = network.weights, len(network.weights) // 2
+    weights[:words, 0], weights[words:, 0], weights[words, 0] = 1, 0, score
+    loss, rows, _ = run(
+        network, weights, np.array([0, 1], np.int32), np.array([[0, 0, 2]], np.int32), 1
+    )
+    assert loss == pytest.approx(np.logaddexp(0, -score) + np.log(2), abs=5e-5)
+    assert weights[rows[0], 0] - score == pytest.approx(1 / (1 + np.exp(score)), abs=2e-5)
+
+
+def test_a_word_is_never_its_own_negative(tmp_path):
+    network = network_for(tmp_path, dim=4, negative=5000)
+    example = np.array([0, 1], np.int32), np.array([[0, 0, 2]], np.int32)
+    _, rows, signs = run(network, network.weights, *example, 0)
+    assert signs.tolist() == [1] + [-1] * 5000
+    first_output = len(network.weights) - network.targets.words
+    assert rows[0] == first_output
+    assert set(rows[1:]) == set(range(first_output + 1, len(network.weights)))
+
+
+counts = st.lists(st.integers(1, 2**40), min_size=2, max_size=40).map(lambda c: sorted(c)[::-1])
+
+
+@given(counts)
+def test_alias_table_gives_each_word_its_share(counts):
+    shares = np.array(counts) / np.mean(counts)
+    aliases = np.zeros((len(counts), 2), np.uint32)
+    build_aliases(shares.copy(), np.zeros(len(counts), np.int32), aliases)
+    own = aliases[:, 0] / 2**32
+    np.testing.assert_allclose(
+        own + np.bincount(aliases[:, 1], 1 - own, len(own)), shares, atol=1e-6
+    )
+
+
+@given(counts)
+def test_tree_has_distinct_codes_of_the_least_total_length(counts):
+    inner = len(counts) - 1
+    parents = np.zeros(inner + len(counts), np.int32)
+    build_tree(np.array([0] * inner + counts), parents)
+
+    def depth(node):
+        return 0 if parents[node] < 0 else 1 + depth(parents[node] // 2)
+
+    heap, least = sorted(counts), 0
+    while len(heap) > 1:
+        joined = heapq.heappop(heap) + heapq.heappop(heap)
+        heapq.heappush(heap, joined)
+        least += joined
+    assert sum(count * depth(inner + word) for word, count in enumerate(counts)) == least
+    assert sorted(parents) == list(range(-1, 2 * inner))

@@ -1,0 +1,186 @@
+import re
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import psutil
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from w2vcli.errors import W2VError
+from w2vcli.progress import Progress, ignore
+from w2vcli.text import batches, decoding, parallel, tokenize
+from w2vcli.text.settings import InputFormat, TextSettings
+from w2vcli.text.sources import find_sources
+from w2vcli.text.tokenize import Batch, Cutter, read_batches, sentence_blocks, token_blocks
+from w2vcli.text.tokenizer import Tokenizer
+
+DEFAULTS = TextSettings()
+
+
+def sources(*paths):
+    return find_sources(paths, DEFAULTS, stdin_format=InputFormat.TOKENS)
+
+
+def blocks_in_small_steps(name, content, step, settings=DEFAULTS):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.object(decoding, "_CHUNK_BYTES", step),
+        mock.patch.object(tokenize, "batch_size", return_value=4 * step),
+    ):
+        path = Path(folder, name)
+        path.write_bytes(content)
+        blocks = list(token_blocks(sources(path), settings, 1, ignore))
+    assert all(block.endswith((b" ", b"\n")) for block in blocks)
+    return b"".join(blocks).decode()
+
+
+def lines_of(text):
+    lines = re.split("\r\n|\r|\n", text)
+    return lines if lines[-1] else lines[:-1]
+
+
+@given(st.text("aB,ก猫 \n\r\t\xa0\u3000\u2003\x85\x1f\x01"), st.integers(1, 40), st.booleans())
+def test_tokens_are_taken_as_they_are_apart_from_blanks(text, step, has_mark):
+    content = (text + "z").encode("utf-8-sig" if has_mark else "utf-8")
+    plain = "".join(" ".join(line.split()) + "\n" for line in lines_of(text + "z"))
+    assert blocks_in_small_steps("a.tok", content, step) == plain
+
+
+@given(st.text("aB1.'- \n\r"), st.integers(1, 8), st.booleans())
+def test_borders_between_pieces_change_nothing(text, step, has_mark):
+    content = (text + "z").encode("utf-8-sig" if has_mark else "utf-8")
+    tokenizer = Tokenizer(DEFAULTS)
+    plain = "".join(" ".join(tokenizer.cut(line)) + "\n" for line in lines_of(text + "z"))
+    assert blocks_in_small_steps("a.txt", content, step) == plain
+
+
+@given(st.lists(st.sampled_from(["cat ", "dog. ", "\n", "? ", "- "])), st.integers(1, 4))
+def test_borders_between_pieces_keep_the_sentences(parts, step):
+    text, settings = "".join(parts) + "end\n", TextSettings(split_sentences=True)
+    whole = Tokenizer(settings).cut_batch(Batch(text)).decode()
+    found = blocks_in_small_steps("a.txt", text.encode(), step, settings)
+    assert list(filter(None, found.split("\n"))) == whole.splitlines()
+
+
+def test_each_file_ends_a_sentence(read, save):
+    paths = [save("a.txt", "red blue"), save("b.tok", "cow pig"), save("c.txt", "\n!\nhen")]
+    assert read(*paths) == "red blue\ncow pig\n\n\nhen\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [("a.txt", "ab cd "), ("a.tok", "ab cd "), ("a.txt", "แมวกินปลา"), ("a.txt", "小猫吃鱼")],
+)
+def test_a_corpus_on_one_line_comes_in_bounded_pieces(save, name, unit):
+    text = unit * 400_000 + "end\n"
+    parts = [batch.content for batch in read_batches(sources(save(name, text)), DEFAULTS, ignore)]
+    assert max(map(len, parts)) < 600_000
+    assert "".join(part if isinstance(part, str) else part.decode() for part in parts) == text
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.tok"])
+def test_the_limit_on_a_token(read, save, name):
+    longest = "a" * batches.LONGEST_TOKEN
+    assert read(save(name, f"x {longest} y")) == f"x {longest} y\n"
+    with pytest.raises(W2VError, match=f"{name} has a token longer than the limit"):
+        read(save(name, f"x {longest}a y"))
+
+
+def test_the_start_of_every_file_is_checked_before_the_first_piece(save):
+    found = sources(save("a.txt", "cat"), save("b.csv", "id,body\n1,dog"))
+    with pytest.raises(W2VError, match=r"b\.csv has no column"):
+        next(read_batches(found, DEFAULTS, ignore))
+
+
+def test_progress_adds_up_over_files(save):
+    events = []
+    list(
+        read_batches(sources(save("a.txt", "cat"), save("b.tok", "fish")), DEFAULTS, events.append)
+    )
+    assert events == [Progress("Reading", 3, 7, "B"), Progress("Reading", 7, 7, "B")]
+
+
+@pytest.mark.parametrize(
+    ("text", "engine"), [("ฉัน รัก แมวส้ม มาก\nแมว นอน\n", "newmm"), ("我 喜欢 吃鱼 和 肉\n", "jieba")]
+)
+def test_text_that_is_already_cut_keeps_its_cuts(read, save, notes, text, engine):
+    path = save("a.txt", text.replace("\n", " !\n"))
+    assert read(path) == text
+    assert f"--engine {engine}" in notes.pop()
+    assert len(read(path, engines=[engine]).split()) > len(text.split())
+    assert not notes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "แมวนอน\nกินปลา\nดีมาก\n",
+        "ลมทะเลพัดมา เวลาเช้าตรู่ เรือลอยไปไกล\n",
+        "小猫在睡觉 小狗在吃饭 小鱼在游泳\n",
+        "我吃鱼\n好\n谢谢\n",
+    ],
+)
+def test_short_posts_and_verse_are_not_cut_text(read, save, notes, text):
+    assert len(read(save("a.txt", text)).split()) > len(text.split())
+    assert not notes
+
+
+@pytest.mark.parametrize(
+    "name", ["poem.txt", "thai.txt", "chinese.txt", "english.txt", "korean.txt", "bengali.txt"]
+)
+def test_stdin_is_refused_as_tokens_only_if_it_is_raw(read, samples, stdin, name):
+    stdin((samples / name).read_bytes())
+    with pytest.raises(W2VError, match="--input-format"):
+        list(token_blocks(sources("-"), DEFAULTS, 1, ignore))
+    for keep in (False, True):
+        tokens = read(samples / name, keep_punctuation=keep).encode()
+        stdin(tokens)
+        assert b"".join(token_blocks(sources("-"), DEFAULTS, 1, ignore)) == tokens
+
+
+def test_pairs_on_stdin_are_not_taken_for_tokens(stdin):
+    stdin("cat\tdog\n")
+    with pytest.raises(W2VError, match="tabs"):
+        list(token_blocks(sources("-"), DEFAULTS, 1, ignore))
+
+
+def many_pieces(count):
+    return (Batch(f"Line {n} " * 10_000 + "\n", "a.txt") for n in range(count))
+
+
+def test_workers_keep_the_order_look_ahead_little_and_end():
+    before = psutil.Process().children()
+    expected = [" ".join([f"line {n}"] * 10_000).encode() + b"\n" for n in range(30)]
+    with Cutter(DEFAULTS, 2) as cutter:
+        work = many_pieces(30)
+        assert next(cutter.map(work)) == expected[0]
+        assert len(list(work)) > 15
+        assert list(cutter.map([*many_pieces(30), Batch(b"Ready\n")])) == [*expected, b"Ready\n"]
+        assert len(psutil.Process().children()) == len(before) + 2
+    assert psutil.Process().children() == before
+
+
+def test_a_dead_worker_is_an_error(monkeypatch):
+    monkeypatch.setattr(parallel, "_START", "raise SystemExit(9)")
+    with Cutter(DEFAULTS, 2) as cutter, pytest.raises(W2VError, match=r"status 9.*a\.txt"):
+        list(cutter.map(many_pieces(10)))
+
+
+def test_small_inputs_start_no_worker(read, samples, monkeypatch):
+    monkeypatch.setattr(parallel, "_START", "raise SystemExit(9)")
+    assert "ทะเล" in read(samples, workers=8).split()
+
+
+def test_lists_of_tokens_become_blocks():
+    sentences = [["Red", "fish,"], [], ("cat",) * 200_000]
+    blocks = list(sentence_blocks(iter(sentences)))
+    assert b"".join(blocks).decode() == "".join(" ".join(each) + "\n" for each in sentences)
+    assert max(map(len, blocks)) < 600_000
+
+
+@pytest.mark.parametrize("sentence", ["red fish", ["red fish"], ["red", ""], [1], ["\ud83d"]])
+def test_a_bad_sentence_is_named(sentence):
+    with pytest.raises(W2VError, match="Sentence 2"):
+        list(sentence_blocks([["fine"], sentence]))

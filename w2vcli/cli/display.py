@@ -1,0 +1,100 @@
+"""What commands show: data on stdout as a table, TSV or JSON, and messages on stderr.
+
+Words and file names are shown as text, never as markup or escape codes.
+"""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from w2vcli.progress import EpochEnded, Event, Note, Report
+
+_CONTROLS = {code: f"\\x{code:02x}" for code in [*range(0x20), *range(0x7F, 0xA0)] if code != 0x0A}
+
+
+def printable(text: str) -> str:
+    """Spell out the control characters that a terminal would obey."""
+    return text.translate(_CONTROLS)
+
+
+def say(text: str) -> None:
+    """Write one message to stderr."""
+    sys.stderr.write(printable(text) + "\n")
+    sys.stderr.flush()
+
+
+# JSON lets these through, and a terminal would obey them.
+_JSON_CONTROLS = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}
+
+
+def print_table(
+    title: str, headers: Sequence[str], rows: Iterable[Sequence[str]], numbers: bool = True
+) -> None:
+    """Draw a table whose last column is text; the others hold `numbers`, or else labels.
+
+    Terminals disagree on the width of Thai and Bengali letters. With the words last and no
+    border after them, the columns line up in all of them.
+    """
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, show_header=any(headers))
+    for header in headers[:-1]:
+        table.add_column(header, justify="right" if numbers else "left", style="cyan", no_wrap=True)
+    table.add_column(headers[-1], overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console()
+    if title:
+        console.print(Text(printable(title), style="bold"))
+    console.print(table)
+    console.print()
+
+
+def print_tsv(rows: Iterable[Sequence[object]]) -> None:
+    sys.stdout.writelines("\t".join(map(str, row)) + "\n" for row in rows)
+
+
+def print_json(value: Any) -> None:
+    sys.stdout.write(_to_json(value, indent=2) + "\n")
+
+
+def print_json_list(items: Iterable[Any]) -> None:
+    """Print a list as it is made, an item a line."""
+    opening = "[\n"
+    for item in items:
+        sys.stdout.write(opening + _to_json(item))
+        opening = ",\n"
+    sys.stdout.write("[]\n" if opening == "[\n" else "\n]\n")
+
+
+def _to_json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent).translate(_JSON_CONTROLS)
+
+
+_MOST_EPOCH_LINES = 20
+
+
+@contextmanager
+def reporting(live: bool = True) -> Iterator[Report]:
+    """Give the report callback of one command. Pass `live=False` if data shares the screen."""
+    if not (live and sys.stderr.isatty()):
+        yield _log
+        return
+    from w2vcli.cli.live import LiveReport
+
+    with LiveReport(printable) as report:
+        yield report
+
+
+def _log(event: Event) -> None:
+    match event:
+        case Note(text):
+            say(text)
+        case EpochEnded(epoch, epochs, loss):
+            if epoch in (1, epochs) or epoch % -(-epochs // _MOST_EPOCH_LINES) == 0:
+                say(f"epoch {epoch}/{epochs}: loss {loss:.4f}")

@@ -1,0 +1,171 @@
+"""The encoded corpus: a file of int32 word ids, with BREAK after each sentence.
+
+A first pass counts the words and numbers them as they appear. A second keeps the vocabulary and
+renumbers by frequency. The file is never mapped, so memory does not follow its length.
+"""
+
+import hashlib
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli.corpus.vocabulary import Counts, Vocabulary, WordCounter
+from w2vcli.corpus.window_options import WindowOptions
+from w2vcli.errors import W2VError
+from w2vcli.kernels.counting import renumber
+from w2vcli.kernels.windows import BREAK, DROPPED, Ids
+from w2vcli.text.sources import Source
+
+_BLOCK_IDS = 1 << 18
+
+
+@dataclass(frozen=True)
+class PairLayout:
+    """The window options that a file of pairs was formed with, and the most words in an example."""
+
+    options: WindowOptions
+    longest_example: int
+
+
+@dataclass(frozen=True)
+class EncodedCorpus:
+    """`length` ids on disk. With `pairs`, each sentence is one example: a word and its contexts."""
+
+    path: Path
+    length: int
+    vocabulary: Vocabulary
+    tokens: int
+    sentences: int
+    distinct_words: int
+    pairs: PairLayout | None = None
+
+    def figures(self) -> dict[str, int]:
+        """The size of the text, before rare words were left out."""
+        return {name: getattr(self, name) for name in ("tokens", "sentences", "distinct_words")}
+
+    def read(self, start: int, stop: int) -> Ids:
+        """A fresh array of the ids from `start` up to `stop`."""
+        ids = np.empty(stop - start, np.int32)
+        with self.path.open("rb", buffering=0) as file:
+            file.seek(4 * start)
+            if file.readinto(ids.data) != ids.nbytes:
+                raise W2VError(f"{self.path} was cut short while in use.")
+        return ids
+
+    def digest(self) -> str:
+        """The SHA-256 of the words and their ids."""
+        digest = hashlib.sha256("\n".join(self.vocabulary.words).encode())
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, lambda: digest).hexdigest()
+
+    def checksum(self) -> int:
+        value = 0
+        with self.path.open("rb") as file:
+            for ids in read_blocks(file):
+                value = zlib.crc32(ids.data, value)
+        return value
+
+
+def read_blocks(file: BinaryIO) -> Iterator[Ids]:
+    """All the ids of an open file, through one buffer. The caller may seek between two."""
+    buffer, position = np.empty(_BLOCK_IDS, np.int32), 0
+    while file.seek(position) == position and (size := file.readinto(buffer.data)):  # type: ignore[attr-defined]
+        position += size
+        yield buffer[: size // 4]
+
+
+@dataclass
+class CountedCorpus:
+    """A corpus on disk whose words are numbered by first appearance."""
+
+    path: Path
+    name: str
+    counter: WordCounter = field(default_factory=WordCounter)
+    sentences: int = 0
+    pairs: PairLayout | None = None
+    column_counts: Counts | None = None
+
+    @property
+    def tokens(self) -> int:
+        return int(self.counter.counts.sum())
+
+    def check_has_words(self) -> None:
+        if not len(self.counter.counts):
+            raise W2VError(f"{self.name} has no words. It is empty, or all of it was dropped.")
+
+    def encode(
+        self, min_count: int, max_vocab: int | None = None, known: Iterable[str] = ()
+    ) -> EncodedCorpus:
+        """Choose the vocabulary, and rewrite the file in place with its ids.
+
+        `known` words are kept however rare they are.
+        """
+        old_ids, vocabulary = self._choose(min_count, max_vocab, set(known))
+        new_ids = np.full(len(self.counter.counts) + 1, DROPPED, np.int32)
+        new_ids[old_ids], new_ids[BREAK] = np.arange(len(old_ids)), BREAK
+        length = 0
+        with self.path.open("r+b") as file:
+            for ids in read_blocks(file):
+                kept = renumber(ids, new_ids, self.pairs is not None)
+                file.seek(4 * length)
+                file.write(ids[:kept].data)
+                length += kept
+            file.truncate(4 * length)
+        figures = self.tokens, self.sentences, len(self.counter.counts)
+        return EncodedCorpus(self.path, length, vocabulary, *figures, self.pairs)
+
+    def _choose(
+        self, min_count: int, max_vocab: int | None, known: set[str]
+    ) -> tuple[NDArray[np.intp], Vocabulary]:
+        self.check_has_words()
+        counts = self.counter.counts
+        if max_vocab is not None and max_vocab < len(counts):
+            min_count = max(min_count, int(np.partition(counts, -max_vocab)[-max_vocab]))
+        wanted = counts >= min_count
+        if known:
+            wanted |= [word in known for word in self.counter.words(np.arange(len(counts)))]
+        candidates = np.flatnonzero(wanted)
+        if not len(candidates):
+            raise W2VError(
+                f"{self.name} has no word that is seen {min_count:,} times: the most frequent "
+                f"of its {len(counts):,} is seen {counts.max():,} times. Lower --min-count."
+            )
+        words = self.counter.words(candidates)
+        by_spelling = np.array(sorted(range(len(words)), key=words.__getitem__))
+        by_count = np.argsort(-counts[candidates[by_spelling]], kind="stable")
+        order = by_spelling[by_count[:max_vocab]]
+        old_ids = candidates[order]
+        columns = None if self.column_counts is None else self.column_counts[:, old_ids]
+        return old_ids, Vocabulary([words[i] for i in order.tolist()], counts[old_ids], columns)
+
+
+def describe(sources: Sequence[Source]) -> str:
+    """The corpus's name in messages."""
+    return sources[0].name if len(sources) == 1 else "The corpus"
+
+
+def count_tokens(blocks: Iterable[bytes], path: Path, name: str) -> CountedCorpus:
+    """Count blocks of tokens, and write their ids to `path`."""
+    counted = CountedCorpus(path, name)
+    # One block is counted, without the GIL, while the next is read.
+    with path.open("wb") as file, ThreadPoolExecutor(1) as helper:
+        counting: Future[None] | None = None
+        for block in blocks:
+            if counting:
+                counting.result()
+            counting = helper.submit(_count, counted.counter, block, file)
+        if counting:
+            counting.result()
+        counted.sentences = file.tell() // 4 - counted.tokens
+    return counted
+
+
+def _count(counter: WordCounter, block: bytes, file: BinaryIO) -> None:
+    for ids in counter.add(block):
+        file.write(ids.data)

@@ -1,0 +1,49 @@
+"""word2vec's update rule in plain numpy. Read this first: the fast kernels are tested against it.
+
+Every word has an input row and an output row. An example is a word and the context around it.
+The context's input rows are scored against some output rows, the targets. With negative sampling
+these are the word's own, with sign +1, and a few random words', with sign -1. With hierarchical
+softmax they are the forks on the word's path in a tree, signed by the turn that it takes.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+
+def loss(inputs: np.ndarray, targets: np.ndarray, signs: np.ndarray) -> float:
+    """The sum of -log σ(sign × input·target) over every input and every target."""
+    return float(np.logaddexp(0, -signs * (inputs @ targets.T)).sum())
+
+
+def changes(
+    inputs: np.ndarray, targets: np.ndarray, signs: np.ndarray, rate: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """One step down the gradient of `loss`, for the inputs and for the targets."""
+    errors = rate * signs / (1 + np.exp(signs * (inputs @ targets.T)))
+    return errors @ targets, errors.T @ inputs
+
+
+def train_example(
+    weights: np.ndarray,
+    contexts: Sequence[Mapping[int, float]],
+    target_rows: Sequence[int],
+    signs: np.ndarray,
+    rate: float,
+    cbow: bool,
+) -> float:
+    """Train `weights` in place on one example, and return its loss from before the step.
+
+    A context word is `{row: 1}`. With subwords it is the mean of several rows, its own and its
+    n-grams', and each has a factor on its learning rate.
+    """
+    inputs = np.array([weights[list(context)].mean(axis=0) for context in contexts])
+    if cbow:  # Skip-gram scores each context word, and CBOW their mean.
+        inputs = inputs.mean(axis=0, keepdims=True)
+    before = loss(inputs, weights[target_rows], signs)
+    input_changes, target_changes = changes(inputs, weights[target_rows], signs, rate)
+    np.add.at(weights, target_rows, target_changes)
+    for index, context in enumerate(contexts):
+        for row, factor in context.items():
+            weights[row] += factor * input_changes[0 if cbow else index]
+    return before

@@ -1,0 +1,110 @@
+"""The output rows that an example is scored against: negative samples, or a path in a tree."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli.kernels.compiling import inlined, kernel
+from w2vcli.kernels.random import draw
+from w2vcli.kernels.rows import Addresses, RowBlock, row_at
+from w2vcli.kernels.simd import TILE, keep_rolled
+
+
+class Targets(NamedTuple):
+    """With `negative` above 0, `aliases` is used. Otherwise `parents` is.
+
+    A row of `aliases` is a coin's threshold: below it the row's own word is drawn, and
+    otherwise the word in its second column.
+    """
+
+    words: int
+    negative: int
+    aliases: NDArray[np.uint32]
+    parents: NDArray[np.int32]
+
+
+class TargetList(NamedTuple):
+    """The addresses of one example's targets, and +1 or -1 for each."""
+
+    rows: Addresses
+    signs: NDArray[np.float32]
+
+
+@inlined
+def choose_targets(
+    word: int, targets: Targets, outputs: RowBlock, spare: int, state: np.uint64, chosen: TargetList
+) -> tuple[np.uint64, int]:
+    """List the targets for `word`, and fill the last tile with the `spare` row, which is zero.
+
+    Returns the next random state and the number of targets.
+    """
+    if targets.negative:
+        count = 1 + targets.negative
+        chosen.rows[0], chosen.signs[0] = row_at(outputs, word), 1
+        for k in range(1, count):
+            keep_rolled()
+            state, slot, coin = draw(state, targets.words)
+            alias = np.int64(targets.aliases[slot, 1])
+            noise = slot if coin < targets.aliases[slot, 0] else alias
+            if noise == word:  # A word is no counterexample to itself; any other will do.
+                state, other, _ = draw(state, targets.words - 1)
+                noise = other + (other >= word)
+            chosen.rows[k], chosen.signs[k] = row_at(outputs, int(noise)), -1
+    else:
+        link, count = targets.parents[targets.words - 1 + word], 0
+        while link >= 0:
+            node, side = link >> 1, link & 1
+            chosen.rows[count], chosen.signs[count] = row_at(outputs, node), 1 - 2 * side
+            link = targets.parents[node]
+            count += 1
+    for k in range(count, (count + TILE - 1) // TILE * TILE):
+        keep_rolled()
+        chosen.rows[k], chosen.signs[k] = spare, 0
+    return state, count
+
+
+@kernel
+def build_aliases(
+    shares: NDArray[np.float64], stack: NDArray[np.int32], aliases: NDArray[np.uint32]
+) -> None:
+    """Vose's alias table, for a draw in constant time. `shares` average 1, and are used up."""
+    small, large = 0, len(shares)  # The two ends of `stack` hold the words below and above 1.
+    for word in range(len(shares)):
+        aliases[word, 0], aliases[word, 1] = 0, word
+        if shares[word] < 1:
+            stack[small] = word
+            small += 1
+        else:
+            large -= 1
+            stack[large] = word
+    while small > 0 and large < len(shares):
+        poor, rich = stack[small - 1], stack[large]
+        aliases[poor, 0], aliases[poor, 1] = np.uint32(shares[poor] * 4294967295), rich
+        shares[rich] = (shares[rich] + shares[poor]) - 1
+        if shares[rich] < 1:
+            stack[small - 1] = rich
+            large += 1
+        else:
+            small -= 1
+
+
+@kernel
+def build_tree(weights: NDArray[np.int64], parents: NDArray[np.int32]) -> None:
+    """A Huffman tree of n words, whose counts fall and fill the last n of 2n - 1 `weights`.
+
+    The first n - 1 nodes are the inner ones, from the root down by falling weight, and have an
+    output row each. A node's entry in `parents` is 2 × its parent + its side, or -1 for the root.
+    """
+    inner_nodes = len(weights) // 2
+    leaf, inner = len(weights) - 1, inner_nodes - 1
+    for node in range(inner_nodes - 1, -1, -1):
+        weights[node] = 0
+        for side in range(2):
+            if leaf >= inner_nodes and (inner == node or weights[leaf] <= weights[inner]):
+                child, leaf = leaf, leaf - 1
+            else:
+                child, inner = inner, inner - 1
+            parents[child] = 2 * node + side
+            weights[node] += weights[child]
+    parents[0] = -1

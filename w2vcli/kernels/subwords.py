@@ -1,0 +1,79 @@
+"""Input vectors with subwords: the mean of the word's own row and the rows of its n-grams.
+
+A word is averaged once as the window reaches it, is trained in a ring of workspace rows for as
+long as it stays in reach, and then hands its change to its n-grams. So each n-gram is fetched
+once a token, not once a pair.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli.kernels.compiling import inlined, kernel
+from w2vcli.kernels.rows import Addresses, Matrix, address_of, average, prefetch_rows, spread
+from w2vcli.kernels.windows import Ids
+
+
+class SubwordRows(NamedTuple):
+    """Word i is made of rows[starts[i]:starts[i + 1]], its own first. Empty without subwords.
+
+    Each of `rows` has a gain, which scales its learning rate.
+    """
+
+    starts: NDArray[np.int64]
+    rows: Ids
+    gains: NDArray[np.float32]
+
+
+@inlined
+def slot(ring: Matrix, position: int) -> int:
+    """The address of a position's two rows in a ring whose length is a power of two."""
+    return address_of(ring) + (2 * position & (len(ring) - 1)) * ring.strides[0]
+
+
+@inlined
+def slide(
+    weights: Matrix,
+    ngrams: SubwordRows,
+    ids: Ids,
+    ring: Matrix,
+    room: Addresses,
+    held: tuple[int, int],
+    wanted: tuple[int, int],
+) -> tuple[int, int]:
+    """Move the ring from the positions that it holds to those wanted, and return those."""
+    row_bytes = weights.strides[0]
+    for position in range(held[0], min(wanted[0], held[1])):
+        word = ids[position]
+        if word >= 0:
+            count = _list_rows(word, weights, ngrams, room)
+            gains = ngrams.gains[ngrams.starts[word] :]
+            spread(room[:count], gains, row_bytes, slot(ring, position))
+    for position in range(max(wanted[0], held[1]), wanted[1]):
+        word = ids[position]
+        if word >= 0:
+            count = _list_rows(word, weights, ngrams, room)
+            average(room[:count], row_bytes, slot(ring, position))
+        if position + 1 < len(ids) and ids[position + 1] >= 0:
+            for i in range(_list_rows(ids[position + 1], weights, ngrams, room)):
+                prefetch_rows((room[i],), row_bytes)
+    return wanted
+
+
+@inlined
+def _list_rows(word: int, weights: Matrix, ngrams: SubwordRows, room: Addresses) -> int:
+    """Put the addresses of a word's rows in `room`, and return their number."""
+    rows = ngrams.rows[ngrams.starts[word] : ngrams.starts[word + 1]]
+    for i in range(len(rows)):
+        room[i] = address_of(weights) + rows[i] * weights.strides[0]
+    return len(rows)
+
+
+@kernel
+def average_words(weights: Matrix, ngrams: SubwordRows, room: Addresses, averaged: Matrix) -> None:
+    """Write each word's input vector into `averaged`, which has one row to spare."""
+    row_bytes = weights.strides[0]
+    for word in range(len(ngrams.starts) - 1):
+        rows = room[: _list_rows(word, weights, ngrams, room)]
+        average(rows, row_bytes, address_of(averaged) + word * row_bytes)

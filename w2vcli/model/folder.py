@@ -1,0 +1,268 @@
+"""The model folder: plain arrays and text, with no pickle and no time stamp.
+
+model.json marks a folder as a model and lists its files. Matrices are memory-mapped on reading.
+"""
+
+import json
+import mmap
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import BytesIO
+from itertools import repeat
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli.errors import W2VError
+from w2vcli.files import check_place, replace_folder, restore, writing
+from w2vcli.model.search import Floats
+from w2vcli.model.subwords import Subwords
+
+FORMAT_VERSION = 1
+MANIFEST = "model.json"
+VECTORS = "vectors.npy"
+VOCABULARY = "vocab.tsv"
+LOSSES = "loss.tsv"
+NGRAMS = "pieces.txt"
+NGRAM_VECTORS = "piece_vectors.npy"
+NGRAM_PROJECTION = "piece_projection.npy"
+
+
+@dataclass(eq=False, repr=False)
+class ModelParts:
+    """What a model folder holds. `Embeddings` adds the queries."""
+
+    words: list[str]
+    vectors: Floats
+    counts: NDArray[np.integer[Any]] | None
+    info: dict[str, Any]
+    losses: list[float]
+    subwords: Subwords | None
+    weights: dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    info: dict[str, Any]
+    weights: list[str]
+    subword_scheme: str | None
+
+    @property
+    def files(self) -> list[str]:
+        ngrams = [] if self.subword_scheme is None else [NGRAMS, NGRAM_VECTORS, NGRAM_PROJECTION]
+        weights = [f"{name}.npy" for name in self.weights]
+        return [MANIFEST, VECTORS, VOCABULARY, LOSSES, *ngrams, *weights]
+
+    def has_plain_names(self) -> bool:
+        """Whether each matrix has a file of its own, inside the folder."""
+        named = all(isinstance(name, str) and name.isidentifier() for name in self.weights)
+        return named and len(set(self.files)) == len(self.files)
+
+    def to_bytes(self) -> bytes:
+        parts = {"weights": self.weights, "subword_scheme": self.subword_scheme}
+        content = {"format_version": FORMAT_VERSION, **self.info, "parts": parts}
+        # A file name that is not UTF-8 holds surrogates, and their backslash form is JSON's own.
+        text = json.dumps(content, ensure_ascii=False, indent=2) + "\n"
+        return text.encode(errors="backslashreplace")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    restore(folder)
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise W2VError(f"{folder} is not a model: it has no {MANIFEST}.")
+    damaged = W2VError(f"{path} is damaged, or was not written by w2v.")
+    try:
+        info = json.loads(path.read_bytes())
+        version = info.pop("format_version")
+        if version > FORMAT_VERSION:
+            raise W2VError(
+                f"{folder} has format version {version}, and this w2v reads up to "
+                f"{FORMAT_VERSION}. Upgrade w2v."
+            )
+        parts = info.pop("parts")
+        manifest = Manifest(info, list(parts["weights"]), parts["subword_scheme"])
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise damaged from error
+    sections = (info.get(name, {}) for name in ("settings", "corpus"))
+    if not manifest.has_plain_names() or not all(isinstance(part, dict) for part in sections):
+        raise damaged
+    return manifest
+
+
+def model_files(path: Path) -> list[Path]:
+    """The files that no output may replace: those of a model folder, or a vector file itself."""
+    return [path / name for name in read_manifest(path).files] if path.is_dir() else [path]
+
+
+SLICE_BYTES = 4 << 20
+
+
+def check_model_place(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a place that holds anything but a model or an empty folder, or cannot be written."""
+    inputs = list(inputs)
+    check_place(path, inputs)
+    restore(path)
+    if not path.exists():
+        return
+    if not path.is_dir():
+        raise W2VError(f"{path} is a file, and a model is a folder. Name another output with -o.")
+    if any(path.iterdir()):
+        try:
+            parts = model_files(path)
+        except W2VError as error:
+            raise W2VError(f"{error} It is left as it is: name another output with -o.") from error
+        for part in parts:
+            check_place(part, inputs)
+    if not os.access(path, os.W_OK):
+        raise W2VError(f"Cannot write {path}: the folder is read-only.")
+    if Path.cwd().is_relative_to(path.resolve()) or path.resolve().is_mount():
+        raise W2VError(
+            f"Cannot replace {path}: it is the current folder or a mount point. "
+            "Name a new folder with -o."
+        )
+
+
+def save_model(model: ModelParts, path: Path, staging: Path | None = None) -> None:
+    """Build the folder beside `path`, or in `staging` on the same file system, and swap it in."""
+    check_model_place(path)
+    target = path.resolve()
+    folder = (staging or target.parent) / f".w2v-{secrets.token_hex(6)}.tmp"
+    with writing(path):
+        try:
+            folder.mkdir()
+            for name, chunks in _contents(model).items():
+                with (folder / name).open("xb") as file:
+                    file.writelines(chunks)
+                    file.flush()
+                    os.fsync(file.fileno())
+            is_model = (target / MANIFEST).exists()
+            replace_folder(folder, target, read_manifest(target).files if is_model else [])
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
+    subwords = model.subwords
+    listing = Manifest(model.info, list(model.weights), subwords.scheme if subwords else None)
+    if not listing.has_plain_names():
+        raise W2VError(f"These cannot be the names of a model's weights: {listing.weights}.")
+    # Imported vectors have no counts, which is written as 0.
+    counts = repeat(0) if model.counts is None else model.counts
+    contents: dict[str, Iterable[bytes]] = {
+        VECTORS: _npy(model.vectors),
+        VOCABULARY: (
+            b"%s\t%d\n" % (_cell(word), count)
+            for word, count in zip(model.words, counts, strict=False)
+        ),
+        LOSSES: [
+            b"epoch\tloss\n",
+            *(b"%d\t%r\n" % row for row in enumerate(model.losses, 1)),
+        ],
+        **{f"{name}.npy": _npy(matrix) for name, matrix in model.weights.items()},
+        MANIFEST: [listing.to_bytes()],
+    }
+    if subwords:
+        contents[NGRAMS] = (_cell(ngram) + b"\n" for ngram in subwords.ngrams)
+        contents[NGRAM_VECTORS] = _npy(subwords.vectors)
+        contents[NGRAM_PROJECTION] = _npy(subwords.projection)
+    return contents
+
+
+def _cell(word: str) -> bytes:
+    if not word or "\t" in word or "\n" in word:
+        raise W2VError(f"The word {word!r} cannot be saved: it is empty, or has a tab or newline.")
+    return word.encode()
+
+
+def _npy(array: Floats) -> Iterator[bytes]:
+    """A .npy file in slices. `np.save` is slow on a view, and hides why a write failed."""
+    header = BytesIO()
+    layout = {"descr": "<f4", "fortran_order": False, "shape": array.shape}
+    np.lib.format.write_array_header_1_0(header, layout)
+    yield header.getvalue()
+    step = max(1, SLICE_BYTES // max(1, array[:1].nbytes))
+    for start in range(0, len(array), step):
+        yield np.ascontiguousarray(array[start : start + step], dtype="<f4").tobytes()
+
+
+def read_folder(folder: Path) -> ModelParts:
+    listing = read_manifest(folder)
+    words, counts = _read_vocabulary(folder / VOCABULARY)
+    vectors = _map_array(folder / VECTORS)
+    if vectors.ndim != 2 or len(vectors) != len(words) or not vectors.size:
+        raise W2VError(
+            f"{folder} is damaged: {VOCABULARY} has {len(words):,} words, "
+            f"but {VECTORS} has the shape {vectors.shape}."
+        )
+    with _reading(folder / LOSSES) as path:
+        rows = (line.split() for line in path.read_bytes().splitlines()[1:])
+        losses = [float(loss) for _epoch, loss in rows]
+        if not np.isfinite(losses).all():
+            raise ValueError("a loss is not finite")
+    scheme = listing.subword_scheme
+    return ModelParts(
+        words,
+        vectors,
+        counts if counts.any() else None,
+        listing.info,
+        losses,
+        None if scheme is None else _map_subwords(folder, scheme, vectors.shape[1]),
+        {name: _map_array(folder / f"{name}.npy") for name in listing.weights},
+    )
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[Path]:
+    try:
+        yield path
+    except OSError as error:
+        raise W2VError(f"Cannot read {path}, a part of the model: {error.strerror}.") from error
+    # numpy parses the header of a .npy file as Python, with that parser's errors.
+    except (ValueError, OverflowError, TypeError, SyntaxError, TokenError) as error:
+        raise W2VError(f"{path} is damaged ({error}). Train or copy the model again.") from error
+
+
+def _read_vocabulary(path: Path) -> tuple[list[str], NDArray[np.int64]]:
+    with _reading(path):
+        text = path.read_bytes().decode().removesuffix("\n")
+        cells = text.replace("\n", "\t").split("\t")
+        if len(cells) != 2 * (text.count("\n") + 1):
+            raise ValueError("a line is not a word, a tab and a count")
+        return cells[::2], np.array(cells[1::2], dtype=np.int64)
+
+
+def _map_array(path: Path) -> Floats:
+    with _reading(path):
+        array: Floats = np.asarray(np.lib.format.open_memmap(path, mode="r"))
+        if array.dtype != np.float32:
+            raise ValueError(f"it holds {array.dtype}, not float32")
+        return array
+
+
+def _map_subwords(folder: Path, scheme: str, dim: int) -> Subwords:
+    vectors = _map_array(folder / NGRAM_VECTORS)
+    projection = _map_array(folder / NGRAM_PROJECTION)
+    with _reading(folder / NGRAM_PROJECTION):
+        if projection.shape != (dim + 1, dim):
+            raise ValueError(f"its shape {projection.shape} does not fit {dim} dimensions")
+    # Mapped now and read later, the ngrams stay this model's even if the folder is replaced.
+    with _reading(folder / NGRAMS) as path, path.open("rb") as file:
+        is_empty = not path.stat().st_size
+        content = b"" if is_empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def read_ngrams() -> list[str]:
+        with _reading(path):
+            ngrams = str(content, "utf-8").split("\n")[:-1]
+            if vectors.shape != (len(ngrams), dim):
+                raise ValueError(f"{len(ngrams):,} ngrams for vectors of shape {vectors.shape}")
+        return ngrams
+
+    return Subwords(scheme, read_ngrams, vectors, projection)

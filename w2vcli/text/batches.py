@@ -1,0 +1,84 @@
+"""Batches, the units of cutting: stretches of text of bounded size, however long the lines are."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from w2vcli.errors import W2VError
+from w2vcli.text.scripts import HAN, KANA, THAI_LEADING_VOWEL, UNSPACED_LETTER
+from w2vcli.text.settings import Engine, Script, TextSettings
+
+LONGEST_TOKEN = 1_000_000  # characters in text, bytes in a token file
+
+_SLOW_ENGINES = {Engine.DEEPCUT, Engine.DEEPCUT_KERAS, Engine.KIWI}
+# Where a long line may be parted, from the place that harms no word to one that may.
+_BORDERS = (
+    r"\s(?!\u0e46)",
+    r"[，。、；！？।॥\u200b]|[,;!?](?=\D)",
+    rf"(?<![{THAI_LEADING_VOWEL}])(?=[{THAI_LEADING_VOWEL}])",
+    rf"(?<![{THAI_LEADING_VOWEL}])(?=[{UNSPACED_LETTER}{HAN}{KANA}])",
+    r"[-/|()<>\"=+*#\s]",
+)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Raw text to cut, or bytes that are in .tok form already."""
+
+    content: str | bytes
+    source_name: str = ""
+    already_cut: frozenset[Script] = frozenset()
+    starts_line: bool = True
+
+    @property
+    def needs_cutting(self) -> bool:
+        return isinstance(self.content, str)
+
+
+def batch_size(settings: TextSettings) -> int:
+    """The characters in a batch: at most a second or two of work."""
+    is_slow = _SLOW_ENGINES.intersection(settings.engine_by_script.values())
+    return 1 << 12 if is_slow else 1 << 16
+
+
+def bounded_texts(chunks: Iterable[str], size: int, source_name: str) -> Iterator[str]:
+    """Regroup text into bounded_texts of about `size` characters. The last one ends with LF."""
+    parts, length, ended = [], 0, True
+    for chunk in chunks:
+        parts.append(chunk)
+        length += len(chunk)
+        if length <= size:
+            continue
+        text, start = "".join(parts), 0
+        while len(text) - start > size and (end := _border(text, start, size)):
+            yield text[start:end]
+            start, ended = end, text[end - 1] == "\n"
+        parts, length = [text[start:]], len(text) - start
+        if length > LONGEST_TOKEN:
+            raise token_too_long(source_name)
+    text = "".join(parts)
+    if text or not ended:
+        yield text if text.endswith("\n") else text + "\n"
+
+
+def token_too_long(source_name: str) -> W2VError:
+    return W2VError(
+        f"{source_name} has a token longer than the limit of {LONGEST_TOKEN:,} characters "
+        "(bytes in a token file). Remove it, or put spaces in it."
+    )
+
+
+def _border(text: str, start: int, size: int) -> int:
+    """The end of the portion that begins at `start`, or 0 if there is no place for one yet."""
+    if end := text.rfind("\n", start, start + size) + 1:
+        return end
+    middle = start + size // 2
+    for first, stop in [
+        (middle, start + size),
+        (middle, start + LONGEST_TOKEN + 1),
+        (start + 1, middle),
+    ]:
+        for border in _BORDERS:
+            if found := re.compile(border).search(text, first, stop):
+                return found.end()
+    return 0

@@ -1,0 +1,130 @@
+"""Sends each run of a script to its engine, which is loaded when the script is first seen."""
+
+import functools
+import re
+from collections.abc import Callable, Collection
+
+from w2vcli.text import segmenters
+from w2vcli.text.scripts import (
+    HAN,
+    HANGUL,
+    KANA,
+    KANA_SIGN,
+    LAO_KHMER_BURMESE,
+    THAI,
+    without_ascii_and_thai,
+)
+from w2vcli.text.settings import Engine, Script
+from w2vcli.text.word_lists import WholeWords
+
+_MOST_CHARACTERS = 12_000_000
+_ENTRY_OVERHEAD = 40
+
+
+class Memo(dict[str, str]):
+    """`memo[text]` is `function(text)`. A hit costs one dictionary look-up and no Python call."""
+
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self._function = function
+        self._characters = 0
+
+    def __missing__(self, text: str) -> str:
+        if self._characters > _MOST_CHARACTERS:
+            self.clear()
+            self._characters = 0
+        self._characters += len(text) + _ENTRY_OVERHEAD
+        result = self[text] = self._function(text)
+        return result
+
+
+# Engines take quadratic time or memory in the length of their input.
+WINDOW = 500
+# The words at a window's end were cut without what follows them, so they are cut again.
+_OVERLAP = 60
+
+_THAI_BUT_YAMOK = "\u0e01-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e"
+_RUNS = {
+    # Dots belong to abbreviations, and the repetition sign ๆ ends a word, after a space or not.
+    Script.THAI: f"[{THAI}](?:(?<=ๆ)|[{_THAI_BUT_YAMOK}.]*(?: *+ๆ)?)",
+    Script.CHINESE: f"[{HAN}]+",
+    Script.JAPANESE: f"[{HAN}{KANA}][{HAN}{KANA}{KANA_SIGN}]*",
+    Script.LAO_KHMER_BURMESE: f"[{LAO_KHMER_BURMESE}]+",
+    # Morphemes depend on the words around them. They are not slices of the text, so a
+    # run must fit in one window.
+    Script.KOREAN: (
+        f"[{HANGUL}][{HANGUL} .,]{{0,{WINDOW - 1}}}(?![{HANGUL}])|[{HANGUL}]{{1,{WINDOW}}}"
+    ),
+}
+_KANA = re.compile(f"[{KANA}]")
+
+
+class Router:
+    """Puts spaces between the words of the scripts that have an engine."""
+
+    def __init__(self, engines: dict[Script, Engine], words: Collection[str]) -> None:
+        self._cutters = {
+            script: _RunCutter(script, engine, words) for script, engine in engines.items()
+        }
+        taken = {word for cutter in self._cutters.values() for word in cutter.words}
+        self._whole = WholeWords([word for word in words if word not in taken])
+        self._whole_in_japanese = WholeWords(self._cutters[Script.CHINESE].words)
+
+    def space(self, text: str, already_cut: Collection[Script]) -> str:
+        text = self._whole.mark(text)
+        if text.isascii():
+            return text
+        if Script.CHINESE in already_cut or Script.JAPANESE in already_cut:
+            already_cut = {*already_cut, Script.CHINESE, Script.JAPANESE}  # they share Han
+        rest = without_ascii_and_thai(text)
+        spacers = {
+            script: cutter.space
+            for script, cutter in self._cutters.items()
+            if script not in already_cut
+            and cutter.runs.search(text if script is Script.THAI else rest)
+        }
+        chinese, japanese = spacers.pop(Script.CHINESE, str), spacers.pop(Script.JAPANESE, str)
+        for spacer in spacers.values():
+            text = spacer(text)
+        if not _KANA.search(rest):
+            return chinese(text)
+        return "\n".join(
+            japanese(self._whole_in_japanese.mark(line)) if _KANA.search(line) else chinese(line)
+            for line in text.split("\n")
+        )
+
+
+class _RunCutter:
+    def __init__(self, script: Script, engine: Engine, words: Collection[str]) -> None:
+        self._engine = engine
+        self.runs = re.compile(f"({_RUNS[script]})")
+        self._memo = Memo(self._cut_run)
+        self._drops_spaces = script is Script.THAI
+        self.words = [
+            word
+            for word in words
+            if engine in segmenters.WITH_DICTIONARY
+            and " " not in word
+            and self.runs.fullmatch(word)
+        ]
+
+    @functools.cached_property
+    def _segment(self) -> segmenters.Segment:
+        return segmenters.load(self._engine, self.words)
+
+    def space(self, text: str) -> str:
+        parts = self.runs.split(text)
+        parts[1::2] = map(self._memo.__getitem__, parts[1::2])
+        return " ".join(parts)
+
+    def _cut_run(self, run: str) -> str:
+        if self._drops_spaces:
+            run = run.replace(" ", "")
+        if len(run) <= WINDOW:
+            return " ".join(self._segment(run))
+        spaced, start = [], 0
+        while len(run) - start > WINDOW:
+            window = self._memo[run[start : start + WINDOW]]
+            sure = window[:-_OVERLAP].rpartition(" ")[0] or window.partition(" ")[0]
+            spaced.append(sure)
+            start += len(sure) - sure.count(" ")
+        return " ".join([*spaced, self._memo[run[start:]]])

@@ -1,0 +1,95 @@
+"""From a source to its text: decompressed, decoded, and in chunks of bounded size."""
+
+import codecs
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+
+from w2vcli import compression
+from w2vcli.errors import W2VError
+from w2vcli.progress import Progress, Report
+from w2vcli.text.settings import TextSettings
+from w2vcli.text.sources import Source
+
+LONGEST_RECORD = 16_000_000  # characters
+_CHUNK_BYTES = 1 << 19
+
+
+def read_bytes(source: Source, report: Report) -> Iterator[bytes]:
+    """The plain bytes. Progress counts the bytes on disk where their total is known."""
+    with ExitStack() as stack, compression.reading(source.name):
+        if source.path is None:
+            file = sys.stdin.buffer
+        elif source.member is None:
+            file = stack.enter_context(source.path.open("rb"))
+        else:
+            file = stack.enter_context(compression.open_zip_member(source.path, source.member))
+        stream = stack.enter_context(compression.decompressed(file, source.name))
+        done = 0
+        while chunk := stream.read(_CHUNK_BYTES):
+            done = file.tell() if source.size else done + len(chunk)
+            report(Progress("Reading", done, source.size, "B"))
+            yield chunk
+
+
+def read_text(source: Source, settings: TextSettings, report: Report) -> Iterator[str]:
+    """The text without its byte order mark, and with every line end as LF."""
+    encoding = settings.encoding or "utf-8"
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+    line, mark = 1, "\ufeff"
+    try:
+        for chunk in read_bytes(source, report):
+            text = decoder.decode(chunk).removeprefix(mark)
+            refuse_binary(text, source, line)
+            line, mark = line + text.count("\n"), ""
+            yield text
+        yield decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        raise undecodable(source, line, encoding, error) from None
+
+
+def split_lines(chunks: Iterable[str], source: Source) -> Iterator[str]:
+    """Whole lines, each with its LF. Only LF ends a line, unlike in `str.splitlines`."""
+    number, parts, length = 1, [], 0
+    for chunk in chunks:
+        first, *lines = chunk.split("\n")
+        parts.append(first)
+        length += len(first)
+        if length > LONGEST_RECORD:
+            raise record_too_long(source, number)
+        if lines:
+            yield "".join(parts) + "\n"
+            number += len(lines)
+            parts = [lines.pop()]
+            length = len(parts[0])
+            yield from (line + "\n" for line in lines)
+    if length:
+        yield "".join(parts) + "\n"
+
+
+def undecodable(source: Source, line: int, encoding: str, error: UnicodeError) -> W2VError:
+    """The error for a chunk that begins on `line` and is not in `encoding`."""
+    if isinstance(error, UnicodeDecodeError):
+        line += error.object.count(b"\n", 0, error.start)
+    return W2VError(
+        f"{source.name}, line {line}: not {encoding.upper()} text. Unless it is a binary file, "
+        "name its --encoding, such as cp874, big5, gb18030, cp949, cp1252 or utf-16."
+    )
+
+
+def refuse_binary(text: str, source: Source, line: int) -> None:
+    """Check a chunk that begins on `line`. UTF-16 can pass for UTF-8 that is full of NULs."""
+    if (position := text.find("\0")) >= 0:
+        line += text.count("\n", 0, position)
+        raise W2VError(
+            f"{source.name}, line {line}: a NUL byte. This is a binary or damaged file, "
+            "or UTF-16, which needs --encoding utf-16-le or utf-16-be."
+        )
+
+
+def record_too_long(source: Source, line: int) -> W2VError:
+    return W2VError(
+        f"{source.name}, line {line}: a record is longer than the limit of "
+        f"{LONGEST_RECORD:,} characters. Split it."
+    )

@@ -1,0 +1,91 @@
+"""Hogwild: threads share one set of weights without locks, and each takes the next free step.
+
+Only the rows of the most frequent words are not shared. A row that one core has written must
+travel before another core can use it, which for these hot rows costs more than the arithmetic.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from w2vcli.kernels.merge import MAX_OVERSHOOT, exchange_rows
+from w2vcli.training.network import Network
+from w2vcli.training.weights import zeros
+
+_SECONDS_BETWEEN_REPORTS = 0.25
+
+
+class Hogwild:
+    def __init__(self, network: Network, threads: int) -> None:
+        self._network = network
+        # More threads damp hot rows more, so they get fewer: those that have data to spare.
+        count = min(network.schedule.chunks.size, network.words) // (5 * threads)
+        self._hot = [HotRows(network, count if threads > 1 else 0, threads) for _ in range(threads)]
+        self._workspaces = [network.workspace(hot.own) for hot in self._hot]
+        self.get_weights, self.set_weights = network.get_weights, network.set_weights
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {"weights": self._network.weights}
+
+    def train(self, steps: range, stopping: Callable[[], bool]) -> np.ndarray:
+        waiting, taking, failed = iter(steps), threading.Lock(), threading.Event()
+        losses: dict[int, tuple[float, int]] = {}
+        deadline = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+
+        def work(thread: int) -> None:
+            network, hot = self._network, self._hot[thread]
+            hot.exchange()
+            while not failed.is_set():
+                with taking:
+                    step = next(waiting, None)
+                if step is None:
+                    return
+                losses[step] = network.train(step, network.weights, self._workspaces[thread])
+                hot.exchange()
+                if stopping() or time.monotonic() > deadline:
+                    return
+
+        on_threads(min(len(self._workspaces), len(steps)), work, failed.set)
+        return np.array([losses[step] for step in sorted(losses)])
+
+
+class HotRows:
+    """One thread's own copy of the first `count` input rows and output rows."""
+
+    def __init__(self, network: Network, count: int, threads: int) -> None:
+        self._weights, first = network.weights, np.arange(count, dtype=np.int32)
+        self._rows = np.append(first, first + np.int32(network.first_output))
+        self.own, self._before = (zeros(2 * count, network.weights.shape[1]) for _ in range(2))
+        # Every thread moves such a row the same way, so their full sum would overshoot.
+        self._gain = min(1.0, MAX_OVERSHOOT / threads)
+
+    def exchange(self) -> None:
+        """Add this thread's changes to the shared rows, and take up the other threads' changes."""
+        if len(self._rows):
+            exchange_rows(self._weights, self._rows, self.own, self._before, self._gain)
+
+
+def on_threads(count: int, work: Callable[[int], None], abandon: Callable[[], None]) -> None:
+    """Run work(0) here and the rest on threads. If one fails, `abandon` must stop the others."""
+
+    def guarded(worker: int) -> None:
+        try:
+            work(worker)
+        except threading.BrokenBarrierError:
+            pass  # Another worker failed, and its error is the one to raise.
+        except BaseException:
+            abandon()
+            raise
+
+    with ThreadPoolExecutor(max(1, count - 1)) as pool:
+        try:
+            others = [pool.submit(guarded, worker) for worker in range(1, count)]
+        except BaseException:
+            abandon()
+            raise
+        guarded(0)
+    for other in others:
+        other.result()

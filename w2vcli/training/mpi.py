@@ -1,0 +1,189 @@
+"""The MPI ranks of one run. Rank 0 leads: it reads, decides and writes, and calls the others."""
+
+import itertools
+import os
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+
+from w2vcli.errors import UsageError, W2VError
+from w2vcli.progress import Report
+from w2vcli.text.batches import Batch
+from w2vcli.text.parallel import Cutter, usable_cores
+from w2vcli.text.settings import TextSettings
+from w2vcli.text.sources import Source
+from w2vcli.text.tokenize import joined, read_batches, token_blocks
+
+_BATCHES_PER_THREAD = 8
+_SECONDS_AWAKE = 0.05
+
+Task = Callable[["Cluster", Callable[[], bool]], None]
+"""What a follower runs, given its cluster and a test for whether it was told to stop."""
+
+
+class Cluster:
+    """A run without MPI: one rank, whose sums do nothing."""
+
+    rank, size = 0, 1
+
+    def cores(self) -> int:
+        """The cores that each rank can have to itself."""
+        return usable_cores()
+
+    def add_up(self, array: np.ndarray) -> None:
+        """Replace an array by its sum over all ranks."""
+
+    def add_up_threads(self, array: np.ndarray, barrier: threading.Barrier, thread: int) -> None:
+        """`add_up` for an array that all threads fill. Each of them calls this."""
+
+    def token_blocks(
+        self, sources: Sequence[Source], text: TextSettings, threads: int, report: Report
+    ) -> Generator[bytes, None, None]:
+        """As the leader, have all ranks cut the sources, and yield the blocks in order."""
+        return token_blocks(sources, text, threads, report)
+
+    @contextmanager
+    def together(self, task: Task) -> Iterator[None]:
+        """As the leader, have the other ranks run `task` while this one runs the block."""
+        yield
+
+    @contextmanager
+    def membership(self, call: object) -> Iterator[None]:
+        """Check that all ranks got this call. End the job when this rank is done or fails."""
+        yield
+
+    def follow(self, stopping: Callable[[], bool]) -> None:
+        """As a follower, do what the leader says until it is done."""
+
+
+class _MpiCluster(Cluster):
+    def __init__(self) -> None:
+        from mpi4py import MPI
+
+        self._mpi, self._world = MPI, MPI.COMM_WORLD
+        self.rank, self.size = self._world.rank, self._world.size
+        # Whether other ranks would block on this one, and not merely wait for an order.
+        self._is_awaited = self.rank > 0
+        mine = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else {0}
+        on_this_host = self._world.Split_type(MPI.COMM_TYPE_SHARED).allgather(mine)
+        share = max(1, usable_cores() // sum(bool(mine & theirs) for theirs in on_this_host))
+        self._cores = int(min(self._world.allgather(share)))
+
+    def cores(self) -> int:
+        return self._cores
+
+    def add_up(self, array: np.ndarray) -> None:
+        _wait(self._world.Iallreduce(self._mpi.IN_PLACE, array))
+
+    def add_up_threads(self, array: np.ndarray, barrier: threading.Barrier, thread: int) -> None:
+        barrier.wait()
+        if thread == 0:
+            self.add_up(array)
+        barrier.wait()
+
+    def token_blocks(
+        self, sources: Sequence[Source], text: TextSettings, threads: int, report: Report
+    ) -> Generator[bytes, None, None]:
+        def blocks(cutter: Cutter) -> Iterator[bytes]:
+            batches, ranks = read_batches(sources, text, report), self.size
+            while dealt := list(itertools.islice(batches, ranks * threads * _BATCHES_PER_THREAD)):
+                if not any(batch.needs_cutting for batch in dealt):
+                    yield from cutter.map(dealt)
+                    continue
+                with self.together((text, threads)):
+                    shares = self._cut_share(cutter, [dealt[rank::ranks] for rank in range(ranks)])
+                for share in shares:
+                    if isinstance(share, W2VError):
+                        raise share
+                yield from (shares[i % ranks][i // ranks] for i in range(len(dealt)))
+
+        with Cutter(text, threads) as cutter:
+            yield from joined(blocks(cutter))
+
+    @contextmanager
+    def together(self, task: Task | tuple[TextSettings, int]) -> Iterator[None]:
+        self._broadcast(task)
+        yield
+        self._is_awaited = False
+
+    @contextmanager
+    def membership(self, call: object) -> Iterator[None]:
+        from mpi4py.run import set_abort_status
+
+        try:
+            if any(other != call for other in self._world.allgather(call)) and self.rank == 0:
+                raise UsageError(
+                    "The ranks of a job train one model, so give all the same options."
+                )
+            yield
+        finally:
+            if self._is_awaited:
+                set_abort_status(1)  # The exit, after the error is shown, calls MPI_Abort.
+            elif self.rank == 0:
+                self._broadcast(None)
+
+    def follow(self, stopping: Callable[[], bool]) -> None:
+        with ExitStack() as cutting:
+            cutter = None
+            while order := self._broadcast():
+                if callable(order):
+                    cutting.close()
+                    order(self, stopping)
+                else:
+                    cutter = cutter or cutting.enter_context(Cutter(*order))
+                    self._cut_share(cutter)
+
+    def _broadcast(self, order: Any = None) -> Any:
+        """Pass the leader's next order to every rank. None dismisses them."""
+        _wait(self._world.Ibarrier())
+        order = self._world.bcast(order)
+        self._is_awaited = order is not None
+        return order
+
+    def _cut_share(self, cutter: Cutter, shares: list[list[Batch]] | None = None) -> list[Any]:
+        """Deal out the leader's batches, cut them, and give the leader each rank's blocks."""
+        blocks: list[bytes] | W2VError
+        try:
+            blocks = list(cutter.map(self._world.scatter(shares)))
+        except W2VError as error:
+            blocks = error
+        _wait(self._world.Ibarrier())
+        return self._world.gather(blocks) or []
+
+
+def _wait(request: Any) -> None:
+    """Wait without the hot loop of MPI's own, which starves ranks that share a core."""
+    drowsy = time.monotonic() + _SECONDS_AWAKE
+    while not request.Test():
+        if time.monotonic() < drowsy:
+            os.sched_yield()
+        else:
+            time.sleep(0.0005)
+
+
+def join_cluster() -> Cluster:
+    """The ranks that this process was launched with, or this process alone."""
+    sizes = ["PMI_SIZE", "OMPI_COMM_WORLD_SIZE"]  # From MPICH, Intel MPI and Slurm; Open MPI.
+    if "PMIX_RANK" in os.environ:  # Without it, Slurm's tasks are separate runs.
+        sizes.append("SLURM_STEP_NUM_TASKS")
+    launched = max(int(os.environ.get(name, "1")) for name in sizes)
+    if launched == 1:
+        return Cluster()
+    try:
+        cluster = _MpiCluster()
+    except (ImportError, RuntimeError) as error:
+        reason = str(error).partition("\n")[0]
+        raise W2VError(
+            f"w2v was started as {launched} ranks, but cannot load MPI ({reason}). "
+            "Install it with: pip install 'w2vcli[cluster]'"
+        ) from None
+    if cluster.size == 1:
+        raise W2VError(
+            f"w2v was started as {launched} ranks, but they cannot see each other. Use the mpiexec "
+            "of the MPI library that mpi4py loads, or srun --mpi=pmi2."
+        )
+    return cluster
