@@ -20,7 +20,7 @@ build/%.npz: build/%.tok
 	$(W2V) pairs $< -o $@
 
 build/%.w2v: build/%.tok
-	$(W2V) train $< -o $@ --resume $(TRAIN_OPTIONS)
+	$(W2V) train $< -o $@ --resume --restart $(TRAIN_OPTIONS)
 
 build/%.projector: build/%.w2v
 	$(W2V) export-tsv $< -o $@

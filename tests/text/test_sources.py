@@ -1,7 +1,6 @@
 import bz2
 import gzip
 import io
-import json
 import lzma
 import zipfile
 from pathlib import Path
@@ -136,10 +135,12 @@ def test_default_stem(name, stem):
     assert default_stem(Path(name)) == stem
 
 
-def test_settings_take_strings_and_are_stored_without_folders():
-    settings = TextSettings(input_format="csv", engines=["nlpo3"], dictionary="/some/words.txt")
-    stored = TextSettings.from_json(json.loads(json.dumps(settings.to_json())))
-    assert stored == TextSettings(InputFormat.CSV, engines=(Engine.NLPO3,), dictionary="words.txt")
+def test_settings_take_strings():
+    settings = TextSettings(
+        input_format="csv", engines=["nlpo3"], dictionary="words.txt", drop=None
+    )
+    assert (settings.input_format, settings.engines) == (InputFormat.CSV, (Engine.NLPO3,))
+    assert (settings.dictionary, settings.drop) == ((Path("words.txt"),), ())
 
 
 @pytest.mark.parametrize(

@@ -171,7 +171,6 @@ def test_a_failing_thread_stops_the_others(tmp_path, tokens, monkeypatch, repeat
         {"loss": "hierarchical", "vectors": "output"},
         {"loss": "softmax", "subwords": True},
         {"vectors": "input+bias", "bias": False},
-        {"resume": True, "restart": True},
         {"dim": 0},
         {"dim": 2.5},
         {"lr": math.nan},

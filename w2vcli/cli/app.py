@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -16,8 +17,18 @@ from w2vcli.errors import UsageError, W2VError
 from w2vcli.version import __version__
 
 _COMMANDS = {
-    "Make vectors": ["train", "tokenize", "phrases", "pairs"],
-    "Use them": ["neighbors", "vectors", "info", "evaluate", "plot", "export-tsv", "export"],
+    "Make vectors": ["train", "inspect", "tokenize", "phrases", "pairs"],
+    "Use them": [
+        "neighbors",
+        "vectors",
+        "embed",
+        "search",
+        "info",
+        "evaluate",
+        "plot",
+        "export-tsv",
+        "export",
+    ],
 }
 
 
@@ -49,6 +60,8 @@ app = typer.Typer(
 for _panel, _names in _COMMANDS.items():
     for _name in _names:
         _function = _name.replace("-", "_")
+        if not (Path(__file__).parent / f"{_function}.py").exists():
+            continue
         _module = importlib.import_module(f"w2vcli.cli.{_function}")
         app.command(_name, cls=_Command, rich_help_panel=_panel)(getattr(_module, _function))
 

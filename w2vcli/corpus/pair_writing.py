@@ -19,6 +19,7 @@ from w2vcli.kernels.compiling import announcing_compilation
 from w2vcli.kernels.windows import Ids
 from w2vcli.options import checked, declared_defaults
 from w2vcli.progress import Progress, Report, ignore
+from w2vcli.text.record import make_record
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import find_sources
 from w2vcli.text.tokenize import Output, token_blocks, token_file
@@ -65,7 +66,8 @@ def write_pairs(
         chunks = Chunks(corpus, form_windows(windows), _CHUNK)
         check_has_examples(corpus, chunks.windows, counted.name)
         if path and path.suffix.lower() == ".npz":
-            settings = {**windows, "min_count": min_count, "text": text.to_json()}
+            record = make_record(text, corpus.vocabulary.words)
+            settings = {**windows, "min_count": min_count, "text": record}
             _write_arrays(file, chunks, settings, report)
         else:
             _write_tsv(file, chunks, report)

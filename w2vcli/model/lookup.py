@@ -184,12 +184,10 @@ class UnknownWords:
 
     @cached_property
     def _tokenizer(self) -> "Tokenizer":
-        from w2vcli.text.settings import TextSettings
+        from w2vcli.text.record import recorded_settings
         from w2vcli.text.tokenizer import Tokenizer
 
-        # A model records only the names of its word lists, so they cannot be read again.
-        stored = {**self._text_settings, "dictionary": None, "stopwords": None}
-        return Tokenizer(TextSettings.from_json(stored))
+        return Tokenizer(recorded_settings(self._text_settings))
 
     def _cuts(self, word: str) -> list[str] | None:
         try:

@@ -1,18 +1,26 @@
 """`--drop`: removing what a pattern matches from a record."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 
 import regex
 
 from w2vcli.errors import UsageError
 
 
-def dropper(pattern: str | None) -> Callable[[str], str]:
+def dropper(patterns: Sequence[str]) -> Callable[[str], str]:
     """A space takes the place of each match, so that the words around it do not fuse."""
-    if not pattern:
-        return str
+    compiled = [_compile(pattern) for pattern in patterns if pattern]
+
+    def drop(record: str) -> str:
+        for pattern in compiled:
+            record = pattern.sub(lambda found: " " if found[0] else "", record)
+        return record
+
+    return drop
+
+
+def _compile(pattern: str) -> "regex.Pattern[str]":
     try:
-        return partial(regex.compile(pattern).sub, lambda found: " " if found[0] else "")
-    except regex.error as error:
+        return regex.compile(pattern)
+    except (regex.error, ValueError, RecursionError) as error:  # Clashing flags give a ValueError.
         raise UsageError(f"--drop '{pattern}' is not a regular expression: {error}.") from None

@@ -1,14 +1,17 @@
 """How input is read and cut into words. `--help` imports this, so it stays light."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, TypeVar
 
 from w2vcli.errors import UsageError
 from w2vcli.options import Option, checked, declared
+
+CLEANING = 1
+"""The version of the rules for cleaning and cutting. A model's queries follow its own version."""
 
 
 class InputFormat(StrEnum):
@@ -64,7 +67,10 @@ _Choice = TypeVar("_Choice", bound=StrEnum)
 
 @dataclass(frozen=True)
 class TextSettings:
-    """The input options, by the names of their flags. Enums and paths may be plain strings."""
+    """The input options, by the names of their flags. Enums and paths may be plain strings.
+
+    An option that repeats takes one value, or a list of them.
+    """
 
     input_format: Annotated[
         InputFormat | None,
@@ -83,28 +89,41 @@ class TextSettings:
             "The word segmenter, one for each script. Thai: newmm, nlpo3, deepcut, "
             "deepcut-keras. Chinese: jieba. Korean: kiwi. Japanese, Lao, Khmer, Burmese: icu.",
             flag="--engine",
+            inherited=True,
             rule="newmm, jieba, icu",
         ),
     ] = ()
-    dictionary: Annotated[Path | None, _option("More words to keep whole, one a line.")] = None
-    stopwords: Annotated[Path | None, _option("Words to leave out, one a line.")] = None
-    keep_case: Annotated[bool, _option("Do not lower the case.", flag="--keep-case")] = False
+    dictionary: Annotated[tuple[Path, ...], _option("More words to keep whole, one a line.")] = ()
+    stopwords: Annotated[tuple[Path, ...], _option("Words to leave out, one a line.")] = ()
+    keep_case: Annotated[
+        bool, _option("Do not lower the case.", flag="--keep-case", inherited=True)
+    ] = False
     keep_punctuation: Annotated[
-        bool, _option("Keep punctuation, symbols and emoji as tokens.", flag="--keep-punctuation")
+        bool,
+        _option(
+            "Keep punctuation, symbols and emoji as tokens.",
+            flag="--keep-punctuation",
+            inherited=True,
+        ),
     ] = False
     split_sentences: Annotated[
-        bool, _option("End a sentence at . ! ? 。 and । too.", flag="--split-sentences")
+        bool,
+        _option("End a sentence at . ! ? 。 and । too.", flag="--split-sentences", inherited=True),
     ] = False
     drop: Annotated[
-        str | None,
+        tuple[str, ...],
         _option("Remove what this matches from each line or record first.", metavar="REGEX"),
-    ] = None
+    ] = ()
     thai_default: Engine = Engine.NEWMM
     """The engine for Thai if none is named. Unlike a named one, it leaves cut text as it is."""
+    dictionary_words: tuple[str, ...] = ()
+    """Dictionary entries that come from a model, and not from a file."""
+    cleaning: int = CLEANING
 
     def __post_init__(self) -> None:
         given = {name: getattr(self, name) for name in declared(TextSettings)}
-        vars(self).update(checked(TextSettings, given))
+        unset = {name: getattr(TextSettings, name) for name in given}
+        vars(self).update(unset | checked(TextSettings, given))
         vars(self).update(engines=_one_engine_a_script(self.engines))
         if self.encoding is not None:
             _check_encoding(self.encoding)
@@ -112,29 +131,13 @@ class TextSettings:
     @property
     def files(self) -> tuple[Path, ...]:
         """The word lists, which are inputs too."""
-        return tuple(path for path in (self.dictionary, self.stopwords) if path is not None)
+        return self.dictionary + self.stopwords
 
     @property
     def engine_by_script(self) -> dict[Script, Engine]:
         """The engines in force. A script that has none is cut at spaces."""
         engines = (self.thai_default, Engine.JIEBA, Engine.ICU, *self.engines)
         return {script: engine for engine in engines for script in engine.scripts}
-
-    def to_json(self) -> dict[str, Any]:
-        """The settings for a model's record. Word lists are named without their folders."""
-        thai = self.engine_by_script[Script.THAI]
-        engines = dict.fromkeys([*self.engines, *([] if thai is Engine.NEWMM else [thai])])
-        return {
-            **{name: value for name, value in vars(self).items() if name != "thai_default"},
-            "input_format": self.input_format and self.input_format.value,
-            "engines": [engine.value for engine in engines],
-            "dictionary": self.dictionary and self.dictionary.name,
-            "stopwords": self.stopwords and self.stopwords.name,
-        }
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        return cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
 
 
 def choice(kind: type[_Choice], value: str, option: str) -> _Choice:

@@ -22,7 +22,7 @@ from w2vcli.text.parallel import Cutter
 from w2vcli.text.scripts import scripts_already_cut
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import Source, find_sources
-from w2vcli.text.word_lists import read_word_list
+from w2vcli.text.word_lists import read_word_lists
 
 Output = str | os.PathLike[str] | BinaryIO
 
@@ -98,7 +98,7 @@ def read_batches(
             is_tokens = source.format is InputFormat.TOKENS
             next((read_text if is_tokens else read_document)(source, settings, ignore), None)
     overall = _OverallReport(sources, report)
-    if phrases := [word for word in read_word_list(settings.stopwords, True) if " " in word]:
+    if phrases := [word for word in read_word_lists(settings.stopwords, True) if " " in word]:
         report(Note(f"Stop words with a space match no token: '{phrases[0]}' (of {len(phrases)})."))
     for source in sources:
         if source.note:

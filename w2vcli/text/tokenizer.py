@@ -12,7 +12,7 @@ from w2vcli.text.cleaning import dropper
 from w2vcli.text.normalize import lower, normalize
 from w2vcli.text.scripts import THAI
 from w2vcli.text.settings import Script, TextSettings
-from w2vcli.text.word_lists import MARK, read_word_list, unmark
+from w2vcli.text.word_lists import MARK, dictionary_words, read_word_lists, unmark
 
 _LETTER = r"[\p{L}\p{N}--\p{Emoji_Presentation}--\p{Extended_Pictographic}]"
 # In these scripts an apostrophe is a quotation mark, which a particle may follow.
@@ -59,8 +59,8 @@ class Tokenizer:
             segmenters.check_installed(engine)
         self._settings = settings
         self._drop = dropper(settings.drop)
-        dictionary = read_word_list(settings.dictionary, settings.keep_case)
-        self._stopwords = frozenset(read_word_list(settings.stopwords, settings.keep_case))
+        dictionary = dictionary_words(settings)
+        self._stopwords = frozenset(read_word_lists(settings.stopwords, settings.keep_case))
         self._router = Router(settings.engine_by_script, dictionary)
         self._token = WORD_OR_SIGN if settings.keep_punctuation else WORD
         self._filtered = Memo(self._filter)

@@ -1,7 +1,7 @@
 """The user's dictionary and stop words: reading them, and keeping entries such as `c++` whole."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import regex
@@ -10,15 +10,24 @@ from w2vcli.compression import open_binary
 from w2vcli.errors import W2VError
 from w2vcli.text.normalize import normalize_word
 from w2vcli.text.scripts import HAN, THAI_LEADING_VOWEL
+from w2vcli.text.settings import TextSettings
 
 _LARGEST_LIST = 64_000_000  # bytes
 _JIEBA_ENTRY = re.compile(rf"(?=\S*[{HAN}])(\S+)(?: \d+(?: [a-z]+)?| [a-z]{{1,2}})")
 
 
-def read_word_list(path: Path | None, keep_case: bool) -> list[str]:
+def dictionary_words(settings: TextSettings) -> list[str]:
+    return sorted(
+        {*settings.dictionary_words, *read_word_lists(settings.dictionary, settings.keep_case)}
+    )
+
+
+def read_word_lists(paths: Iterable[Path], keep_case: bool) -> list[str]:
     """The entries as the corpus would spell them, without the columns that may follow them."""
-    if path is None:
-        return []
+    return sorted({entry for path in paths for entry in _read_word_list(path, keep_case)})
+
+
+def _read_word_list(path: Path, keep_case: bool) -> set[str]:
     if path.is_fifo() or path.is_char_device():
         raise W2VError(f"{path} is a pipe, but each worker reads the word list. Name a file.")
     with open_binary(path) as file:
@@ -37,7 +46,7 @@ def read_word_list(path: Path | None, keep_case: bool) -> list[str]:
         entry = " ".join(normalize_word(line.strip().split("\t")[0], keep_case).split())
         with_frequency = _JIEBA_ENTRY.fullmatch(entry)
         entries.add(with_frequency[1] if with_frequency else entry)
-    return sorted(entries - {""})
+    return entries - {""}
 
 
 # Normalising removes control characters, so no text can hold this one.

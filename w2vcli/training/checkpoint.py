@@ -24,7 +24,8 @@ from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.errors import W2VError
 from w2vcli.files import atomic_file, writing
 from w2vcli.model.folder import model_files
-from w2vcli.options import flag
+from w2vcli.options import declared, flag
+from w2vcli.text.record import make_record
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.sources import Source
 from w2vcli.training.loop import Trainer
@@ -43,11 +44,12 @@ class Fingerprint:
     @classmethod
     def of(cls, sources: Sequence[Source], text: TextSettings, base: Path | None) -> Self:
         """There are no digests yet if an input is a stream, which can be read only once."""
-        options = text.to_json()
-        options["engine"] = options.pop("engines")
+        options = {name: getattr(text, name) for name in declared(TextSettings)}
+        options["engine"] = make_record(text, ())["engines"]
+        del options["engines"]
         options["input_format"] = sorted({source.format.value for source in sources})
         for name in ("dictionary", "stopwords"):
-            options[name] = (path := getattr(text, name)) and _digest(path)
+            options[name] = [_digest(path) for path in getattr(text, name)]
         options["from"] = base and [_digest(path) for path in model_files(base)]
         return cls([_digest(path) for path in corpus_files(sources)], options)
 
@@ -59,7 +61,16 @@ class Fingerprint:
             pairs = zip(names, old.digests, self.digests, strict=True)
             changes = [f"{name} has changed" for name, then, now in pairs if then != now][:3]
         options = self.options.items()
-        return changes + [f"{flag(n)} has changed" for n, now in options if old.options[n] != now]
+        return changes + [
+            f"{flag(n)} has changed"
+            for n, now in options
+            if _as_list(old.options.get(n)) != _as_list(now)
+        ]
+
+
+def _as_list(value: object) -> list[object]:
+    """An option's values, whether it was stored before or after it came to repeat."""
+    return list(value) if isinstance(value, list | tuple) else [value] if value else []
 
 
 def corpus_files(sources: Sequence[Source]) -> list[Path]:

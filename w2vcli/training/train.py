@@ -24,6 +24,7 @@ from w2vcli.model.folder import check_model_place, save_model
 from w2vcli.model.loading import load
 from w2vcli.options import PathLike, declared_defaults, flag
 from w2vcli.progress import Note, Report, ignore
+from w2vcli.text.record import make_record
 from w2vcli.text.settings import Engine, InputFormat, TextSettings
 from w2vcli.text.sources import Source, find_sources
 from w2vcli.text.tokenize import sentence_blocks
@@ -131,7 +132,7 @@ def train(
                 "w2v": __version__,
                 "settings": settings_json(settings)
                 | ({"from": base_path.resolve().name} if base_path else {}),
-                "text": text.to_json(),
+                "text": make_record(text, vocabulary.words),
                 "corpus": _corpus_record(encoded, sources, fingerprint, path),
             }
             model = weights.to_model(vocabulary, settings, info, losses)
@@ -149,8 +150,6 @@ def _check_call(options: TrainOptions, output: PathLike | None, cluster: Cluster
     """Check the options, and add those that follow from the machine."""
     asked = check_options(options)
     asked.setdefault("checkpoint_every", declared_defaults(TrainOptions)["checkpoint_every"])
-    if asked.get("resume") and asked.get("restart"):
-        raise UsageError("--resume cannot go with --restart. Keep one.")
     if output is None and (asked.get("resume") or asked.get("restart")):
         raise UsageError("A checkpoint lies beside the model, so name the output.")
     asked["workers"] = asked.get("workers", cluster.cores()) * cluster.size
