@@ -1,21 +1,38 @@
 """Writing files and folders so that a failed or killed run leaves the previous output whole."""
 
 import ctypes
+import hashlib
 import os
+import platform
 import secrets
 import shutil
 import sys
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from w2vcli.errors import W2VError
+from w2vcli.errors import UsageError, W2VError
+
+_FORMAT_SUFFIXES = {
+    *(".tok", ".pairs", ".npz", ".npy", ".vec", ".bin", ".glove", ".pt", ".pkl", ".h5", ".kv"),
+    *(".txt", ".csv", ".tsv", ".json", ".jsonl", ".xml", ".parquet", ".xlsx", ".docx", ".tar"),
+    *(".html", ".htm", ".svg", ".png", ".jpg", ".jpeg", ".pdf", ".zip", ".zst", ".7z"),
+}
+_COMPRESSED = {".gz", ".bz2", ".xz"}
+# The files of a model, and of a checkpoint. The first two of each mark the folder as one.
+_OWN_FOLDERS = (
+    "model.json vectors.npy vocab.tsv loss.tsv input.npy output.npy shift.npy hidden_bias.npy "
+    "output_bias.npy pieces.txt piece_vectors.npy piece_projection.npy",
+    "plan.json corpus.int32 vocabulary.npz state.npz",
+)
 
 
 def check_place(output: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse an output that cannot be made, or that would replace one of the inputs."""
+    if output == Path("-"):
+        raise UsageError("This output cannot go to stdout. Give it a name with -o.")
     folder = output.resolve().parent
     if not folder.is_dir():
         raise W2VError(f"Cannot write {output}: there is no folder {output.parent}.")
@@ -30,6 +47,21 @@ def check_output_file(output: Path, inputs: Iterable[Path] = ()) -> None:
     check_place(output, inputs)
     if output.is_dir():
         raise W2VError(f"Cannot write {output}: it is a folder. Name a file with -o.")
+    target = output.resolve()
+    for names in map(str.split, _OWN_FOLDERS):
+        if target.name in names and all(target.with_name(name).exists() for name in names[:2]):
+            raise W2VError(f"{output} is a part of {target.parent.name}. Name another output.")
+
+
+def check_suffix(
+    output: Path, written: Collection[str], advice: str, compressible: bool = False
+) -> None:
+    """Refuse a name that promises a format other than those `written`. Unknown suffixes pass."""
+    suffix = output.suffix.lower()
+    if suffix in _COMPRESSED and compressible:
+        suffix = Path(output.stem).suffix.lower()
+    if suffix in _FORMAT_SUFFIXES | _COMPRESSED and suffix not in written:
+        raise UsageError(f"Cannot write {output} in the format that its name promises. {advice}")
 
 
 @contextmanager
@@ -52,7 +84,7 @@ def atomic_file(output: Path) -> Iterator[BinaryIO]:
                 yield stream
             return
         target = output.resolve()
-        temporary = target.with_name(f".w2v-{secrets.token_hex(6)}.tmp")
+        temporary = temporary_path(target)
         try:
             with temporary.open("xb") as file:
                 if target.exists():
@@ -68,9 +100,27 @@ def atomic_file(output: Path) -> Iterator[BinaryIO]:
 @contextmanager
 def working_folder(output: Path | None) -> Iterator[Path]:
     """A temporary folder beside the output, or the system's where there is no such place."""
-    beside = None if output is None or _is_stream(output) else output.resolve().parent
-    with tempfile.TemporaryDirectory(prefix=".w2v-", suffix=".tmp", dir=beside) as folder:
-        yield Path(folder)
+    if output is None or _is_stream(output):
+        output = Path(tempfile.gettempdir(), platform.node() or "w2v")
+    folder = temporary_path(output.resolve())
+    with writing(output):
+        folder.mkdir(mode=0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def temporary_path(target: Path) -> Path:
+    """A hidden name beside `target`. What killed runs to that target have left is removed first."""
+    prefix = f".w2v-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:8]}-"
+    for leftover in target.parent.glob(f"{prefix}*-*.tmp"):
+        import psutil
+
+        with suppress(OSError, ValueError, OverflowError):
+            if not psutil.pid_exists(int(leftover.name.split("-")[2])):
+                shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
+    return target.with_name(f"{prefix}{os.getpid()}-{secrets.token_hex(4)}.tmp")
 
 
 def _is_stream(path: Path) -> bool:
@@ -110,8 +160,15 @@ def replace_folder(new: Path, target: Path, replaceable: Collection[str]) -> Non
 
 def restore(target: Path) -> None:
     """Bring back a folder whose replacement was killed between its two renames."""
-    if not target.exists() and _aside(target.resolve()).is_dir():
-        _aside(target.resolve()).rename(target.resolve())
+    if (place := whereabouts(target)) != target:
+        place.rename(target.resolve())
+
+
+def whereabouts(target: Path) -> Path:
+    """Where a folder lies. Between the two renames of its replacement, that is a hidden name."""
+    if not target.exists() and (aside := _aside(target.resolve())).is_dir():
+        return aside
+    return target
 
 
 def _aside(target: Path) -> Path:

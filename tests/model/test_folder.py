@@ -51,10 +51,11 @@ def either_swap(request, monkeypatch):
 def test_every_part_comes_back(tmp_path):
     model = royal_with_subwords()
     model.weights = {"output": model.vectors[:, ::2], "centre": model.vectors[0]}
+    model.info = {**INFO, "corpus": {**INFO["corpus"], "source_key": "0a0a0a"}}
     model.save(tmp_path / "m")
     loaded = load(tmp_path / "m")
     assert (loaded.words, loaded.losses) == (model.words, model.losses)
-    assert loaded.info == read_manifest(tmp_path / "m").info == INFO
+    assert loaded.info == read_manifest(tmp_path / "m").info == model.info
     assert loaded.counts.tolist() == model.counts.tolist()
     assert loaded.subwords.ngrams == model.subwords.ngrams
     assert np.array_equal(loaded["queens"], model["queens"])
@@ -205,7 +206,7 @@ def test_only_a_model_or_an_empty_folder_is_replaced(tmp_path, saved, monkeypatc
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, r"version 2.*Upgrade"),
+        ({"format_version": 3}, r"version 3.*Upgrade"),
         ({"parts": {"weights": ["../outside"], "subword_scheme": None}}, "damaged"),
     ],
 )

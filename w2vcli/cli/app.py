@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -87,13 +88,13 @@ def _w2v(
 
 def main() -> None:
     """Run the command line."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    _open_standard_streams()
     # Libraries and dictionaries make many objects that all live on, so searching them is waste.
     gc.set_threshold(200_000)
-    # Unwinding on SIGTERM, as on Ctrl-C, removes temporary files.
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    # Unwinding, as on Ctrl-C, saves a training run and removes temporary files.
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, _frame: sys.exit(128 + number))
     try:
         try:
             app(prog_name="w2v")
@@ -113,6 +114,30 @@ def main() -> None:
         say(f"Error: {error.filename or 'stdout'}: {error.strerror or error}.")
         _discard_stdout()
         sys.exit(1)
+
+
+def _open_standard_streams() -> None:
+    # A stream that the shell has closed is opened the wrong way round, so using it is an error.
+    if sys.stdin is None:
+        sys.stdin = os.fdopen(os.open(os.devnull, os.O_WRONLY), "r")
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    elif os.name == "posix":
+        sys.stderr = io.TextIOWrapper(_Messages(2, "w", closefd=False), write_through=True)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+class _Messages(io.FileIO):
+    """Stderr. A run goes on when its terminal hangs up or the reader of its messages leaves."""
+
+    def write(self, data: Any) -> int:
+        with suppress(OSError):
+            super().write(data)
+        return len(data)
 
 
 def _discard_stdout() -> None:

@@ -3,11 +3,13 @@
 Words and file names are shown as text, never as markup or escape codes.
 """
 
+import codecs
+import io
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 from w2vcli.progress import EpochEnded, Event, Note, Report
 
@@ -98,3 +100,17 @@ def _log(event: Event) -> None:
         case EpochEnded(epoch, epochs, loss):
             if epoch in (1, epochs) or epoch % -(-epochs // _MOST_EPOCH_LINES) == 0:
                 say(f"epoch {epoch}/{epochs}: loss {loss:.4f}")
+
+
+def data_output() -> BinaryIO:
+    """Stdout for UTF-8 data. A terminal gets control characters spelt out, tabs apart."""
+    return cast(BinaryIO, _Escaping()) if sys.stdout.isatty() else sys.stdout.buffer
+
+
+class _Escaping(io.RawIOBase):
+    def __init__(self) -> None:
+        self._decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
+
+    def write(self, data: Any) -> int:
+        sys.stdout.write("\t".join(map(printable, self._decoder.decode(data).split("\t"))))
+        return len(data)

@@ -1,12 +1,11 @@
 """`w2v pairs`"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from w2vcli.cli.display import reporting
+from w2vcli.cli.display import data_output, reporting
 from w2vcli.cli.options import Inputs, Workers, output_option, with_options
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.text.settings import TextSettings
@@ -35,7 +34,7 @@ def pairs(
     from w2vcli.kernels.compiling import skip_blas
 
     skip_blas()
-    stream = output or sys.stdout.buffer
+    stream = output or data_output()
     with reporting(live=output is not None) as report:
         write_pairs(
             inputs, stream, text, windows, min_count=min_count, workers=workers, report=report

@@ -1,11 +1,10 @@
 """`w2v phrases`"""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from w2vcli.cli.display import reporting
+from w2vcli.cli.display import data_output, reporting
 from w2vcli.cli.options import Inputs, TokenOutput, Workers, with_options
 from w2vcli.text.settings import PhraseScore, TextSettings
 
@@ -44,7 +43,7 @@ def phrases(
     with reporting(live=output is not None) as report:
         write_phrases(
             inputs,
-            output or sys.stdout.buffer,
+            output or data_output(),
             text,
             score=score,
             threshold=threshold,

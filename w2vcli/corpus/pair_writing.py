@@ -54,6 +54,9 @@ def write_pairs(
         raise UsageError("--min-count must be at least 1.")
     sources = find_sources(inputs, text, stdin_format=InputFormat.TOKENS)
     path = Path(output) if isinstance(output, str | Path) else None
+    if path and path.suffix.lower() != ".npz":
+        advice = "Pairs are NAME.npz, or TSV such as NAME.pairs or NAME.pairs.gz."
+        files.check_suffix(path, (".pairs", ".tsv", ".txt"), advice, compressible=True)
     with (
         token_file(output, sources, text) as file,
         files.working_folder(path) as folder,

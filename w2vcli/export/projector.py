@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.files import atomic_file, check_output_file, check_place, writing
+from w2vcli.files import atomic_file, check_output_file, check_place, check_suffix, writing
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.vector_files import decimal_rows
 from w2vcli.progress import Note, Report, ignore
@@ -32,12 +32,27 @@ def check_projector_place(folder: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a folder that cannot be written, or in which a file would replace an input."""
     inputs = list(inputs)
     if not folder.exists():
+        check_suffix(folder, (), "The projector's files go into a folder.")
         check_place(folder, inputs)
     elif not folder.is_dir():
         raise W2VError(f"Cannot write into {folder}: it is a file. Name a folder with -o.")
     else:
         for name in FILES:
             check_output_file(folder / name, inputs)
+        found = [folder / name for name in FILES if (folder / name).exists()]
+        if found and not _holds_an_export(folder):
+            raise W2VError(f"{found[0]} is not from w2v export-tsv. Name another folder with -o.")
+
+
+def _holds_an_export(folder: Path) -> bool:
+    """The configuration takes its name first, so it marks even an export that was killed."""
+    config, metadata = folder / FILES[2], folder / FILES[1]
+    if not config.is_file() or config.read_bytes() != _CONFIG:
+        return False
+    if not metadata.exists():
+        return True
+    with metadata.open("rb") as file:
+        return file.readline(100) in (b"word\trank\n", b"word\tcount\n")
 
 
 def write_projector(

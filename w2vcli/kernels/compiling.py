@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 from w2vcli.progress import Note, Report, ignore
 
@@ -26,6 +26,22 @@ _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.g
 _VERSION = hashlib.sha256(_SOURCES).hexdigest()[:8]
 
 
+class _SelfMendingCache(caching.FunctionCache):
+    """A crash or a full disk can leave cache files empty or cut short. They are made again."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)  # type: ignore[no-untyped-call]
+        except Exception:  # Unpickling damaged bytes can raise nearly anything.
+            with suppress(OSError):
+                self.flush()  # type: ignore[no-untyped-call]
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):  # The kernel works without its cache.
+            super().save_overload(signature, compiled)  # type: ignore[no-untyped-call]
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
     # numba notices changes to the function's own file only. The cache entry takes its name from
@@ -33,7 +49,7 @@ def kernel(function: Function) -> Function:
     function.__qualname__ += f"_{_VERSION}"
     compiled = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder is writable, so every run compiles.
-        compiled.enable_caching()
+        compiled._cache = _SelfMendingCache(function)  # type: ignore[no-untyped-call]
     return cast(Function, compiled)
 
 

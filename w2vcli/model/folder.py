@@ -6,10 +6,10 @@ model.json marks a folder as a model and lists its files. Matrices are memory-ma
 import json
 import mmap
 import os
-import secrets
 import shutil
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import repeat
@@ -21,11 +21,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.errors import W2VError
-from w2vcli.files import check_place, replace_folder, restore, writing
+from w2vcli.files import check_place, replace_folder, restore, temporary_path, whereabouts, writing
 from w2vcli.model.search import Floats
 from w2vcli.model.subwords import Subwords
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "model.json"
 VECTORS = "vectors.npy"
 VOCABULARY = "vocab.tsv"
@@ -33,6 +33,7 @@ LOSSES = "loss.tsv"
 NGRAMS = "pieces.txt"
 NGRAM_VECTORS = "piece_vectors.npy"
 NGRAM_PROJECTION = "piece_projection.npy"
+_READ_ATTEMPTS = 100
 
 
 @dataclass(eq=False, repr=False)
@@ -53,6 +54,8 @@ class Manifest:
     info: dict[str, Any]
     weights: list[str]
     subword_scheme: str | None
+    words_checksum: int | None
+    """Version 1 has none."""
 
     @property
     def files(self) -> list[str]:
@@ -66,7 +69,11 @@ class Manifest:
         return named and len(set(self.files)) == len(self.files)
 
     def to_bytes(self) -> bytes:
-        parts = {"weights": self.weights, "subword_scheme": self.subword_scheme}
+        parts = {
+            "weights": self.weights,
+            "subword_scheme": self.subword_scheme,
+            "words_crc32": self.words_checksum,
+        }
         content = {"format_version": FORMAT_VERSION, **self.info, "parts": parts}
         # A file name that is not UTF-8 holds surrogates, and their backslash form is JSON's own.
         text = json.dumps(content, ensure_ascii=False, indent=2) + "\n"
@@ -74,8 +81,7 @@ class Manifest:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    restore(folder)
-    path = folder / MANIFEST
+    path = whereabouts(folder) / MANIFEST
     if not path.is_file():
         raise W2VError(f"{folder} is not a model: it has no {MANIFEST}.")
     damaged = W2VError(f"{path} is damaged, or was not written by w2v.")
@@ -88,10 +94,12 @@ def read_manifest(folder: Path) -> Manifest:
                 f"{FORMAT_VERSION}. Upgrade w2v."
             )
         parts = info.pop("parts")
-        manifest = Manifest(info, list(parts["weights"]), parts["subword_scheme"])
+        manifest = Manifest(
+            info, list(parts["weights"]), parts["subword_scheme"], parts.get("words_crc32")
+        )
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise damaged from error
-    sections = (info.get(name, {}) for name in ("settings", "corpus"))
+    sections = (info.get(name, {}) for name in ("settings", "corpus", "text"))
     if not manifest.has_plain_names() or not all(isinstance(part, dict) for part in sections):
         raise damaged
     return manifest
@@ -134,7 +142,7 @@ def save_model(model: ModelParts, path: Path, staging: Path | None = None) -> No
     """Build the folder beside `path`, or in `staging` on the same file system, and swap it in."""
     check_model_place(path)
     target = path.resolve()
-    folder = (staging or target.parent) / f".w2v-{secrets.token_hex(6)}.tmp"
+    folder = temporary_path((staging or target.parent) / target.name)
     with writing(path):
         try:
             folder.mkdir()
@@ -151,7 +159,12 @@ def save_model(model: ModelParts, path: Path, staging: Path | None = None) -> No
 
 def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
     subwords = model.subwords
-    listing = Manifest(model.info, list(model.weights), subwords.scheme if subwords else None)
+    listing = Manifest(
+        _shareable(model.info),
+        list(model.weights),
+        subwords.scheme if subwords else None,
+        _checksum(model.words),
+    )
     if not listing.has_plain_names():
         raise W2VError(f"These cannot be the names of a model's weights: {listing.weights}.")
     # Imported vectors have no counts, which is written as 0.
@@ -176,6 +189,23 @@ def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
     return contents
 
 
+def _shareable(info: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 recorded the `--drop` pattern and every file's path. Saving it again sheds them."""
+    corpus = info.get("corpus", {})
+    if "sources" not in corpus or "source_key" in corpus:
+        return info
+    from w2vcli.text.record import shareable  # Loads the tokenizer's tables.
+
+    paths = corpus["sources"]
+    names = [f"{len(paths)} files"] if len(paths) > 1 else [Path(path).name for path in paths]
+    corpus = {**corpus, "sources": names, "source_key": None}
+    return {**info, "text": shareable(info.get("text", {})), "corpus": corpus}
+
+
+def _checksum(words: list[str]) -> int:
+    return zlib.crc32("\n".join(words).encode())
+
+
 def _cell(word: str) -> bytes:
     if not word or "\t" in word or "\n" in word:
         raise W2VError(f"The word {word!r} cannot be saved: it is empty, or has a tab or newline.")
@@ -194,6 +224,25 @@ def _npy(array: Floats) -> Iterator[bytes]:
 
 
 def read_folder(folder: Path) -> ModelParts:
+    """Read one whole model, even while another process replaces the folder."""
+    for _ in range(_READ_ATTEMPTS):
+        place = whereabouts(folder)
+        marker = place / MANIFEST
+        # An open file keeps its identity, which tells afterwards whether the folder was swapped.
+        with _reading(marker), suppress(FileNotFoundError), marker.open("rb") as held:
+            try:
+                parts = _read_parts(place)
+            except W2VError:
+                if os.path.samestat(os.fstat(held.fileno()), marker.stat()):
+                    raise
+            else:
+                if os.path.samestat(os.fstat(held.fileno()), marker.stat()):
+                    return parts
+    read_manifest(folder)
+    raise W2VError(f"{folder} keeps being replaced while it is read. Try again.")
+
+
+def _read_parts(folder: Path) -> ModelParts:
     listing = read_manifest(folder)
     words, counts = _read_vocabulary(folder / VOCABULARY)
     vectors = _map_array(folder / VECTORS)
@@ -201,6 +250,11 @@ def read_folder(folder: Path) -> ModelParts:
         raise W2VError(
             f"{folder} is damaged: {VOCABULARY} has {len(words):,} words, "
             f"but {VECTORS} has the shape {vectors.shape}."
+        )
+    if counts.min() < 0 or not _is_in_order(words, counts, listing):
+        raise W2VError(
+            f"{folder / VOCABULARY} was sorted or edited, so its lines no longer match the rows "
+            f"of {VECTORS}. Restore it, or train the model again."
         )
     with _reading(folder / LOSSES) as path:
         rows = (line.split() for line in path.read_bytes().splitlines()[1:])
@@ -217,6 +271,17 @@ def read_folder(folder: Path) -> ModelParts:
         None if scheme is None else _map_subwords(folder, scheme, vectors.shape[1]),
         {name: _map_array(folder / f"{name}.npy") for name in listing.weights},
     )
+
+
+def _is_in_order(words: list[str], counts: NDArray[np.int64], listing: Manifest) -> bool:
+    if listing.words_checksum is not None:
+        return _checksum(words) == listing.words_checksum
+    if "settings" not in listing.info:
+        return True
+    # Training orders words by falling count. Ties go by code point, except after --from.
+    steps = np.diff(counts)
+    ties = [] if "from" in listing.info["settings"] else np.flatnonzero(steps == 0).tolist()
+    return bool((steps <= 0).all()) and all(words[row] < words[row + 1] for row in ties)
 
 
 @contextmanager
