@@ -24,7 +24,7 @@ SAME_TEXT = [
         "\ufeffsep=;\r\nMy notes\r\n;\r\nID; Text \r\n"
         '1;Red, fish\r\n;\r\n\r\n2;"cat\r\ndog";\r\n3\r\n',
     ),
-    ("a.csv", 'text\nRed, fish\n""\ncat\ntext\ndog'),
+    ("a.csv", 'text\nRed, fish\n""\ncat\ndog'),
     ("a.csv", 'id, text\n1, "Red, fish"\n2, cat\n3, dog'),
     ("a.tsv", 'id\ttext\n1\t"Red" fish\n2\t"cat\ndog"\n'),
     ("a.tsv", 'id\ttext\n1\t"Red fish\n2\tcat"\n3\t"dog\n'),
@@ -69,7 +69,7 @@ def test_drop_sees_a_whole_record(read, save):
 
 def test_records_without_the_field_are_counted(read, save, notes):
     assert read(save("a.jsonl", '{"id": 1}\n{"text": "cat"}')) == "cat\n"
-    assert "left out 1 records" in notes[0]
+    assert "1 records have no" in notes[0]
 
 
 @pytest.mark.parametrize(
@@ -119,4 +119,4 @@ def test_tables_give_back_the_cells_that_a_spreadsheet_wrote(cells, delimiter):
     csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(rows)
     source = Source(None, "table", InputFormat.CSV)
     lines = decoding.split_lines([file.getvalue()], source)
-    assert list(tables.records(lines, "text", source)) == cells
+    assert list(tables.rows(lines, ["text"], False, source)) == [[cell] for cell in cells]

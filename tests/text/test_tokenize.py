@@ -10,10 +10,12 @@ from hypothesis import strategies as st
 
 from w2vcli.errors import W2VError
 from w2vcli.progress import Progress, ignore
-from w2vcli.text import batches, decoding, parallel, tokenize
+from w2vcli.text import batches, decoding, parallel, reading
+from w2vcli.text.batches import Batch
+from w2vcli.text.parallel import Cutter
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import find_sources
-from w2vcli.text.tokenize import Batch, Cutter, read_batches, sentence_blocks, token_blocks
+from w2vcli.text.tokenize import read_batches, sentence_blocks, token_blocks
 from w2vcli.text.tokenizer import Tokenizer
 
 DEFAULTS = TextSettings()
@@ -27,7 +29,7 @@ def blocks_in_small_steps(name, content, step, settings=DEFAULTS):
     with (
         tempfile.TemporaryDirectory() as folder,
         mock.patch.object(decoding, "_CHUNK_BYTES", step),
-        mock.patch.object(tokenize, "batch_size", return_value=4 * step),
+        mock.patch.object(reading, "batch_size", return_value=4 * step),
     ):
         path = Path(folder, name)
         path.write_bytes(content)

@@ -1,6 +1,9 @@
 """`w2v tokenize`"""
 
 import sys
+from typing import Annotated
+
+import typer
 
 from w2vcli.cli.display import reporting
 from w2vcli.cli.options import Inputs, TokenOutput, Workers, with_options
@@ -9,7 +12,14 @@ from w2vcli.text.settings import TextSettings
 
 @with_options(text=TextSettings)
 def tokenize(
-    inputs: Inputs, *, output: TokenOutput = None, workers: Workers = None, text: TextSettings
+    inputs: Inputs,
+    *,
+    output: TokenOutput = None,
+    aligned: Annotated[
+        bool, typer.Option("--aligned", help="Write exactly one line for each record or table row.")
+    ] = False,
+    workers: Workers = None,
+    text: TextSettings,
 ) -> None:
     """Cut raw text into words: one sentence a line, one space between tokens.
 
@@ -18,4 +28,11 @@ def tokenize(
     from w2vcli.text.tokenize import write_tokens
 
     with reporting(live=output is not None) as report:
-        write_tokens(inputs, output or sys.stdout.buffer, text, workers=workers, report=report)
+        write_tokens(
+            inputs,
+            output or sys.stdout.buffer,
+            text,
+            aligned=aligned,
+            workers=workers,
+            report=report,
+        )

@@ -13,9 +13,9 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Self
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from typing import Self, TypeVar
 
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.text.batches import Batch, batch_size
@@ -25,6 +25,9 @@ from w2vcli.text.tokenizer import Tokenizer
 # A worker takes about as long to start as a few full batches take to cut.
 _BATCHES_WORTH_A_POOL = 3
 _BATCHES_AHEAD_PER_WORKER = 4
+
+_Result = TypeVar("_Result")
+Job = Callable[[Tokenizer, Batch], _Result]
 
 
 class Cutter:
@@ -49,15 +52,28 @@ class Cutter:
 
     def map(self, batches: Iterable[Batch]) -> Iterator[bytes]:
         """One block for each batch. It is empty where part of a long line has no token."""
-        waiting: deque[Batch | Future[bytes]] = deque()
+        return self.apply(Tokenizer.cut_batch, batches)
+
+    def apply(self, job: Job[_Result], batches: Iterable[Batch]) -> Iterator[_Result]:
+        """The result of `job` for each batch, in order. Workers import `job` by its name."""
+        waiting: deque[Batch | Future[_Result]] = deque()
+
+        def start(work: Batch | Future[_Result]) -> Batch | Future[_Result]:
+            if self._pool is not None and isinstance(work, Batch) and work.needs_cutting:
+                return self._pool.submit(job, work)
+            return work
+
+        def finish(work: Batch | Future[_Result]) -> _Result:
+            return job(self._tokenizer, work) if isinstance(work, Batch) else work.result()
+
         for batch in batches:
             waiting.append(batch)
             if batch.needs_cutting and self._pool_is_due(batch):
-                waiting = deque(map(self._start, waiting))
+                waiting = deque(map(start, waiting))
             ahead = self._workers * _BATCHES_AHEAD_PER_WORKER
             if len(waiting) > ahead or (len(waiting) == 1 and not batch.needs_cutting):
-                yield self._finish(waiting.popleft())
-        yield from map(self._finish, waiting)
+                yield finish(waiting.popleft())
+        yield from map(finish, waiting)
 
     def _pool_is_due(self, batch: Batch) -> bool:
         self._characters_seen += len(batch.content)
@@ -65,14 +81,6 @@ class Cutter:
         if self._pool is None and self._workers > 1 and self._characters_seen > enough:
             self._pool = WorkerPool(self._settings, self._workers)
         return self._pool is not None
-
-    def _start(self, work: Batch | Future[bytes]) -> Batch | Future[bytes]:
-        if self._pool is not None and isinstance(work, Batch) and work.needs_cutting:
-            return self._pool.submit(work)
-        return work
-
-    def _finish(self, work: Batch | Future[bytes]) -> bytes:
-        return self._tokenizer.cut_batch(work) if isinstance(work, Batch) else work.result()
 
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
@@ -94,8 +102,8 @@ class WorkerPool:
         self._lock = threading.Lock()
         self._closed = False
 
-    def submit(self, batch: Batch) -> Future[bytes]:
-        return self._threads.submit(self._cut, batch)
+    def submit(self, job: Job[_Result], batch: Batch) -> Future[_Result]:
+        return self._threads.submit(self._run, job, batch)
 
     def close(self) -> None:
         with self._lock:
@@ -107,11 +115,11 @@ class WorkerPool:
             with contextlib.suppress(BrokenPipeError), process:
                 pass  # leaving the block closes the pipes and reaps the process
 
-    def _cut(self, batch: Batch) -> bytes:
-        thread, request = threading.get_ident(), pickle.dumps(batch)
+    def _run(self, job: Job[_Result], batch: Batch) -> _Result:
+        thread, request = threading.get_ident(), pickle.dumps((job, batch))
         with self._lock:
             if self._closed:
-                return b""
+                raise CancelledError
             if thread not in self._processes:
                 self._processes[thread] = _start_worker()
                 request = pickle.dumps(self._settings) + request
@@ -121,7 +129,7 @@ class WorkerPool:
         try:
             process.stdin.write(request)
             process.stdin.flush()
-            answer: bytes | Exception = pickle.load(process.stdout)
+            answer: _Result | Exception = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             raise W2VError(
                 f"A worker died (status {process.wait()}) while cutting {batch.source_name}. "
@@ -151,9 +159,9 @@ def serve() -> None:
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), answers:
         tokenizer = Tokenizer(pickle.load(sys.stdin.buffer))
         while True:
-            batch = pickle.load(sys.stdin.buffer)
+            job, batch = pickle.load(sys.stdin.buffer)
             try:
-                pickle.dump(tokenizer.cut_batch(batch), answers)
+                pickle.dump(job(tokenizer, batch), answers)
             except (W2VError, MemoryError) as error:
                 pickle.dump(error, answers)
             answers.flush()

@@ -80,9 +80,13 @@ class TextSettings:
         str | None, _option("Such as cp874, big5, cp949 or utf-16.", rule="utf-8")
     ] = None
     field: Annotated[
-        str | None,
-        _option("The JSON key, CSV column or XML element that holds the text.", rule="text"),
-    ] = None
+        tuple[str, ...],
+        _option("The column, JSON key or XML element that holds the text.", rule="text"),
+    ] = ()
+    no_header: Annotated[
+        bool,
+        _option("The table has no header. --field is a column's number.", flag="--no-header"),
+    ] = False
     engines: Annotated[
         tuple[Engine, ...],
         _option(
@@ -114,6 +118,9 @@ class TextSettings:
         tuple[str, ...],
         _option("Remove what this matches from each line or record first.", metavar="REGEX"),
     ] = ()
+    dedupe: Annotated[
+        bool, _option("Leave out each line that has occurred before.", flag="--dedupe")
+    ] = False
     thai_default: Engine = Engine.NEWMM
     """The engine for Thai if none is named. Unlike a named one, it leaves cut text as it is."""
     dictionary_words: tuple[str, ...] = ()

@@ -156,9 +156,14 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
 
 def _check_options(sources: Sequence[Source], settings: TextSettings) -> None:
     formats = {source.format for source in sources}
-    if settings.field is not None and not formats & _WITH_FIELDS:
+    if settings.field and not formats & _WITH_FIELDS:
         raise UsageError(
             f"--field is for jsonl, csv, tsv and xml, but {sources[0].name} is read as "
+            f"{sources[0].format}. Name its format with --input-format."
+        )
+    if settings.no_header and not formats & {InputFormat.CSV, InputFormat.TSV}:
+        raise UsageError(
+            f"--no-header is for csv and tsv, but {sources[0].name} is read as "
             f"{sources[0].format}. Name its format with --input-format."
         )
     if settings.encoding and all(source.name.lower().endswith(".npz") for source in sources):

@@ -6,7 +6,7 @@ or with a space where its last line goes on in the next block.
 
 import itertools
 import os
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -14,15 +14,22 @@ from typing import BinaryIO
 from w2vcli import files
 from w2vcli.compression import compressing
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.progress import Event, Note, Progress, Report, ignore
-from w2vcli.text.batches import Batch, batch_size, bounded_texts
-from w2vcli.text.decoding import read_text
-from w2vcli.text.documents import read_document
+from w2vcli.progress import Note, Report, ignore
+from w2vcli.text.aligned import cut_records
 from w2vcli.text.parallel import Cutter
-from w2vcli.text.scripts import scripts_already_cut
+from w2vcli.text.reading import read_batches
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import Source, find_sources
-from w2vcli.text.word_lists import read_word_lists
+
+__all__ = [
+    "Output",
+    "joined",
+    "read_batches",
+    "sentence_blocks",
+    "token_blocks",
+    "token_file",
+    "write_tokens",
+]
 
 Output = str | os.PathLike[str] | BinaryIO
 
@@ -32,6 +39,7 @@ def write_tokens(
     output: Output,
     text: TextSettings | None = None,
     *,
+    aligned: bool = False,
     workers: int | None = None,
     report: Report = ignore,
 ) -> None:
@@ -41,14 +49,19 @@ def write_tokens(
         inputs: A file or folder, or a list of them.
         output: The token file's name, or a binary stream.
         text: How files are read and cut into words.
+        aligned: Write exactly one line for each record, so that line N belongs to row N.
         workers: The processes that cut text; by default one for each core.
         report: Is called with notes and progress.
     """
     settings = text or TextSettings()
+    if aligned and (settings.split_sentences or settings.dedupe):
+        other = "--dedupe" if settings.dedupe else "--split-sentences"
+        raise UsageError(f"--aligned writes one line for each record, so leave out {other}.")
     sources = find_sources(inputs, settings, stdin_format=InputFormat.TEXT)
+    cut = _aligned_blocks if aligned else token_blocks
     with (
         token_file(output, sources, settings) as file,
-        closing(token_blocks(sources, settings, workers, report)) as blocks,
+        closing(cut(sources, settings, workers, report)) as blocks,
     ):
         has_tokens = False
         for block in blocks:
@@ -74,7 +87,6 @@ def token_file(
 
 
 _BLOCK_CHARACTERS = 1 << 18
-_MOST_NOTES = 5
 
 
 def token_blocks(
@@ -85,27 +97,11 @@ def token_blocks(
         yield from joined(cutter.map(read_batches(sources, settings, report)))
 
 
-def read_batches(
-    sources: Sequence[Source], settings: TextSettings, report: Report
-) -> Iterator[Batch]:
-    """The units of work for a `Cutter`. Each source ends with a line end."""
-    for source in sources:
-        if source.format is InputFormat.PAIRS:
-            raise UsageError(f"{source.name} holds pairs, but text or tokens are needed here.")
-    # A wrong encoding or field in the last file should not wait for all the others to be cut.
-    for source in sources[1:]:
-        if source.size or source.member:
-            is_tokens = source.format is InputFormat.TOKENS
-            next((read_text if is_tokens else read_document)(source, settings, ignore), None)
-    overall = _OverallReport(sources, report)
-    if phrases := [word for word in read_word_lists(settings.stopwords, True) if " " in word]:
-        report(Note(f"Stop words with a space match no token: '{phrases[0]}' (of {len(phrases)})."))
-    for source in sources:
-        if source.note:
-            report(Note(source.note))
-        read = _token_batches if source.format is InputFormat.TOKENS else _text_batches
-        yield from read(source, settings, overall)
-        overall.next_source()
+def _aligned_blocks(
+    sources: Sequence[Source], settings: TextSettings, workers: int | None, report: Report
+) -> Generator[bytes, None, None]:
+    with closing(cut_records(sources, settings, workers, report)) as groups:
+        yield from (b"\n".join(group.lines) + b"\n" for group in groups)
 
 
 def joined(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -146,6 +142,11 @@ def _line(number: int, sentence: Sequence[str]) -> bytes:
             f"Sentence {number} is a string, not a list of tokens. "
             "Split it, or give the name of a text file to have it cut."
         )
+    if isinstance(sentence, Mapping | Set):
+        raise UsageError(
+            f"Sentence {number} is a {type(sentence).__name__}, not a list of tokens. "
+            "Give a list of its words, or give the raw strings as texts=."
+        )
     try:
         tokens = list(sentence)
         line = " ".join(tokens)
@@ -159,54 +160,3 @@ def _line(number: int, sentence: Sequence[str]) -> bytes:
             "Leave it out, or join its parts with _."
         )
     return encoded + b"\n"
-
-
-def _token_batches(source: Source, settings: TextSettings, report: Report) -> Iterator[Batch]:
-    from w2vcli.text.token_files import read_tokens  # loads numpy, which raw text can do without
-
-    is_assumed = source.path is None and settings.input_format is None
-    return map(Batch, read_tokens(source, settings, report, is_assumed))
-
-
-def _text_batches(source: Source, settings: TextSettings, report: Report) -> Iterator[Batch]:
-    chunks = read_document(source, settings, report)
-    texts = bounded_texts(chunks, batch_size(settings), source.name)
-    first_part = list(itertools.islice(texts, 2))
-    named = {script for engine in settings.engines for script in engine.scripts}
-    already_cut = scripts_already_cut("".join(first_part)) - named
-    for script in sorted(already_cut):
-        engine = settings.engine_by_script[script]
-        report(
-            Note(
-                f"{source.name}: its {script} is already cut into words, and keeps those cuts. "
-                f"To cut it again, add --engine {engine}."
-            )
-        )
-    starts_line = True
-    for text in itertools.chain(first_part, texts):
-        yield Batch(text, source.name, already_cut, starts_line)
-        starts_line = text.endswith("\n")
-
-
-class _OverallReport:
-    """Adds up the progress of the sources, and keeps a large folder from flooding the notes."""
-
-    def __init__(self, sources: Sequence[Source], report: Report) -> None:
-        self._report = report
-        sizes = [source.size for source in sources if source.size is not None]
-        self._total = sum(sizes) if len(sizes) == len(sources) else None
-        self._before = self._within = self._notes = 0
-
-    def __call__(self, event: Event) -> None:
-        if isinstance(event, Progress):
-            self._within = event.done
-            self._report(Progress(event.stage, self._before + event.done, self._total, event.unit))
-            return
-        self._notes += 1
-        if self._notes <= _MOST_NOTES:
-            self._report(event)
-        elif self._notes == _MOST_NOTES + 1:
-            self._report(Note("More files have such notes, which are not shown."))
-
-    def next_source(self) -> None:
-        self._before, self._within = self._before + self._within, 0

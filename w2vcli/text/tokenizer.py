@@ -1,6 +1,7 @@
 """Raw text to tokens: normalise, lower, cut by script, then remove punctuation and stop words."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 
 import regex
@@ -67,23 +68,29 @@ class Tokenizer:
 
     def cut(self, text: str) -> list[str]:
         """The tokens of one record."""
-        return self._cut_lines(self._drop(text), ()).split()
+        return self._cut_lines(self.prepare(self._drop(text)), ()).split()
 
     def cut_batch(self, batch: Batch) -> bytes:
         """One block in .tok form. `--drop` has been applied to its records already."""
         if isinstance(batch.content, bytes):
             return batch.content
-        lines = self._cut_lines(batch.content, batch.already_cut)
+        return self.cut_prepared(self.prepare(batch.content), batch)
+
+    def prepare(self, text: str, removed: Counter[str] | None = None) -> str:
+        """The text as the engines get it. `removed` counts what cleaning changed, by kind."""
+        text = normalize(text)
+        if self._settings.split_sentences:
+            text = break_sentences(text)
+        return text if self._settings.keep_case else lower(text)
+
+    def cut_prepared(self, prepared: str, batch: Batch) -> bytes:
+        """The block for `batch`, from what `prepare` made of its text."""
+        lines = self._cut_lines(prepared, batch.already_cut)
         if self._settings.split_sentences:
             lines = re.sub("\n\n+", "\n", lines.lstrip("\n") if batch.starts_line else lines)
         return (lines + " " if lines and not lines.endswith("\n") else lines).encode()
 
     def _cut_lines(self, text: str, already_cut: Collection[Script]) -> str:
-        text = normalize(text)
-        if self._settings.split_sentences:
-            text = break_sentences(text)
-        if not self._settings.keep_case:
-            text = lower(text)
         text = self._router.space(text, already_cut)
         filtered = self._filtered.__getitem__
         return "\n".join(

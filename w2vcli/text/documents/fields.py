@@ -6,6 +6,7 @@ from w2vcli.errors import W2VError
 from w2vcli.text.normalize import normalize_word
 from w2vcli.text.sources import Source
 
+DEFAULT_FIELD = "text"
 _MOST_LISTED = 20
 
 

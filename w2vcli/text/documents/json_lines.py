@@ -1,7 +1,7 @@
 """JSON Lines: one object a line."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from w2vcli.errors import W2VError
@@ -17,35 +17,42 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def records(lines: Iterable[str], field: str, source: Source, report: Report) -> Iterator[str]:
-    """The value of `field` in each object. A dotted name such as `post.body` goes inside."""
-    found, lacking = False, 0
+def rows(
+    lines: Iterable[str], fields: Sequence[str], source: Source, report: Report
+) -> Iterator[list[str]]:
+    """The values of `fields` in each object. A dotted name such as `post.body` goes inside."""
+    unseen, lacking, count = list(fields), 0, 0
     keys: dict[str, None] = {}
     for number, line in enumerate(lines, 1):
         if not (line := line.lstrip("\ufeff").strip()):
             continue
         record = _parse(line, source, number)
-        value = _look_up(record, field)
-        if value is _ABSENT:
-            lacking += 1
-            if not found:
-                keys.update(dict.fromkeys(record))
-                if lacking == _RECORDS_TO_FIND_THE_FIELD:
-                    break
-            continue
-        found = True
-        for text in value if isinstance(value, list) else [value]:
-            if isinstance(text, dict | list):
-                raise W2VError(
-                    f"{source.name}, line {number}: '{field}' holds objects or lists, not text. "
-                    f"To go inside an object, use --field {field}.KEY."
-                )
-            if text and isinstance(text, str):
-                yield text.replace("\r\n", "\n").replace("\r", "\n")
-    if lacking and not found:
-        raise missing_field(source, "key", field, keys)
+        values = [_look_up(record, field) for field in fields]
+        count += 1
+        lacking += all(value is _ABSENT for value in values)
+        if unseen:
+            unseen = [field for field in unseen if _look_up(record, field) is _ABSENT]
+            keys.update(dict.fromkeys(record))
+            if unseen and count == _RECORDS_TO_FIND_THE_FIELD:
+                break
+        yield [
+            _text(value, field, source, number) for value, field in zip(values, fields, strict=True)
+        ]
+    if count and unseen:
+        raise missing_field(source, "key", unseen[0], keys)
     if lacking:
-        report(Note(f"{source.name}: left out {lacking:,} records that have no '{field}'."))
+        report(Note(f"{source.name}: {lacking:,} records have no '{fields[0]}'."))
+
+
+def _text(value: Any, field: str, source: Source, number: int) -> str:
+    texts = value if isinstance(value, list) else [value]
+    if any(isinstance(text, dict | list) for text in texts):
+        raise W2VError(
+            f"{source.name}, line {number}: '{field}' holds objects or lists, not text. "
+            f"To go inside an object, use --field {field}.KEY."
+        )
+    text = "\n".join(text for text in texts if text and isinstance(text, str))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _parse(line: str, source: Source, number: int) -> dict[str, Any]:

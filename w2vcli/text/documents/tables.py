@@ -2,74 +2,130 @@
 
 import csv
 import itertools
-from collections import deque
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
 
-from w2vcli.errors import W2VError
+from w2vcli.errors import UsageError, W2VError
 from w2vcli.text.decoding import LONGEST_RECORD
-from w2vcli.text.documents.fields import is_field, missing_field
+from w2vcli.text.documents.fields import DEFAULT_FIELD, is_field, missing_field
 from w2vcli.text.settings import InputFormat
 from w2vcli.text.sources import Source
 
 _LINES_TO_FIND_THE_HEADER = 30
+_CLEARLY_MORE = 0.2  # the share of even rows by which a less usual delimiter must win
+_Row = tuple[int, str, list[str]]  # its line from 0, the delimiter, and its cells
 _Rows = Iterator[tuple[int, list[str]]]
 
 
-def records(lines: Iterator[str], field: str, source: Source) -> Iterator[str]:
-    """The cells of the column `field`. Rows above its header, and empty cells, are passed over."""
+def rows(
+    lines: Iterator[str], fields: Sequence[str], no_header: bool, source: Source
+) -> Iterator[list[str]]:
+    """The cells of the columns `fields` in each data row.
+
+    As in pandas, a blank line is no row, but a line of empty cells is one. In a table of one
+    column the two cannot be told apart, so there a blank line is an empty row.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
     head = list(itertools.islice(lines, _LINES_TO_FIND_THE_HEADER))
     if not "".join(head).strip():
         return
-    above, delimiter, header = _find_header(head, field, source)
-    column = _column(header, field, source)
-    lines = itertools.chain(head[above:], lines)
-    if delimiter == "\t":
-        rows = _tab_rows(lines, above, len(header))
+    above, delimiter, header = _find_top_row(head, source)
+    if no_header:
+        columns = [_numbered_column(field, len(header), source) for field in fields]
     else:
-        rows = _strict_rows(lines, above, delimiter, source)
-    for number, row in rows:
-        if row == header:
-            continue
-        if len(header) == 1:
+        above, delimiter, header = _find_header(head, fields[0], source)
+        columns = [_named_column(header, field, source) for field in fields]
+    lines = itertools.chain(head[above:], lines)
+    width = len(header)
+    if delimiter == "\t":
+        found = _tab_rows(lines, above, width)
+    else:
+        found = _strict_rows(lines, above, delimiter, source)
+    for number, row in itertools.islice(found, 0 if no_header else 1, None):
+        if width == 1:
             row = [delimiter.join(row)]  # with one column, a comma needs no quotes
-        elif "".join(row[len(header) :]).strip():
+        elif len(row) < 2 and not "".join(row).strip():
+            continue
+        elif row == header and not no_header:
+            row = []  # the header again, in tables that were joined
+        elif "".join(row[width:]).strip():
             raise W2VError(
-                f"{source.name}, line {number}: {len(row)} cells under a header of {len(header)}. "
+                f"{source.name}, line {number}: {len(row)} cells in a table of {width} columns. "
                 f"Put quotes around a cell that holds {delimiter!r}."
             )
-        if column < len(row) and row[column].strip():
-            yield row[column]
+        yield [row[column] if column < len(row) else "" for column in columns]
 
 
-def _find_header(head: list[str], field: str, source: Source) -> tuple[int, str, list[str]]:
-    """The first row that names `field`: its line from 0, the delimiter, and its cells."""
-    delimiters = "\t,;|" if source.format is InputFormat.TSV else ",;\t|"
-    rows = [
-        (start, delimiter, _first_row(head[start:], delimiter))
-        for start in range(len(head))
-        for delimiter in delimiters
+def _delimiters(source: Source) -> str:
+    return "\t,;|" if source.format is InputFormat.TSV else ",;\t|"
+
+
+def _find_top_row(head: list[str], source: Source) -> _Row:
+    """The first row of the table itself, which is the first that is as wide as most rows.
+
+    A title or a remark above it is narrower, or is padded with empty cells.
+    """
+    best_share, top = 0.0, None
+    for delimiter in _delimiters(source):
+        found = list(_head_rows(head, delimiter))
+        widths = Counter(len(cells) for _, _, cells in found)
+        if not widths:
+            continue
+        width, count = max(widths.items(), key=lambda item: (item[1], item[0]))
+        if width > 1 and count / len(found) > best_share + _CLEARLY_MORE:
+            wide = [row for row in found if len(row[2]) >= width]
+            filled = [row for row in wide if sum(map(bool, map(str.strip, row[2]))) > 1]
+            best_share, top = count / len(found), (filled or wide)[0]
+    delimiter = _delimiters(source)[0]
+    return top or next(_head_rows(head, delimiter), (0, delimiter, [""]))
+
+
+def _head_rows(head: list[str], delimiter: str) -> Iterator[_Row]:
+    """The rows that have any text, apart from Excel's `sep=;` line."""
+    start = 0
+    while start < len(head):
+        reader = csv.reader(head[start:], delimiter=delimiter, skipinitialspace=delimiter != "\t")
+        cells = next(reader)
+        if delimiter == "\t" and reader.line_num > 1:
+            cells, length = head[start].rstrip("\n").split("\t"), 1
+        else:
+            length = reader.line_num
+        if "".join(cells).strip() and not head[start].startswith("sep="):
+            yield start, delimiter, cells
+        start += length
+
+
+def _find_header(head: list[str], field: str, source: Source) -> _Row:
+    """The first row that names `field`. It is never below the table's first row."""
+    top = _find_top_row(head, source)
+    candidates = [
+        row
+        for delimiter in _delimiters(source)
+        for row in _head_rows(head, delimiter)
+        if row[0] <= top[0]
     ]
-    for start, delimiter, cells in rows:
+    for start, delimiter, cells in [top, *sorted(candidates, key=lambda row: row[0])]:
         if any(is_field(cell, field) for cell in cells if len(cell) < 1000):
             return start, delimiter, cells
-    # The header is likely the first row of several short cells, or else a single cell on top.
-    filled = [(start, cells) for start, _, cells in rows if "".join(cells).strip()] or [(0, [])]
-    start, names = max(filled, key=lambda row: sum(0 < len(cell) < 30 for cell in row[1]) > 1)
-    top, top_cells = filled[0]
-    raise missing_field(source, "column", field, names if start == top else top_cells + names)
+    error = missing_field(source, "column", field, top[2])
+    raise W2VError(f"{error} If the table has no header, add --no-header --field NUMBER.")
 
 
-def _first_row(lines: list[str], delimiter: str) -> list[str]:
-    try:
-        return next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        return []
+def _numbered_column(field: str, width: int, source: Source) -> int:
+    if field == DEFAULT_FIELD and width == 1:
+        return 0
+    if not (field.isdecimal() and 1 <= int(field) <= width):
+        raise UsageError(
+            f"With --no-header, --field is a column's number: from 1 to {width} in {source.name}."
+        )
+    return int(field) - 1
 
 
-def _column(header: list[str], field: str, source: Source) -> int:
+def _named_column(header: list[str], field: str, source: Source) -> int:
     exact = [index for index, name in enumerate(header) if name == field]
     columns = exact or [index for index, name in enumerate(header) if is_field(name, field)]
+    if not columns:
+        raise missing_field(source, "column", field, header)
     if len(columns) > 1:
         raise W2VError(f"{source.name} has {len(columns)} columns named '{field}'. Rename some.")
     return columns[0]

@@ -15,8 +15,8 @@ _MARKUP = re.compile(
 _REGIONAL_WORDS = re.compile(r"-\{(?:\w\|)?\s*(?:zh[-\w]*:)?([^;{}\n]{0,200})[^{}\n]{0,500}\}-")
 
 
-def is_docs(head: str, field: str | None) -> bool:
-    return field in (None, "doc") and bool(_DOCS.match(head))
+def is_docs(head: str, fields: tuple[str, ...]) -> bool:
+    return fields in ((), ("doc",)) and bool(_DOCS.match(head))
 
 
 def is_json(head: str) -> bool:

@@ -80,8 +80,7 @@ class _Collector:
 
     def _end(self, tag: str) -> None:
         if self._depth == 1:
-            if record := "".join(self._parts).strip():
-                self._finished.append(record)
+            self._finished.append("".join(self._parts).strip())
             self._parts, self._length = [], 0
         elif tag != "br":
             self._add(_TAGS.get(_local(tag), " "))

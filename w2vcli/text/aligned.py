@@ -1,0 +1,150 @@
+"""Exactly one line of tokens for each record, so that results line up with the user's rows."""
+
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from w2vcli.errors import UsageError
+from w2vcli.progress import Report, ignore
+from w2vcli.text.batches import Batch, batch_size
+from w2vcli.text.cleaning import dropper
+from w2vcli.text.documents import read_labelled
+from w2vcli.text.parallel import Cutter
+from w2vcli.text.reading import each_source, text_batches, token_file_blocks
+from w2vcli.text.settings import InputFormat, TextSettings
+from w2vcli.text.sources import Source
+
+_STRINGS = Source(None, "the texts", InputFormat.TEXT)
+
+
+@dataclass
+class CutRecords:
+    """Some records in a row from one source, each with its tokens."""
+
+    source: Source
+    first: int
+    """The number of the first record within its source, from 1."""
+    records: list[str] = field(default_factory=list)
+    """The texts as the user has them, before `--drop`."""
+    labels: list[str] = field(default_factory=list)
+    """Each record's label, if a label field was named."""
+    lines: list[bytes] = field(default_factory=list)
+    """Each record's tokens in UTF-8, with one space between them and no line end."""
+
+
+# Records that have been read and wait for their tokens, with the number of lines in each.
+_Waiting = deque[tuple[CutRecords, list[int]]]
+
+
+def cut_records(
+    sources: Sequence[Source],
+    settings: TextSettings,
+    workers: int | None,
+    report: Report,
+    label: str | None = None,
+    keep_cuts: bool = True,
+) -> Generator[CutRecords, None, None]:
+    """Read and cut the records of `sources`, in order. Closing the generator stops its workers.
+
+    Args:
+        sources: What `find_sources` gave.
+        settings: How to read and cut. `split_sentences` and `dedupe` do not apply.
+        workers: The processes that cut text; None for one on each core.
+        report: Is called with notes and progress.
+        label: A further column or key to read from each record.
+        keep_cuts: Whether a file that is already cut into words keeps those cuts.
+    """
+    settings = replace(settings, split_sentences=False)
+    waiting: _Waiting = deque()
+
+    def batches() -> Iterator[Batch]:
+        for source, overall in each_source(sources, settings, report):
+            if source.format is not InputFormat.TOKENS:
+                records = read_labelled(source, settings, label, overall)
+                chunks = _queue_records(records, bool(label), source, settings, waiting)
+                yield from text_batches(chunks, source, settings, overall, keep_cuts)
+            elif label:
+                raise UsageError(f"{source.name} holds tokens, and has no column '{label}'.")
+            else:
+                blocks = token_file_blocks(source, settings, overall)
+                yield from _queue_token_lines(blocks, source, waiting)
+
+    with Cutter(settings, workers) as cutter:
+        yield from _matched(cutter.map(batches()), waiting)
+
+
+def cut_texts(
+    texts: Iterable[str], settings: TextSettings, workers: int | None, report: Report = ignore
+) -> Generator[CutRecords, None, None]:
+    """`cut_records` for strings. The tokens of a text never depend on the other texts."""
+    settings = replace(settings, split_sentences=False)
+    waiting: _Waiting = deque()
+    chunks = _queue_records(((text, "") for text in texts), False, _STRINGS, settings, waiting)
+    with Cutter(settings, workers) as cutter:
+        batches = text_batches(chunks, _STRINGS, settings, report, keep_cuts=False)
+        yield from _matched(cutter.map(batches), waiting)
+
+
+def _queue_records(
+    records: Iterable[tuple[str, str]],
+    has_labels: bool,
+    source: Source,
+    settings: TextSettings,
+    waiting: _Waiting,
+) -> Iterator[str]:
+    """Put the records on `waiting` in groups, and give the text to cut for each group."""
+    drop, size = dropper(settings.drop), batch_size(settings)
+    remaining, first = iter(records), 1
+    while True:
+        group, length = CutRecords(source, first), 0
+        for record, label in remaining:
+            group.records.append(record)
+            if has_labels:
+                group.labels.append(label)
+            length += len(record) + 1
+            if length >= size:
+                break
+        if not group.records:
+            return
+        texts = list(map(drop, group.records))
+        waiting.append((group, [text.count("\n") + 1 for text in texts]))
+        first += len(texts)
+        yield "\n".join(texts) + "\n"
+
+
+def _queue_token_lines(
+    blocks: Iterable[bytes], source: Source, waiting: _Waiting
+) -> Iterator[Batch]:
+    first = 1
+    for lines in _whole_lines(blocks):
+        block = b"\n".join(lines)
+        waiting.append((CutRecords(source, first, block.decode().split("\n")), [1] * len(lines)))
+        first += len(lines)
+        yield Batch(block + b"\n")
+
+
+def _whole_lines(blocks: Iterable[bytes]) -> Iterator[list[bytes]]:
+    """The lines that each block completes."""
+    unfinished: list[bytes] = []
+    for block in blocks:
+        *lines, rest = block.split(b"\n")
+        if lines:
+            lines[0] = b"".join([*unfinished, lines[0]]).rstrip(b" ")
+            unfinished = []
+            yield lines
+        unfinished.append(rest)
+
+
+def _matched(blocks: Iterable[bytes], waiting: _Waiting) -> Iterator[CutRecords]:
+    """Hand the lines of `blocks` out to the waiting records. Cutting keeps every line break."""
+    lines: list[bytes] = []
+    for more in _whole_lines(blocks):
+        lines += more
+        while waiting and (needed := sum(waiting[0][1])) <= len(lines):
+            group, counts = waiting.popleft()
+            group.lines, lines = lines[:needed], lines[needed:]
+            if needed > len(counts):
+                each = iter(group.lines)
+                group.lines = [b" ".join(filter(None, islice(each, count))) for count in counts]
+            yield group

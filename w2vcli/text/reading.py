@@ -1,0 +1,121 @@
+"""From a list of sources to the batches that are cut, with one report of progress for all."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+
+from w2vcli.errors import UsageError
+from w2vcli.progress import Event, Note, Progress, Report, ignore
+from w2vcli.text.batches import Batch, batch_size, bounded_texts
+from w2vcli.text.decoding import read_text, split_lines
+from w2vcli.text.documents import read_document
+from w2vcli.text.repeats import SeenLines
+from w2vcli.text.scripts import scripts_already_cut
+from w2vcli.text.settings import InputFormat, Script, TextSettings
+from w2vcli.text.sources import Source
+from w2vcli.text.word_lists import read_word_lists
+
+_MOST_NOTES = 5
+
+
+def read_batches(
+    sources: Sequence[Source], settings: TextSettings, report: Report
+) -> Iterator[Batch]:
+    """The units of work for a `Cutter`. Each source ends with a line end."""
+    with SeenLines() as seen:
+        for source, overall in each_source(sources, settings, report):
+            if source.format is not InputFormat.TOKENS:
+                chunks = read_document(source, settings, overall)
+                if settings.dedupe:
+                    chunks = seen.new_lines(split_lines(chunks, source))
+                yield from text_batches(chunks, source, settings, overall)
+            elif settings.dedupe:
+                blocks = token_file_blocks(source, settings, overall)
+                lines = seen.new_lines(split_lines(map(bytes.decode, blocks), source))
+                texts = bounded_texts(lines, batch_size(settings), source.name)
+                yield from (Batch(text.encode(), source.name) for text in texts)
+            else:
+                blocks = token_file_blocks(source, settings, overall)
+                yield from (Batch(block, source.name) for block in blocks)
+        if settings.dedupe:
+            report(Note(f"Left out {seen.repeats:,} repeated lines."))
+
+
+def each_source(
+    sources: Sequence[Source], settings: TextSettings, report: Report
+) -> Iterator[tuple[Source, Report]]:
+    """Each source with the report to read it by, once the start of every one has been checked."""
+    for source in sources:
+        if source.format is InputFormat.PAIRS:
+            raise UsageError(f"{source.name} holds pairs, but text or tokens are needed here.")
+    # A wrong encoding or field in the last file should not wait for all the others to be cut.
+    for source in sources[1:]:
+        if source.size or source.member:
+            is_tokens = source.format is InputFormat.TOKENS
+            next((read_text if is_tokens else read_document)(source, settings, ignore), None)
+    overall = _OverallReport(sources, report)
+    if phrases := [word for word in read_word_lists(settings.stopwords, True) if " " in word]:
+        report(Note(f"Stop words with a space match no token: '{phrases[0]}' (of {len(phrases)})."))
+    for source in sources:
+        if source.note:
+            report(Note(source.note))
+        yield source, overall
+        overall.next_source()
+
+
+def token_file_blocks(source: Source, settings: TextSettings, report: Report) -> Iterator[bytes]:
+    from w2vcli.text.token_files import read_tokens  # loads numpy, which raw text can do without
+
+    is_assumed = source.path is None and settings.input_format is None
+    return read_tokens(source, settings, report, is_assumed)
+
+
+def text_batches(
+    chunks: Iterable[str],
+    source: Source,
+    settings: TextSettings,
+    report: Report,
+    keep_cuts: bool = True,
+) -> Iterator[Batch]:
+    """Batches of raw text. With `keep_cuts`, a script that is already cut is not cut again."""
+    texts = bounded_texts(chunks, batch_size(settings), source.name)
+    first_part = list(itertools.islice(texts, 2))
+    already_cut: frozenset[Script] = frozenset()
+    if keep_cuts:
+        named = {script for engine in settings.engines for script in engine.scripts}
+        already_cut = scripts_already_cut("".join(first_part)) - named
+    for script in sorted(already_cut):
+        engine = settings.engine_by_script[script]
+        report(
+            Note(
+                f"{source.name}: its {script} is already cut into words, and keeps those cuts. "
+                f"To cut it again, add --engine {engine}."
+            )
+        )
+    starts_line = True
+    for text in itertools.chain(first_part, texts):
+        yield Batch(text, source.name, already_cut, starts_line)
+        starts_line = text.endswith("\n")
+
+
+class _OverallReport:
+    """Adds up the progress of the sources, and keeps a large folder from flooding the notes."""
+
+    def __init__(self, sources: Sequence[Source], report: Report) -> None:
+        self._report = report
+        sizes = [source.size for source in sources if source.size is not None]
+        self._total = sum(sizes) if len(sizes) == len(sources) else None
+        self._before = self._within = self._notes = 0
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Progress):
+            self._within = event.done
+            self._report(Progress(event.stage, self._before + event.done, self._total, event.unit))
+            return
+        self._notes += 1
+        if self._notes <= _MOST_NOTES:
+            self._report(event)
+        elif self._notes == _MOST_NOTES + 1:
+            self._report(Note("More files have such notes, which are not shown."))
+
+    def next_source(self) -> None:
+        self._before, self._within = self._before + self._within, 0
