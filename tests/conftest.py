@@ -9,7 +9,9 @@ from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
-# A background job of a script ignores SIGINT, and the tests press Ctrl-C.
+# A background job of a script ignores SIGINT, and nohup SIGHUP, but the tests send them.
+if hasattr(signal, "SIGHUP"):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 

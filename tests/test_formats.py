@@ -1,5 +1,6 @@
 """Files that a release wrote open whole in every later one. Never rewrite tests/formats/."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -8,30 +9,52 @@ import pytest
 
 import w2vcli
 
-VERSION_1 = Path(__file__).parent / "formats/1"
+FORMATS = Path(__file__).parent / "formats"
+TOKENS = FORMATS / "1/corpus.tok"
+each_version = pytest.mark.parametrize("version", ["1", "2"])
 
 
-def test_a_version_1_model():
-    model = w2vcli.load(VERSION_1 / "model")
+@each_version
+def test_a_model(version):
+    model = w2vcli.load(FORMATS / version / "model")
     assert model.words == ["แมว", "cats", "eat", "กิน"]
     assert (model.counts.tolist(), len(model.losses)) == ([3, 2, 2, 2], 3)
     np.testing.assert_allclose(model["แมว"], [0.133473, -0.514826], atol=1e-5)
     np.testing.assert_allclose(model["cat"], [0.433429, -0.334588], atol=1e-5)
-    same = w2vcli.train(
-        VERSION_1 / "corpus.tok", from_model=VERSION_1 / "model", lr=1e-20, epochs=1
-    )
+    same = w2vcli.train(TOKENS, from_model=FORMATS / version / "model", lr=1e-20, epochs=1)
     np.testing.assert_allclose(same.vectors, model.vectors, atol=1e-5)
 
 
+def test_a_version_1_model_sheds_its_patterns_and_paths_when_it_is_saved_again(tmp_path):
+    old = shutil.copytree(FORMATS / "1/model", tmp_path / "old")
+    manifest = json.loads((old / "model.json").read_text("utf-8"))
+    manifest["text"] |= {"drop": "secret", "dictionary": "secret.txt", "keep_case": True}
+    manifest["corpus"]["sources"] = ["../home/secret/a.txt", "../home/secret/b.txt"]
+    (old / "model.json").write_text(json.dumps(manifest))
+    w2vcli.load(old).save(tmp_path / "saved")
+    w2vcli.train(TOKENS, tmp_path / "trained", from_model=old, epochs=1)
+    for name in ("saved", "trained"):
+        assert "secret" not in (tmp_path / name / "model.json").read_text("utf-8")
+        text = w2vcli.load(tmp_path / name).info["text"]
+        assert (text["drop"], text["dictionary"], text["keep_case"], text["cleaning"]) == (
+            1,
+            1,
+            1,
+            1,
+        )
+
+
 def test_version_1_pairs():
-    from_pairs = w2vcli.train(VERSION_1 / "pairs.npz", epochs=3)
-    from_tokens = w2vcli.train(VERSION_1 / "corpus.tok", window=2, epochs=3)
+    from_pairs = w2vcli.train(FORMATS / "1/pairs.npz", epochs=3)
+    from_tokens = w2vcli.train(TOKENS, window=2, epochs=3)
     assert from_pairs.words == from_tokens.words
     assert from_pairs.losses == pytest.approx(from_tokens.losses)
 
 
-def test_a_version_1_checkpoint(tmp_path):
-    shutil.copytree(VERSION_1 / "model.checkpoint", tmp_path / "model.checkpoint")
+@each_version
+def test_a_checkpoint(tmp_path, version):
+    shutil.copytree(FORMATS / version / "model.checkpoint", tmp_path / "model.checkpoint")
     options = {"dim": 2, "epochs": 3, "lr": 0.5, "subwords": True, "sample": 0, "workers": 1}
-    resumed = w2vcli.train(VERSION_1 / "corpus.tok", tmp_path / "model", resume=True, **options)
-    np.testing.assert_allclose(resumed.vectors, w2vcli.load(VERSION_1 / "model").vectors, atol=1e-3)
+    resumed = w2vcli.train(TOKENS, tmp_path / "model", resume=True, **options)
+    expected = w2vcli.load(FORMATS / version / "model").vectors
+    np.testing.assert_allclose(resumed.vectors, expected, atol=1e-3)

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import pytest
 
 import w2vcli
 from tests import corpora
+from w2vcli.training.naming import default_model_path
 
 
 @pytest.fixture
@@ -56,6 +58,19 @@ def test_the_default_name_never_replaces_a_model_of_something_else(w2v, tmp_path
     assert "-o" in w2v("train", "poem.txt", "other/poem.txt", status=2).stderr
     assert "-o" in w2v("train", "-", status=2).stderr
     assert "input" in w2v("train", "poem.txt", "-o", "poem.txt", status=1).stderr
+
+
+def test_the_default_name_tells_a_model_from_one_trained_on_from_it(tmp_path, poem, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    w2vcli.train("poem.txt", "big.w2v", epochs=1)
+    w2vcli.train("poem.txt", "poem.w2v", from_model="big.w2v", epochs=1)
+    assert default_model_path(["poem.txt"], "big.w2v").name == "poem.w2v"
+    with pytest.raises(w2vcli.W2VError, match=r"trained on from big\.w2v"):
+        default_model_path(["poem.txt"], None)
+    os.mkfifo("pipe")
+    for name in ("pipe", "/dev/fd/63", "/dev/stdin"):
+        with pytest.raises(w2vcli.UsageError, match="-o"):
+            default_model_path([name], None)
 
 
 def test_a_closed_pipe_ends_pairs_quietly(tmp_path):

@@ -109,7 +109,9 @@ def test_only_the_first_column_of_own_pairs_gets_vectors(tmp_path):
 def test_a_dropped_word_takes_only_its_own_pairs_with_it(tmp_path):
     (tmp_path / "own.pairs").write_text("rare\ta b\na\tb once\nb\ta\na\tb\nb\tsingle\n")
     sources = find_sources(tmp_path / "own.pairs", TextSettings(), stdin_format=InputFormat.PAIRS)
-    corpus = count_pairs(sources, TextSettings(), tmp_path / "ids", ignore).encode(min_count=2)
+    corpus = count_pairs(sources, TextSettings(), tmp_path / "ids", ignore, cbow=True).encode(
+        min_count=2
+    )
     (found,) = Schedule(corpus, corpora.settings(model="cbow")).chunks.all_contexts()
     pairs = np.array(corpus.vocabulary.words)[found.pairs()]
     assert pairs.tolist() == [["a", "b"], ["b", "a"], ["a", "b"]]
@@ -161,3 +163,16 @@ def test_a_file_cut_short_is_refused(arrays):
         arrays.write_bytes(whole[:length])
         with pytest.raises(W2VError, match=r"corpus\.npz is damaged"):
             w2vcli.train(arrays)
+
+
+def test_one_odd_line_does_not_turn_pairs_into_cbow(tmp_path):
+    (tmp_path / "own.pairs").write_text("cat\tfish\ndog\tice cream\ncat\tmilk\ndog\tbone\n")
+    with pytest.raises(W2VError, match=r"own\.pairs, line 2.*--model cbow"):
+        w2vcli.train(tmp_path / "own.pairs")
+    assert "cream" in w2vcli.train(tmp_path / "own.pairs", model="cbow", epochs=1)
+
+
+@pytest.mark.parametrize("name", ["p.npz.gz", "p.npy", "p.csv", "p.json.xz"])
+def test_pairs_are_not_written_under_the_name_of_another_format(tmp_path, tokens, name):
+    with pytest.raises(UsageError, match="format"):
+        w2vcli.write_pairs(tokens, tmp_path / name)

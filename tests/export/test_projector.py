@@ -81,3 +81,15 @@ def test_tensorboards_projector_serves_the_folder(tmp_path):
     assert json.loads(get("/info"))["embeddings"][0]["tensorShape"] == [5, 3]
     assert get("/tensor") == vectors.tobytes()
     assert [line.split("\t")[0] for line in get("/metadata").decode().splitlines()[1:]] == words
+
+
+def test_the_users_own_metadata_is_not_replaced(tmp_path):
+    model = Embeddings(["a", "b"], np.eye(2))
+    for _ in range(2):
+        write_projector(model, tmp_path / "ours")
+    (tmp_path / "theirs").mkdir()
+    for folder in (tmp_path / "ours", tmp_path / "theirs"):
+        (folder / "metadata.tsv").write_text("my labels\n")
+        with pytest.raises(W2VError, match="is not from w2v"):
+            write_projector(model, folder)
+        assert (folder / "metadata.tsv").read_text() == "my labels\n"

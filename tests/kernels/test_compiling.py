@@ -44,3 +44,8 @@ def test_a_read_only_install_compiles_once_even_for_two_runs_at_once(w2v, tmp_pa
     with (install / "w2vcli/kernels/random.py").open("a") as upgraded:
         upgraded.write("# A kernel's helper has changed.\n")
     assert "Compiling" in pairs().stderr
+
+    for entry in cache.rglob("*.nb?"):
+        entry.write_bytes(b"")
+    assert pairs().stdout == "a\tb\nb\ta\n"
+    assert pairs().stderr == ""

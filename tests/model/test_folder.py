@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -249,3 +250,39 @@ def test_a_damaged_part_gives_an_error_or_a_usable_model(tmp_path_factory, part,
     except W2VError as error:
         outcome = str(error)
     assert outcome
+
+
+def test_a_reader_gets_one_model_or_the_other(saved, monkeypatch, either_swap):
+    old = load(saved)
+    new = Embeddings([word + "!" for word in old.words], -old.vectors)
+    read, swaps = store._read_vocabulary, iter([new.save])
+
+    def swap_midway(path):
+        vocabulary = read(path)
+        next(swaps, str)(saved)
+        return vocabulary
+
+    monkeypatch.setattr(store, "_read_vocabulary", swap_midway)
+    loaded = load(saved)
+    assert (loaded.words, loaded.vectors.tolist()) == (new.words, new.vectors.tolist())
+
+
+def test_a_reader_finds_a_folder_between_its_two_renames_and_leaves_it(saved):
+    words = load(saved).words
+    saved.rename(saved.with_name(".m.w2v.w2v-old"))
+    assert load(saved).words == words
+    assert not saved.exists()
+
+
+@pytest.mark.parametrize("version", ["1", "2"])
+def test_a_sorted_vocabulary_is_refused(tmp_path, version):
+    path = shutil.copytree(
+        Path(__file__).parents[1] / "formats" / version / "model", tmp_path / "m"
+    )
+    lines = (path / "vocab.tsv").read_bytes().splitlines()
+    (path / "vocab.tsv").write_bytes(b"\r\n".join(lines) + b"\r\n")
+    assert load(path).words[0] == "แมว"
+    for order in (sorted(lines), [lines[0], *lines[:0:-1]]):
+        (path / "vocab.tsv").write_bytes(b"\n".join(order))
+        with pytest.raises(W2VError, match="sorted or edited"):
+            load(path)

@@ -1,11 +1,15 @@
 import errno
+import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import w2vcli
@@ -13,6 +17,7 @@ from tests import corpora
 from w2vcli import TextSettings, UsageError, W2VError
 from w2vcli.progress import EpochEnded
 from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.training import defaults, train
 
 OPTIONS = {"dim": 12, "epochs": 6, "workers": 1}
 
@@ -101,7 +106,7 @@ def test_a_damaged_checkpoint_is_refused(tmp_path, corpus, part):
     path.write_bytes(
         path.read_bytes()[:-9] if part != "corpus.int32" else b"\x7f" * path.stat().st_size
     )
-    with pytest.raises(W2VError, match=r"m\.checkpoint.*--restart"):
+    with pytest.raises(W2VError, match=r"m\.checkpoint is damaged.*--restart"):
         w2vcli.train(corpus, tmp_path / "m", resume=True, **OPTIONS)
 
 
@@ -142,12 +147,13 @@ def start(tmp_path, *arguments):
     return process
 
 
-def test_sigterm_saves(tmp_path, corpus):
+@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGHUP])
+def test_sigterm_and_sighup_save(tmp_path, corpus, sent):
     with start(tmp_path, corpus, "--epochs", 100_000) as process:
         assert any(line.startswith("epoch 1/") for line in process.stderr)
-        process.terminate()
+        process.send_signal(sent)
         assert "add --resume" in process.stderr.read()
-    assert process.returncode == 128 + signal.SIGTERM
+    assert process.returncode == 128 + sent
     assert (tmp_path / "topics.w2v.checkpoint/state.npz").exists()
 
 
@@ -167,3 +173,123 @@ def test_a_run_killed_twenty_times_ends_in_the_same_bytes(w2v, tmp_path, corpus)
     assert "Resuming at" in w2v("train", *arguments, "-o", "broken").stderr
     assert corpora.contents(tmp_path / "broken") == corpora.contents(tmp_path / "whole")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "topics.txt", "whole"]
+
+
+def test_a_checkpoint_goes_on_after_the_defaults_have_changed(tmp_path, corpus, monkeypatch):
+    whole = w2vcli.train(corpus, **OPTIONS)
+    interrupt(corpus, tmp_path / "m")
+    monkeypatch.setattr(defaults, "LARGE_TOKENS", 1)
+    resumed = w2vcli.train(corpus, tmp_path / "m", resume=True, **OPTIONS)
+    assert resumed.info["settings"] == whole.info["settings"]
+    assert (resumed.vectors == whole.vectors).all()
+
+
+def test_an_option_that_is_left_out_on_resuming_is_a_change(tmp_path, corpus):
+    interrupt(corpus, tmp_path / "m", window=3)
+    with pytest.raises(W2VError, match="--window was 3, not 5"):
+        w2vcli.train(corpus, tmp_path / "m", resume=True, **OPTIONS)
+
+
+@pytest.mark.parametrize("change", [None, "corpus", "option", "damage", "stream"])
+def test_resume_with_restart_goes_on_if_it_can(tmp_path, corpus, change):
+    interrupt(corpora.topics() if change == "stream" else corpus, tmp_path / "m")
+    if change == "corpus":
+        corpora.write(corpus, corpora.topics(seed=1))
+    if change == "damage":
+        (tmp_path / "m.checkpoint/state.npz").write_bytes(b"")
+    source = iter(corpora.topics(seed=1)) if change == "stream" else corpus
+    events, options = [], OPTIONS | ({"dim": 3} if change == "option" else {})
+    w2vcli.train(source, tmp_path / "m", resume=True, restart=True, report=events.append, **options)
+    first = next(event.epoch for event in events if isinstance(event, EpochEnded))
+    assert first == (1 if change else 3)
+
+
+@pytest.mark.parametrize("wrong", [{"min_count": 99999999}, {"dim": 10**12}])
+def test_a_restart_that_cannot_start_keeps_the_checkpoint(tmp_path, corpus, wrong):
+    interrupt(corpus, tmp_path / "m")
+    saved = corpora.contents(tmp_path / "m.checkpoint")
+    with pytest.raises(W2VError):
+        w2vcli.train(corpus, tmp_path / "m", restart=True, **wrong)
+    assert corpora.contents(tmp_path / "m.checkpoint") == saved
+
+
+def edit_plan(folder, edit):
+    plan = json.loads((folder / "plan.json").read_text())
+    edit(plan)
+    (folder / "plan.json").write_text(json.dumps(plan))
+
+
+def edit_state(folder, **arrays):
+    with np.load(folder / "state.npz") as saved:
+        state = dict(saved)
+    np.savez(folder / "state.npz", **state | arrays)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda mine, other: shutil.copy(other / "vocabulary.npz", mine),
+        lambda mine, _: edit_plan(mine, lambda plan: plan["corpus"].update(length=500)),
+        lambda mine, _: edit_plan(mine, lambda plan: plan["settings"].update(negative=0)),
+        lambda mine, _: edit_plan(mine, lambda plan: plan["settings"].update(window=None)),
+        lambda mine, _: edit_plan(mine, lambda plan: plan["settings"].pop("lr")),
+        lambda mine, _: edit_plan(mine, lambda plan: plan["census"].update(tokens=0)),
+        lambda mine, _: edit_plan(
+            mine, lambda plan: plan["census"].update(pairs={"options": {}, "longest_example": 2})
+        ),
+        lambda mine, _: edit_state(mine, step=np.int64(-5)),
+        lambda mine, _: edit_state(mine, step=np.int64(10**9)),
+        lambda mine, _: edit_state(mine, tallies=np.full((6, 2), np.nan)),
+    ],
+)
+def test_no_part_of_a_checkpoint_reaches_a_kernel_unchecked(tmp_path, corpus, damage, version):
+    interrupt(corpus, tmp_path / "m")
+    interrupt(corpora.topics(seed=1), tmp_path / "other")
+    folder = tmp_path / "m.checkpoint"
+    if version == 1:  # It has no checksums to tie its parts together.
+        edit_plan(folder, lambda plan: plan.pop("words_checksum"))
+        with np.load(folder / "state.npz") as saved:
+            state = {name: saved[name] for name in saved if name != "plan"}
+        np.savez(folder / "state.npz", **state)
+    damage(folder, tmp_path / "other.checkpoint")
+    with pytest.raises(W2VError, match="is damaged"):
+        w2vcli.train(corpus, tmp_path / "m", resume=True, **OPTIONS)
+
+
+def test_a_model_that_cannot_take_its_name_waits_for_resume(tmp_path, corpus):
+    def report(event):
+        if isinstance(event, EpochEnded):
+            (tmp_path / "m").write_text("mine")
+
+    with pytest.raises(W2VError, match=r"trained model is kept .* --resume"):
+        w2vcli.train(corpus, tmp_path / "m", report=report, **OPTIONS)
+    (tmp_path / "m").unlink()
+    events = []
+    w2vcli.train(corpus, tmp_path / "m", resume=True, report=events.append, **OPTIONS)
+    assert not any(isinstance(event, EpochEnded) for event in events)
+    w2vcli.train(corpus, tmp_path / "whole", **OPTIONS)
+    assert corpora.contents(tmp_path / "m") == corpora.contents(tmp_path / "whole")
+    assert not (tmp_path / "m.checkpoint").exists()
+
+
+def test_the_encoded_corpus_makes_room_for_a_finished_model(tmp_path, corpus, monkeypatch):
+    needed = w2vcli.train(corpus, **OPTIONS).size_on_disk()
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=needed - 1000))
+    save, had_corpus = train.save_model, []
+
+    def spy(*arguments, **options):
+        had_corpus.append((tmp_path / "m.checkpoint/corpus.int32").exists())
+        save(*arguments, **options)
+
+    monkeypatch.setattr(train, "save_model", spy)
+    w2vcli.train(corpus, tmp_path / "m", **OPTIONS)
+    assert had_corpus == [False]
+
+
+def test_a_closed_stderr_or_stdout_does_not_end_a_run(tmp_path, corpus):
+    command = f"'{sys.executable}' -m w2vcli train topics.txt --epochs 300 --dim 4"
+    for name, ending in {"a": "2>&1 | head -n 1", "b": ">&-", "c": "2>&- <&-"}.items():
+        call = ["bash", "-o", "pipefail", "-c", f"{command} -o {name} {ending}"]
+        subprocess.run(call, cwd=tmp_path, check=True, capture_output=True)
+        assert len(w2vcli.load(tmp_path / name).losses) == 300

@@ -1,9 +1,11 @@
+import json
+
 import numpy as np
 import pytest
 
 import w2vcli
 from tests import corpora
-from w2vcli import UsageError
+from w2vcli import TextSettings, UsageError, W2VError
 
 OLD = corpora.topics()
 # Two of the old topics again, with a new word in place of one of theirs.
@@ -53,3 +55,77 @@ def test_the_original_cannot_be_the_output_or_change_its_size(tmp_path):
         w2vcli.train(NEW, tmp_path / "old", from_model=tmp_path / "old")
     with pytest.raises(UsageError, match="--dim 5"):
         w2vcli.train(NEW, from_model=tmp_path / "old", dim=5)
+
+
+def test_a_little_new_text_does_not_outweigh_much_old_text(tmp_path):
+    old = w2vcli.train(corpora.topics(3000), tmp_path / "old", dim=20)
+    mixed = [["a1", "b2", "b3", "b4", "b5", "b6"]] * 20 + NEW[:40]
+
+    def topic_of_a1(**options):
+        new = w2vcli.train(mixed, from_model=tmp_path / "old", epochs=100, **options)
+        return new.similarity("a1", "a2") - new.similarity("a1", "b2")
+
+    before = old.similarity("a1", "a2") - old.similarity("a1", "b2")
+    assert topic_of_a1() > 0.8 * before
+    assert topic_of_a1(base_weight=0) < 0.5 * before
+    with pytest.raises(UsageError, match="only with --from"):
+        w2vcli.train(mixed, base_weight=2)
+
+
+@pytest.mark.parametrize("vectors", ["input", "output", "mean"])
+def test_a_vector_file_and_the_new_words_stay_one_space(tmp_path, vectors):
+    old = w2vcli.train(OLD, dim=20)
+    w2vcli.write_vector_file(old, tmp_path / "old.vec")
+    # Each topic gets one new word, which must not be nearest to the other new ones.
+    text = [[word.replace("11", "fresh") for word in words] for words in corpora.topics(seed=1)]
+    new = w2vcli.train(text, tmp_path / "new", from_model=tmp_path / "old.vec", vectors=vectors)
+    assert corpora.purity(new) == 1
+    again = w2vcli.train(NEW, from_model=tmp_path / "new")
+    for model in (new, again):
+        np.testing.assert_allclose(model["g11"], old["g11"], atol=1e-6)
+
+
+def test_the_way_of_cutting_is_inherited_or_asked_for(tmp_path):
+    (tmp_path / "words.txt").write_text("New York\nnever seen\n")
+    (tmp_path / "old.txt").write_text("Paris is not New York\n")
+    (tmp_path / "more.txt").write_text("I like Paris and New York\n")
+    text = TextSettings(keep_case=True, dictionary=tmp_path / "words.txt")
+    w2vcli.train(tmp_path / "old.txt", tmp_path / "old", text, epochs=1)
+    w2vcli.train(tmp_path / "more.txt", tmp_path / "new", from_model=tmp_path / "old", epochs=1)
+    newest = w2vcli.train(tmp_path / "more.txt", from_model=tmp_path / "new", epochs=1)
+    assert set(newest.words) == {"Paris", "is", "not", "New_York", "I", "like", "and"}
+
+    w2vcli.train(tmp_path / "old.txt", tmp_path / "old", TextSettings(drop="not"), epochs=1)
+    with pytest.raises(UsageError, match="trained with --drop"):
+        w2vcli.train(tmp_path / "more.txt", from_model=tmp_path / "old")
+    text = TextSettings(drop="")
+    assert "like" in w2vcli.train(tmp_path / "more.txt", None, text, from_model=tmp_path / "old")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"negative": 0},
+        {"window": -1},
+        {"window": "5"},
+        {"loss": "hierarchical"},
+        {"vectors": "output"},
+    ],
+)
+def test_inherited_settings_are_checked_like_typed_ones(tmp_path, change):
+    w2vcli.train(OLD, tmp_path / "old", dim=4, epochs=1)
+    manifest = json.loads((tmp_path / "old/model.json").read_text())
+    manifest["settings"] |= change
+    (tmp_path / "old/model.json").write_text(json.dumps(manifest))
+    with pytest.raises(W2VError, match="old is damaged"):
+        w2vcli.train(NEW, from_model=tmp_path / "old")
+
+
+@pytest.mark.parametrize("name", ["output", "shift"])
+@pytest.mark.parametrize("damage", [lambda a: a[:-1], lambda a: a[:, 1:], lambda a: a * np.nan])
+def test_a_damaged_matrix_of_the_base_is_refused(tmp_path, name, damage):
+    w2vcli.train(OLD, tmp_path / "old", dim=4, epochs=1)
+    path = tmp_path / f"old/{name}.npy"
+    np.save(path, damage(np.load(path)))
+    with pytest.raises(W2VError, match=f"old is damaged: .*{name}"):
+        w2vcli.train(NEW, from_model=tmp_path / "old")

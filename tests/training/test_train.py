@@ -1,5 +1,6 @@
 import json
 import math
+import re
 import threading
 
 import numpy as np
@@ -200,3 +201,50 @@ def test_options_steer_and_override(tmp_path, options, expected):
     w2vcli.train(corpora.topics(20), tmp_path / "m", epochs=2, **options)
     settings = json.loads((tmp_path / "m/model.json").read_text())["settings"]
     assert settings | expected | {"epochs": 2} == settings
+
+
+@pytest.mark.parametrize("options", [{}, {"negative": 2}, {"model": "cbow", "vectors": "output"}])
+def test_a_word_that_never_stands_in_a_pair_is_not_in_the_model(options):
+    sentences = [
+        ["a", "b", "c"],
+        ["alone"],
+        ["alone"],
+        ["same", "same"],
+        ["d", "rare"],
+        ["d"],
+        ["a", "b", "c"],
+    ]
+    model = w2vcli.train(sentences, min_count=2, skip_same_word=True, epochs=2, **options)
+    assert model.words == ["a", "b", "c"]
+    assert "same" in w2vcli.train(sentences, epochs=2, **options)
+
+
+def test_a_model_names_no_path_pattern_or_unused_entry(tmp_path):
+    folder = tmp_path / "home-of-somebody/clients"
+    folder.mkdir(parents=True)
+    for name in ("secret-a.txt", "secret-b.txt"):
+        (folder / name).write_text("call Secret Name about new york now\n")
+    (tmp_path / "secret-words.txt").write_text("new york\nsecret entry\n")
+    (tmp_path / "secret-stop.txt").write_text("about\n")
+    lists = {"dictionary": tmp_path / "secret-words.txt", "stopwords": tmp_path / "secret-stop.txt"}
+    text = w2vcli.TextSettings(drop="Secret Name", **lists)
+    info = w2vcli.train(folder, tmp_path / "m", text, epochs=1).info
+    w2vcli.write_pairs(folder, tmp_path / "p.npz", text)
+    assert (info["corpus"]["sources"], info["text"]["dictionary_words"]) == (
+        ["clients"],
+        ["new york"],
+    )
+    assert info["text"]["drop"] is info["text"]["stopwords"] is True
+    with np.load(tmp_path / "p.npz") as pairs:
+        stored = (tmp_path / "m/model.json").read_text() + pairs["settings"].item()
+    assert not re.search("(?i)secret|somebody|about", stored)
+
+
+@pytest.mark.parametrize("name", ["-", "m.vec", "m.bin.gz", "m.npy"])
+def test_a_model_is_not_written_under_the_name_of_another_format(
+    tmp_path, tokens, monkeypatch, name
+):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UsageError):
+        w2vcli.train(tokens, name)
+    assert list(tmp_path.iterdir()) == [tokens]

@@ -42,7 +42,7 @@ def train(
             with deferred_signals() as stopping:
                 cluster.follow(stopping)
             return
-        output = output or default_model_path(inputs)
+        output = output or default_model_path(inputs, options.get("from_model"))
         with reporting() as report:
             model = stage.train(inputs, output, text, report=report, cluster=cluster, **options)
     say(f"Wrote {output}: {len(model):,} words, {model.dim} dimensions.")

@@ -8,9 +8,9 @@ import hashlib
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,6 +57,46 @@ class EncodedCorpus:
             if file.readinto(ids.data) != ids.nbytes:
                 raise W2VError(f"{self.path} was cut short while in use.")
         return ids
+
+    def moved_to(self, path: Path) -> Self:
+        return replace(self, path=self.path.replace(path))
+
+    def verify(self) -> None:
+        """Raise ValueError unless the file, the vocabulary and the figures agree."""
+        counts, columns = self.vocabulary.counts, self.vocabulary.column_counts
+        words, longest = len(self.vocabulary), self.pairs.longest_example if self.pairs else 2
+        if not all(
+            type(n) is int and n > 0 for n in (self.length, longest, *self.figures().values())
+        ):
+            raise ValueError("its figures are not counts")
+        if (
+            counts.dtype != np.int64
+            or counts.shape != (words,)
+            or words < 2
+            or counts[-1] < 1
+            or (np.diff(counts) > 0).any()
+        ):
+            raise ValueError("its words and counts do not agree")
+        if columns is not None and (columns.shape != (2, words) or columns.min() < 0):
+            raise ValueError("its counts of pairs do not fit its words")
+        if self.path.stat().st_size != 4 * self.length:
+            raise ValueError("its corpus has another length")
+        seen, open_example = np.zeros(words, np.int64), 0
+        with self.path.open("rb") as file:
+            for ids in read_blocks(file):
+                if ids.min() < (DROPPED if self.pairs else BREAK) or ids.max() >= words:
+                    raise ValueError("its corpus has words that its vocabulary lacks")
+                if not self.pairs:
+                    np.add.at(seen, ids[ids >= 0], 1)
+                    continue
+                ends = np.concatenate(
+                    [[-1 - open_example], np.flatnonzero(ids == BREAK), [len(ids)]]
+                )
+                open_example = int(ends[-1] - ends[-2] - 1)
+                if np.diff(ends).max() - 1 > longest:
+                    raise ValueError("its examples are longer than it says")
+        if not self.pairs and (seen != counts).any():
+            raise ValueError("its vocabulary is that of another corpus")
 
     def digest(self) -> str:
         """The SHA-256 of the words and their ids."""

@@ -4,7 +4,7 @@ import json
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, BinaryIO
@@ -27,9 +27,9 @@ _CLEAN_LINE = re.compile(r"\S+\t\S+(?: \S+)*\n")
 
 
 def count_pairs(
-    sources: Sequence[Source], text: TextSettings, path: Path, report: Report
+    sources: Sequence[Source], text: TextSettings, path: Path, report: Report, cbow: bool = False
 ) -> CountedCorpus:
-    """Read files of pairs, which are all arrays or all TSV."""
+    """Read files of pairs, which are all arrays or all TSV. `cbow` is whether the user named it."""
     kinds = {(source.format, _holds_arrays(source)) for source in sources}
     if len(kinds) > 1 or sources[0].format is not InputFormat.PAIRS:
         raise UsageError("Pairs cannot be mixed with text or tokens, nor .npz pairs with TSV.")
@@ -39,7 +39,7 @@ def count_pairs(
             for source in sources:
                 _add_arrays(counted, source, file)
         else:
-            _add_lines(counted, _blocks(sources, text, report), file)
+            _add_lines(counted, _blocks(sources, text, report, cbow), file)
     return counted
 
 
@@ -47,16 +47,33 @@ def _holds_arrays(source: Source) -> bool:
     return ".npz" in [suffix.lower() for suffix in Path(source.name).suffixes[-2:]]
 
 
-def _blocks(sources: Sequence[Source], text: TextSettings, report: Report) -> Iterator[bytes]:
+def _blocks(
+    sources: Sequence[Source], text: TextSettings, report: Report, cbow: bool
+) -> Iterator[bytes]:
+    """Several words in column 2 mean CBOW, which a few odd lines must not decide."""
+    single, several, first_several = 0, 0, ""
     for source in sources:
         lines, size = [], 0
         for number, line in enumerate(split_lines(read_text(source, text, report), source), 1):
-            lines.append(line if _CLEAN_LINE.fullmatch(line) else _tidied(line, source, number))
+            line = line if _CLEAN_LINE.fullmatch(line) else _tidied(line, source, number)
+            if " " in line:
+                several += 1
+                first_several = (
+                    first_several or f"{source.name}, line {number}: {line.strip()[:60]!r}"
+                )
+            elif line:
+                single += 1
+            lines.append(line)
             size += len(line)
             if size > _BLOCK_BYTES:
                 yield "".join(lines).encode()
                 lines, size = [], 0
         yield "".join(lines).encode()
+    if several and several <= single and not cbow:
+        raise W2VError(
+            f"{first_several} has several words in column 2, but {single:,} of the "
+            f"{single + several:,} lines have one. Join such words with _, or add --model cbow."
+        )
 
 
 def _tidied(line: str, source: Source, number: int) -> str:
@@ -94,7 +111,7 @@ def _add_arrays(counted: CountedCorpus, source: Source, file: BinaryIO) -> None:
         if version != FORMAT_VERSION:
             raise W2VError(f"{source.name} has format {version}, and needs a newer w2v.")
         stored = json.loads(_array(archive, "settings").item())
-        options = checked(WindowOptions, {name: stored[name] for name in declared(WindowOptions)})
+        options = _window_options(stored)
         if counted.pairs and counted.pairs.options != options:
             raise UsageError(f"{source.name} was made with other window options than the rest.")
         new_ids = _add_vocabulary(counted, archive)
@@ -107,6 +124,18 @@ def _add_arrays(counted: CountedCorpus, source: Source, file: BinaryIO) -> None:
             longest = max(longest, table.shape[1])
             counted.sentences += len(table)
         counted.pairs = PairLayout(options, longest)
+
+
+def _window_options(stored: Mapping[str, object]) -> WindowOptions:
+    try:
+        options: WindowOptions = checked(
+            WindowOptions, {n: stored[n] for n in declared(WindowOptions)}
+        )
+    except UsageError as error:
+        raise ValueError(str(error).rstrip(".")) from None
+    if len(options) < len(declared(WindowOptions)):
+        raise ValueError("a window option has no value")
+    return options
 
 
 @contextmanager

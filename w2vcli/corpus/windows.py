@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import W2VError
-from w2vcli.kernels.windows import ALWAYS, Ids, Windows, find_examples, list_contexts
+from w2vcli.kernels.windows import ALWAYS, Ids, Windows, find_examples, list_contexts, mark_roles
 
 _MOST_LISTED = 1 << 20
 
@@ -100,6 +100,17 @@ def form_windows(options: WindowOptions, shrink: bool = False) -> Windows:
         skip_same=options["skip_same_word"],
         explicit=False,
     )
+
+
+def find_roles(corpus: EncodedCorpus, windows: Windows) -> NDArray[np.bool_]:
+    """Two rows: whether each word is ever the centre of an example, and ever in its context."""
+    if not (windows.full_only or windows.explicit):
+        windows = windows._replace(size=1)  # A word that has any partner has one beside it.
+    chunks = Chunks(corpus, windows._replace(shrink=False), 1 << 16)
+    roles = np.zeros((2, len(corpus.vocabulary)), np.bool_)
+    for chunk in range(len(chunks)):
+        mark_roles(*chunks.examples(chunk, 0), windows.skip_same, roles)
+    return roles
 
 
 def check_has_examples(corpus: EncodedCorpus, windows: Windows, name: str) -> None:

@@ -48,6 +48,15 @@ class ModelParts:
     subwords: Subwords | None
     weights: dict[str, Floats]
 
+    def size_on_disk(self) -> int:
+        """A little more than the bytes of its folder."""
+        arrays = [
+            self.vectors,
+            *self.weights.values(),
+            *([self.subwords.vectors] if self.subwords else []),
+        ]
+        return sum(array.nbytes + 40 * len(array) for array in arrays) + 100_000
+
 
 @dataclass(frozen=True)
 class Manifest:

@@ -1,7 +1,7 @@
 """The folder of an unfinished run: its plan, its encoded corpus and its latest state.
 
-plan.json holds the settings and the fingerprint of the inputs. It is written last and removed
-first, so a folder without it holds nothing of value. The state is one file, replaced whole.
+plan.json is written last and removed first, so a folder without it holds nothing of value. The
+state is one file, replaced whole. Kernels have no bounds checks, so all is checked on reading.
 """
 
 import hashlib
@@ -9,6 +9,7 @@ import json
 import os
 import shutil
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -21,17 +22,18 @@ import numpy as np
 from w2vcli.compression import reading
 from w2vcli.corpus.encoded import EncodedCorpus, PairLayout
 from w2vcli.corpus.vocabulary import Vocabulary
-from w2vcli.errors import W2VError
+from w2vcli.corpus.window_options import WindowOptions
+from w2vcli.errors import UsageError, W2VError
 from w2vcli.files import atomic_file, writing
 from w2vcli.model.folder import model_files
-from w2vcli.options import declared, flag
-from w2vcli.text.record import make_record
+from w2vcli.options import checked, declared, flag
+from w2vcli.text.record import Record, make_record
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.sources import Source
 from w2vcli.training.loop import Trainer
-from w2vcli.training.options import LOSSES, Settings, check_options
+from w2vcli.training.options import Settings, stored_settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -45,27 +47,25 @@ class Fingerprint:
     def of(cls, sources: Sequence[Source], text: TextSettings, base: Path | None) -> Self:
         """There are no digests yet if an input is a stream, which can be read only once."""
         options = {name: getattr(text, name) for name in declared(TextSettings)}
-        options["engine"] = make_record(text, ())["engines"]
         del options["engines"]
-        options["input_format"] = sorted({source.format.value for source in sources})
+        options["engine"] = make_record(text, ())["engines"]
         for name in ("dictionary", "stopwords"):
             options[name] = [_digest(path) for path in getattr(text, name)]
         options["from"] = base and [_digest(path) for path in model_files(base)]
-        return cls([_digest(path) for path in corpus_files(sources)], options)
+        return cls([_digest(path) for path in _corpus_files(sources)], options)
 
-    def changes_since(self, old: Self, files: Sequence[Path]) -> list[str]:
-        if len(old.digests) != len(self.digests):
-            changes = [f"the corpus had {len(old.digests)} files, not {len(self.digests)}"]
-        else:
-            names = [f"the corpus file {path}" for path in files] or ["the corpus"]
-            pairs = zip(names, old.digests, self.digests, strict=True)
-            changes = [f"{name} has changed" for name, then, now in pairs if then != now][:3]
-        options = self.options.items()
-        return changes + [
-            f"{flag(n)} has changed"
-            for n, now in options
-            if _as_list(old.options.get(n)) != _as_list(now)
+    def changes_since(self, old: Self, sources: Sequence[Source]) -> list[str]:
+        changes = [
+            f"{flag(name)} has changed"
+            for name, now in self.options.items()
+            # Version 1 stored the formats that were found, whether or not one was named.
+            if _as_list(old.options.get(name)) != _as_list(now) and (now or name != "input_format")
         ]
+        if self.digests and len(old.digests) != len(self.digests):
+            return [f"the corpus had {len(old.digests)} files, not {len(self.digests)}", *changes]
+        names = [f"the corpus file {path}" for path in _corpus_files(sources)] or ["the corpus"]
+        files = zip(names, old.digests, self.digests, strict=False)
+        return [f"{name} has changed" for name, then, now in files if then != now][:3] + changes
 
 
 def _as_list(value: object) -> list[object]:
@@ -73,7 +73,7 @@ def _as_list(value: object) -> list[object]:
     return list(value) if isinstance(value, list | tuple) else [value] if value else []
 
 
-def corpus_files(sources: Sequence[Source]) -> list[Path]:
+def _corpus_files(sources: Sequence[Source]) -> list[Path]:
     """The inputs that can be read twice, or none if any cannot."""
     paths = dict.fromkeys(source.path for source in sources)
     files = [path for path in paths if path and path.is_file()]
@@ -85,18 +85,33 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+@dataclass(frozen=True)
+class Run:
+    """All that is settled before the first step. Version 1 has no `asked` and no `text`."""
+
+    corpus: EncodedCorpus
+    settings: Settings
+    asked: list[str]
+    """The settings that the user chose, as against the defaults."""
+    text: Record | None
+    fingerprint: Fingerprint
+
+
 class Checkpoint:
     def __init__(self, model: Path) -> None:
         model = model.resolve()
         self.folder = model.with_name(f"{model.name}.checkpoint")
-        self.corpus_path = self.folder / "corpus.int32"
-        self.scratch_path = self.folder / "scratch.int32"
+        self.new_corpus = self.folder / "new-corpus.int32"
+        """Where a run encodes its corpus, so that an older run stays until this one can start."""
+        self.finished_model = self.folder / "finished"
+        """Where a model waits if it could not take its own name."""
+        self._corpus = self.folder / "corpus.int32"
         self._plan = self.folder / "plan.json"
         self._vocabulary = self.folder / "vocabulary.npz"
         self._state = self.folder / "state.npz"
 
     @property
-    def has_plan(self) -> bool:
+    def has_run(self) -> bool:
         return self._plan.exists()
 
     @property
@@ -105,7 +120,7 @@ class Checkpoint:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Keep other runs out. On leaving, the folder goes unless it holds a plan."""
+        """Keep other runs out. On leaving, the folder goes unless it holds a run."""
         lock_path = self.folder / "lock"
         lock = filelock.FileLock(lock_path, blocking=False)
         with writing(self.folder):
@@ -128,15 +143,25 @@ class Checkpoint:
                 self.folder.rmdir()
 
     def discard(self) -> None:
-        for path in (self._plan, self._state, self._vocabulary, self.corpus_path):
+        for path in (self._plan, self._state, self._vocabulary, self._corpus):
             path.unlink(missing_ok=True)
+        shutil.rmtree(self.finished_model, ignore_errors=True)
 
-    def save_plan(
-        self, corpus: EncodedCorpus, settings: Settings, fingerprint: Fingerprint
-    ) -> None:
-        vocabulary = corpus.vocabulary
-        words = np.frombuffer("\n".join(vocabulary.words).encode(), np.uint8)
-        arrays: dict[str, np.ndarray] = {"words": words, "counts": vocabulary.counts}
+    def make_room(self, size: int) -> None:
+        """Give up the checkpoint where only that lets a finished model of `size` bytes be saved."""
+        held = sum(path.stat().st_size for path in (self._corpus, self._state) if path.exists())
+        if size - held < shutil.disk_usage(self.folder).free < size:
+            self.discard()
+
+    def begin(self, run: Run) -> Run:
+        """Put a run whose corpus is in `new_corpus` in the place of any older one."""
+        self.discard()
+        corpus, vocabulary = run.corpus.moved_to(self._corpus), run.corpus.vocabulary
+        words = "\n".join(vocabulary.words).encode()
+        arrays: dict[str, np.ndarray] = {
+            "words": np.frombuffer(words, np.uint8),
+            "counts": vocabulary.counts,
+        }
         if vocabulary.column_counts is not None:
             arrays["column_counts"] = vocabulary.column_counts
         with atomic_file(self._vocabulary) as file:
@@ -144,51 +169,77 @@ class Checkpoint:
         plan = {
             "format_version": FORMAT_VERSION,
             "corpus": {"length": corpus.length, "checksum": corpus.checksum()},
+            "words_checksum": zlib.crc32(words),
             "census": {**corpus.figures(), "pairs": corpus.pairs and asdict(corpus.pairs)},
-            "settings": settings,
-            "origin": asdict(fingerprint),
+            "settings": run.settings,
+            "asked": run.asked,
+            "text": run.text,
+            "origin": asdict(run.fingerprint),
         }
         with atomic_file(self._plan) as file:
             file.write(json.dumps(plan, indent=2).encode())
+        return Run(corpus, run.settings, run.asked, run.text, run.fingerprint)
 
-    def load_plan(self) -> tuple[EncodedCorpus, Settings, Fingerprint]:
+    def load_run(self) -> Run:
         with self._reading():
             plan = json.loads(self._plan.read_bytes())
-            if plan["format_version"] != FORMAT_VERSION:
+            if plan["format_version"] > FORMAT_VERSION:
                 raise W2VError(f"{self.folder} needs a newer w2v. To discard it, add --restart.")
             with np.load(self._vocabulary) as arrays:
-                words = arrays["words"].tobytes().decode().split("\n")
-                vocabulary = Vocabulary(words, arrays["counts"], arrays.get("column_counts"))
-            figures, length = plan["census"], plan["corpus"]["length"]
-            figures["pairs"] = figures["pairs"] and PairLayout(**figures["pairs"])
-            corpus = EncodedCorpus(self.corpus_path, length, vocabulary, **figures)
+                words = arrays["words"].tobytes()
+                counts = arrays["counts"], arrays.get("column_counts")
+            if plan.get("words_checksum", zlib.crc32(words)) != zlib.crc32(words):
+                raise ValueError("its vocabulary is another run's")
+            figures = plan["census"]
+            if pairs := figures.pop("pairs"):
+                pairs = PairLayout(
+                    checked(WindowOptions, pairs["options"]), pairs["longest_example"]
+                )
+            vocabulary = Vocabulary(words.decode().split("\n"), *counts)
+            length = plan["corpus"]["length"]
+            corpus = EncodedCorpus(self._corpus, length, vocabulary, **figures, pairs=pairs)
             if corpus.checksum() != plan["corpus"]["checksum"]:
                 raise ValueError("its corpus has changed")
-            loss = LOSSES[plan["settings"]["loss"]]
-            settings = {name: v for name, v in plan["settings"].items() if loss.allows(name)}
-            return corpus, check_options(settings), Fingerprint(**plan["origin"])
+            corpus.verify()
+            settings = stored_settings(
+                plan["settings"], has_window=not pairs or "window" in pairs.options
+            )
+            origin, text = plan["origin"], plan.get("text")
+            fingerprint = Fingerprint(list(map(str, origin["digests"])), dict(origin["options"]))
+            return Run(
+                corpus, settings, list(plan.get("asked", [])), text and dict(text), fingerprint
+            )
 
     def save_state(self, trainer: Trainer) -> None:
-        with atomic_file(self._state) as file, self.corpus_path.open("r+b") as corpus:
+        with atomic_file(self._state) as file, self._corpus.open("r+b") as corpus:
             os.fsync(corpus.fileno())  # Left until now, since a short run never needs it.
-            np.savez(file, allow_pickle=False, **trainer.state())
+            np.savez(file, allow_pickle=False, plan=self._plan_checksum(), **trainer.state())
 
     def load_state(self, trainer: Trainer) -> None:
         with self._reading(), np.load(self._state) as saved:
+            if "plan" in saved and saved["plan"] != self._plan_checksum():
+                raise ValueError("its state does not belong to its plan")
             trainer.restore(saved)
+
+    def _plan_checksum(self) -> int:
+        return zlib.crc32(self._plan.read_bytes())
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
+        faults = (LookupError, TypeError, ValueError, AttributeError, EOFError, zipfile.BadZipFile)
         try:
             yield
-        except (OSError, EOFError, zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
+        except (OSError, UsageError, *faults) as error:
             raise W2VError(
-                f"Cannot read {self.folder}: {error}. To discard it, add --restart."
+                f"{self.folder} is damaged: {str(error).rstrip('.')}. To discard it, add --restart."
             ) from None
 
     def _remove_leftovers(self) -> None:
-        if not self.has_plan:
+        if not self.has_run:
             self.discard()
-        self.scratch_path.unlink(missing_ok=True)
-        for path in self.folder.glob(".w2v-*.tmp"):
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        for path in (
+            self.new_corpus,
+            self.folder / "scratch.int32",
+            *self.folder.glob(".w2v-*.tmp"),
+        ):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)

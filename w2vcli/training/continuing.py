@@ -1,82 +1,105 @@
-"""Training on from an earlier model or a vector file (`--from`).
+"""Training on from a base model or a vector file (`--from`).
 
-Only the words of the new text are trained. The others rejoin them afterwards, unchanged.
+Training sees only the new text, so by itself it would forget the old. Each word therefore ends at
+the average of its old and its retrained rows, weighted by how often each text has the word.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.search import Floats
-from w2vcli.model.subwords import SCHEME
+from w2vcli.model.search import Doubles, Floats
 from w2vcli.training.weights import Weights
 
-_LARGE_CORPUS = 100_000_000
+_USUAL_MIN_COUNT = 5
 
 
-def tokens_seen(base: Embeddings) -> int:
-    """How much text the model has behind it. A vector file does not say, and is taken for large."""
-    return int(0 if base.counts is None else base.counts.sum()) or _LARGE_CORPUS
+def counts_seen(base: Embeddings) -> Doubles:
+    """How often the base has seen each word.
+
+    A vector file has no counts, nor has a model for the words that it took from one. They are
+    estimated by Zipf's law, as if the last word had just reached the usual minimum count.
+    """
+    counts = np.zeros(len(base)) if base.counts is None else base.counts.astype(np.float64)
+    if not counts.all():
+        counts += _USUAL_MIN_COUNT * len(base) / np.arange(1, len(base) + 1)
+    return counts
 
 
-def copy_known_rows(base: Embeddings, vocabulary: Vocabulary, start: Weights) -> None:
-    """Overwrite the starting weights with those that the base model has."""
+def with_known_rows(base: Embeddings, words: Sequence[str], start: Weights) -> Weights:
+    """Overwrite the starting weights of `words` with the rows that the base has."""
     old = Weights.of_model(base)
-    mine, theirs = _shared(vocabulary.words, base.words)
-    start.inputs[mine] = old.inputs[theirs]
-    if start.outputs is not None and old.outputs is not None:
-        start.outputs[mine] = old.outputs[theirs]
-    if start.output_bias is not None and old.output_bias is not None:
-        start.output_bias[mine] = old.output_bias[theirs]
-    if start.hidden_bias is not None and old.hidden_bias is not None:
-        start.hidden_bias[:] = old.hidden_bias
-    if start.ngram_names and base.subwords and base.subwords.scheme == SCHEME:
-        mine, theirs = _shared(start.ngram_names, old.ngram_names)
+    mine, theirs = _shared(words, base.words)
+    for name in ("inputs", "outputs", "output_bias"):
+        if getattr(start, name) is not None and getattr(old, name) is not None:
+            getattr(start, name)[mine] = getattr(old, name)[theirs]
+    mine, theirs = _shared(start.ngram_names, old.ngram_names)
+    if mine:
         start.ngrams[mine] = old.ngrams[theirs]
+    has_bias = start.hidden_bias is not None and old.hidden_bias is not None
+    return replace(start, hidden_bias=old.hidden_bias) if has_bias else start
 
 
-def rejoin(base: Embeddings, vocabulary: Vocabulary, new: Weights) -> tuple[Vocabulary, Weights]:
-    """The trained words and the base model's others, as one vocabulary with summed counts."""
+def merge_with_base(
+    base: Embeddings, vocabulary: Vocabulary, new: Weights, base_weight: float
+) -> tuple[Vocabulary, Weights]:
+    """The words of both texts with their summed counts, and their averaged weights."""
     old = Weights.of_model(base)
     old_counts = np.zeros(len(base), np.int64) if base.counts is None else base.counts
     counts = dict(zip(base.words, old_counts.tolist(), strict=True))
     for word, count in zip(vocabulary.words, vocabulary.counts.tolist(), strict=True):
         counts[word] = counts.get(word, 0) + count
-    # A vector file has no counts, so its own order of frequency is kept among ties.
-    by_spelling = sorted(counts) if old_counts.any() else counts
-    words = sorted(by_spelling, key=lambda word: -counts[word])
+    # Without counts, a vector file's own order of frequency is kept among ties.
+    words = sorted(sorted(counts) if old_counts.all() else counts, key=lambda word: -counts[word])
 
-    def by_word(before: Floats | None, after: Floats | None) -> Floats | None:
-        return (
-            None if after is None else _overlay(words, base.words, before, vocabulary.words, after)
-        )
+    seen = base_weight * counts_seen(base)
+    mine, theirs = _shared(vocabulary.words, base.words)
+    word_shares = vocabulary.counts[mine] / (vocabulary.counts[mine] + seen[theirs])
+    text_share = vocabulary.counts.sum() / (vocabulary.counts.sum() + seen.sum())
+
+    def by_word(before: Floats | None, after: Floats) -> Floats:
+        return _average(words, base.words, before, vocabulary.words, after, word_shares)
 
     ngrams = list(dict.fromkeys([*new.ngram_names, *old.ngram_names])) if new.ngram_names else []
+    hidden_bias = new.hidden_bias
+    if hidden_bias is not None and old.hidden_bias is not None:
+        hidden_bias = old.hidden_bias + np.float32(text_share) * (hidden_bias - old.hidden_bias)
     weights = Weights(
-        _overlay(words, base.words, old.inputs, vocabulary.words, new.inputs),
-        by_word(old.outputs, new.outputs),
-        new.hidden_bias,
-        by_word(old.output_bias, new.output_bias),
+        by_word(old.inputs, new.inputs),
+        None if new.outputs is None else by_word(old.outputs, new.outputs),
+        hidden_bias,
+        None if new.output_bias is None else by_word(old.output_bias, new.output_bias),
         ngrams,
-        _overlay(ngrams, old.ngram_names, old.ngrams, new.ngram_names, new.ngrams),
+        _average(ngrams, old.ngram_names, old.ngrams, new.ngram_names, new.ngrams, text_share),
     )
     return Vocabulary(words, np.array([counts[word] for word in words])), weights
 
 
-def _overlay(
+def _average(
     names: Sequence[str],
     old_names: Sequence[str],
     old_rows: Floats | None,
     new_names: Sequence[str],
     new_rows: Floats,
+    new_shares: Doubles | float,
 ) -> Floats:
+    """A row for each of `names`. One that is both old and new takes its share of the change."""
     rows = np.zeros((len(names), *new_rows.shape[1:]), np.float32)
-    for source_names, source in ((old_names, old_rows), (new_names, new_rows)):
-        mine, theirs = _shared(names, source_names)
-        if source is not None and mine:
-            rows[mine] = source[theirs]
+    places, kept = _shared(names, old_names)
+    if old_rows is not None and kept:
+        rows[places] = old_rows[kept]
+    retrained, known = _shared(new_names, old_names)
+    if old_rows is not None and known:
+        undone = ((new_rows[retrained] - old_rows[known]).T * (1 - new_shares)).T
+        # Retraining also shifts all rows together. New rows must not keep that shift while the
+        # others lose it, or they would be nearest to each other whatever they mean.
+        shift = undone.mean(axis=0)
+        new_rows = new_rows - shift.astype(np.float32)
+        new_rows[retrained] -= undone - shift
+    rows[_shared(new_names, names)[1]] = new_rows
     return rows
 
 

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from w2vcli.corpus.encoded import PairLayout
 from w2vcli.corpus.vocabulary import Counts
 from w2vcli.corpus.window_options import WindowOptions
-from w2vcli.errors import UsageError
+from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.options import checked, declared, declared_defaults, flag
-from w2vcli.training.continuing import tokens_seen
+from w2vcli.training.continuing import counts_seen
 from w2vcli.training.options import (
     LOSSES,
     SOFTMAX,
@@ -21,6 +21,7 @@ from w2vcli.training.options import (
     check_options,
     possible_losses,
 )
+from w2vcli.training.weights import Weights
 
 TINY_TOKENS, TINY_WORDS = 2_000, 400
 """Up to this size the exact softmax is quick, and sampling would only add noise."""
@@ -63,11 +64,27 @@ def resolve(
     if own_pairs:  # 5. Own pairs may join two kinds of thing, such as users and songs.
         settings = filled(settings, {"min_count": 1, "vectors": "input"})
     # 6. The size of the corpus, and 7. the declared defaults.
-    settings = _by_size(settings, tokens, counts, tokens_seen(base) if base else 0)
+    settings = _by_size(settings, tokens, counts, int(counts_seen(base).sum()) if base else 0)
     settings = filled(settings, declared_defaults(Settings))
     if own_pairs:
         del settings["window"]
     return check_options(settings)
+
+
+def chosen_settings(asked: TrainOptions) -> Settings:
+    """The settings that the user chose, by name or through a preset."""
+    return filled(_only_settings(asked), PRESETS.get(asked.get("preset", ""), {}))
+
+
+def check_base(base: Embeddings, name: str, asked: TrainOptions) -> None:
+    """Refuse a model that training cannot go on from, before the corpus is read."""
+    if asked.get("dim", base.dim) != base.dim:
+        raise UsageError(f"--dim {asked['dim']} does not fit {name}, with {base.dim}.")
+    try:
+        _inherited(base)
+        Weights.check_model(base)
+    except W2VError as error:
+        raise W2VError(f"{name} is damaged: {error}") from None
 
 
 def filled(settings: Settings, suggested: Settings) -> Settings:
@@ -107,10 +124,10 @@ def _inherited(base: Embeddings) -> Settings:
     if "settings" not in base.info:
         return Settings(loss="negative", subwords=False, vectors="input", center=False)
     names = [name for name, option in declared(Settings).items() if option.inherited]
-    kept = _only_settings({name: base.info["settings"].get(name) for name in names})
+    kept: Settings = check_options({name: base.info["settings"].get(name) for name in names})
     if kept.get("bias") is False and kept.get("activation") == "linear":
         # A tiny corpus got the plain softmax unasked, and the new text may be too large for it.
-        del kept["loss"], kept["bias"], kept["activation"]
+        kept = _only_settings({**kept, "loss": None, "bias": None, "activation": None})
     return kept
 
 

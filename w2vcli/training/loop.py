@@ -11,6 +11,8 @@ from typing import Protocol
 import numpy as np
 
 from w2vcli.corpus.encoded import EncodedCorpus
+from w2vcli.corpus.vocabulary import Vocabulary
+from w2vcli.corpus.windows import find_roles
 from w2vcli.errors import W2VError
 from w2vcli.progress import EpochEnded, Progress, Report, ignore
 from w2vcli.training.hogwild import Hogwild
@@ -23,6 +25,10 @@ from w2vcli.training.softmax import ExactSoftmax
 from w2vcli.training.weights import Weights
 
 _LARGEST_WEIGHT = 1_000
+
+
+class StoppedError(W2VError):
+    """Training ended early, because a signal came to this process or to another rank."""
 
 
 class Learner(Protocol):
@@ -43,7 +49,7 @@ class Trainer:
     """A learner and its place in the schedule."""
 
     def __init__(self, corpus: EncodedCorpus, settings: Settings, cluster: Cluster) -> None:
-        self._settings, self._cluster = settings, cluster
+        self._settings, self.cluster = settings, cluster
         self._schedule = schedule = Schedule(corpus, settings)
         threads = settings["workers"] // cluster.size
         self.learner: Learner
@@ -69,7 +75,11 @@ class Trainer:
         for name, array in self.state().items():
             if (values := saved[name]).shape != array.shape:
                 raise ValueError(f"its {name} do not fit its settings")
+            if values.dtype != array.dtype or np.isnan(values.max()):
+                raise ValueError(f"its {name} are not numbers of the right kind")
             array[...] = values
+        if not 0 <= self._step <= self._schedule.steps or self._loss_sums[:, 1].min() < 0:
+            raise ValueError("its step is not one of this run")
 
     def run(
         self,
@@ -84,7 +94,7 @@ class Trainer:
         tokens = int(schedule.vocabulary.counts.sum()) * epochs
         while (step := int(self._step)) < schedule.steps:
             report(Progress("Training", tokens * step // schedule.steps, tokens, "words"))
-            self._cluster.add_up(wishes_to_stop := np.array([float(stopping())]))
+            self.cluster.add_up(wishes_to_stop := np.array([float(stopping())]))
             if wishes_to_stop[0]:
                 self._check_weights()
                 return False
@@ -103,9 +113,30 @@ class Trainer:
             if self._step == epoch_end and predictions:
                 report(EpochEnded(epoch + 1, epochs, float(loss / predictions)))
         self._check_weights()
-        if not schedule.loss.is_exact and self.losses()[-1] > self._worst_loss():
+        if self.losses()[-1] > self._worst_loss() and not schedule.loss.is_exact:
             raise self._diverged()
         return True
+
+    def trained_words(self) -> tuple[Vocabulary, Weights]:
+        """The words whose vectors were trained, and their weights.
+
+        A word that is always alone on its line, or only on the other side of the user's pairs,
+        would keep its random starting vector.
+        """
+        schedule, windows = self._schedule, self._schedule.chunks.windows
+        as_centre, as_context = find_roles(schedule.chunks.corpus, windows)
+        # Contexts predict the centre, except in the textbook's skip-gram.
+        centre_is_input = schedule.loss.is_exact and not (windows.cbow or windows.explicit)
+        trained = (
+            as_centre if centre_is_input != (self._settings["vectors"] == "output") else as_context
+        )
+        vocabulary, weights = schedule.vocabulary, self.learner.get_weights()
+        if trained.all():
+            return vocabulary, weights
+        rows = np.flatnonzero(trained)
+        return Vocabulary(
+            [vocabulary.words[row] for row in rows], vocabulary.counts[rows]
+        ), weights.of_words(rows)
 
     def losses(self) -> list[float]:
         """The mean loss of each epoch. One that subsampling left empty repeats the one before."""
@@ -139,7 +170,7 @@ class Trainer:
 
 @contextmanager
 def deferred_signals() -> Iterator[Callable[[], bool]]:
-    """Hold back Ctrl-C and SIGTERM until the block ends. Yields a test for whether one has come.
+    """Hold back Ctrl-C, SIGTERM and SIGHUP until the block ends. Yields a test for them.
 
     A second Ctrl-C is delivered at once.
     """
@@ -153,14 +184,23 @@ def deferred_signals() -> Iterator[Callable[[], bool]]:
             raise KeyboardInterrupt
         received.append(number)
 
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    numbers = [n for n in signal.Signals if n.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    handlers = {number: signal.getsignal(number) for number in numbers}
     held = {n: handler for n, handler in handlers.items() if handler not in (None, signal.SIG_IGN)}
     for number in held:
         signal.signal(number, hold)
     try:
         yield lambda: bool(received)
+    except StoppedError:
+        if not received:
+            raise
+        stopped = True
+    else:
+        stopped = False
     finally:
         for number, handler in held.items():
             signal.signal(number, handler)
     if received:
         signal.raise_signal(received[0])
+    if stopped:  # The caller's own handler has let the process live.
+        raise StoppedError("Training was stopped by a signal.")

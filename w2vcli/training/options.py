@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError
-from w2vcli.options import Option, PathLike, checked, declared, flag
+from w2vcli.options import Option, PathLike, checked, declared, declared_defaults, flag
 
 _BY_SIZE = "by corpus size"
 _learning = partial(Option, panel="Learning")
@@ -95,6 +95,10 @@ class TrainOptions(Settings, total=False):
         PathLike,
         _long_runs("Go on from a model or vector file.", flag="--from", metavar="MODEL"),
     ]
+    base_weight: Annotated[
+        float,
+        _long_runs("With --from: how much the old text counts beside the new.", 0, 1e9, default=1),
+    ]
     checkpoint_every: Annotated[
         float, _long_runs("The time between checkpoints.", default=300, metavar="SECONDS")
     ]
@@ -102,7 +106,10 @@ class TrainOptions(Settings, total=False):
         bool, _long_runs("Go on from the checkpoint, if there is one.", flag="--resume")
     ]
     restart: Annotated[
-        bool, _long_runs("Discard the checkpoint, if there is one.", flag="--restart")
+        bool,
+        _long_runs(
+            "Discard the checkpoint; with --resume, only one that does not fit.", flag="--restart"
+        ),
     ]
 
 
@@ -161,3 +168,20 @@ def settings_json(settings: Settings) -> dict[str, object]:
     """The settings that apply to the loss, in the order of their declaration."""
     loss = LOSSES[settings["loss"]]
     return {name: settings.get(name) for name in declared(Settings) if loss.allows(name)}
+
+
+def stored_settings(stored: Mapping[str, object], has_window: bool) -> Settings:
+    """Check settings that were read from a file. An option that came later takes its default."""
+    loss = LOSSES[str(stored["loss"])]
+    values = declared_defaults(Settings) | {
+        name: stored[name] for name in stored.keys() & declared(Settings)
+    }
+    settings = check_options({name: value for name, value in values.items() if loss.allows(name)})
+    if not has_window:
+        settings.pop("window", None)
+    optional = {"max_vocab"} if has_window else {"max_vocab", "window"}
+    if lacking := [
+        n for n, value in settings_json(settings).items() if value is None and n not in optional
+    ]:
+        raise UsageError(f"{flag(lacking[0])} has no value.")
+    return settings

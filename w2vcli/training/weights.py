@@ -64,24 +64,48 @@ class Weights:
         words, counts = vocabulary.words, vocabulary.counts
         return Embeddings(words, vectors, counts, info, losses, subwords, weights)
 
+    @staticmethod
+    def check_model(model: Embeddings) -> None:
+        """Refuse a model whose further matrices do not fit its vectors, or are not finite."""
+        shapes = {
+            "shift": (1, model.dim),
+            "hidden_bias": (1, model.dim),
+            "output_bias": (1, len(model)),
+        }
+        arrays = {"vectors": model.vectors, **model.weights}
+        for name, array in arrays.items():
+            if array.shape != shapes.get(name, model.vectors.shape):
+                raise W2VError(
+                    f"{name}.npy has the shape {array.shape}, which does not fit its words."
+                )
+        for name, array in (
+            arrays | ({"n-grams": model.subwords.vectors} if model.subwords else {})
+        ).items():
+            if array.size and not np.isfinite([array.min(), array.max()]).all():
+                raise W2VError(f"some of its {name} values are not finite.")
+        other = {"output": "input", "mean": "output"}.get(_vectors_choice(model))
+        if other and other not in model.weights:
+            raise W2VError(f"it lacks {other}.npy.")
+
     @classmethod
     def of_model(cls, model: Embeddings) -> Self:
-        """The reverse of `to_model`. A vector file gives input rows alone."""
-        model.check_finite()
-        kept = model.weights
-        if "shift" not in kept:
-            return cls(model.vectors, None)
-        vectors, choice = model.vectors - kept["shift"], model.info["settings"]["vectors"]
-        inputs, outputs = vectors, kept.get("output")
+        """The reverse of `to_model`. Where a model has no output rows, its input rows stand in."""
+        kept, choice = model.weights, _vectors_choice(model)
+        vectors = model.vectors - kept["shift"] if "shift" in kept else model.vectors
+        inputs, outputs = vectors, kept.get("output", vectors)
         if choice == "output":
             inputs, outputs = kept["input"], vectors
         elif choice == "mean":
-            inputs = 2 * vectors - kept["output"]
+            inputs = 2 * vectors - outputs
         hidden, output = (kept[n][0] if n in kept else None for n in ("hidden_bias", "output_bias"))
         weights = cls(inputs, outputs, hidden, output)
-        if model.subwords is None:
+        if model.subwords is None or model.subwords.scheme != SCHEME:
             return weights
         return replace(weights, ngram_names=model.subwords.ngrams, ngrams=model.subwords.vectors)
+
+
+def _vectors_choice(model: Embeddings) -> str:
+    return str(model.info.get("settings", {}).get("vectors")) if model.weights else "input"
 
 
 def padded(dim: int) -> int:
