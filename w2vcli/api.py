@@ -13,12 +13,15 @@ if TYPE_CHECKING:
     from w2vcli.errors import UsageError, W2VError
     from w2vcli.export.explorer import write_explorer
     from w2vcli.export.projector import write_projector
+    from w2vcli.export.vector_files import write_vector_file
     from w2vcli.model.embeddings import Embeddings
     from w2vcli.model.evaluation import evaluate
     from w2vcli.model.loading import load
     from w2vcli.model.lookup import UnknownWordError
-    from w2vcli.model.vector_files import write_vector_file
+    from w2vcli.model.text_search import search
+    from w2vcli.model.text_vectors import write_text_vectors
     from w2vcli.text.settings import TextSettings
+    from w2vcli.text.strings import tokenize
     from w2vcli.text.tokenize import write_tokens
     from w2vcli.training.train import train
 
@@ -31,11 +34,14 @@ __all__ = [
     "WindowOptions",
     "evaluate",
     "load",
+    "search",
+    "tokenize",
     "train",
     "write_explorer",
     "write_pairs",
     "write_phrases",
     "write_projector",
+    "write_text_vectors",
     "write_tokens",
     "write_vector_file",
 ]
@@ -49,7 +55,10 @@ _MODULES = {
     "write_pairs": "corpus.pair_writing",
     "write_projector": "export.projector",
     "write_explorer": "export.explorer",
-    "write_vector_file": "model.vector_files",
+    "write_vector_file": "export.vector_files",
+    "write_text_vectors": "model.text_vectors",
+    "search": "model.text_search",
+    "tokenize": "text.strings",
     "Embeddings": "model.embeddings",
     "TextSettings": "text.settings",
     "WindowOptions": "corpus.window_options",

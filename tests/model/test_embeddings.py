@@ -1,3 +1,4 @@
+import pickle
 import unicodedata
 
 import numpy as np
@@ -18,6 +19,7 @@ from tests.model.samples import (
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model import search
 from w2vcli.model.embeddings import Embeddings
+from w2vcli.model.loading import load
 from w2vcli.model.lookup import QueryError, UnknownWordError, join_arguments, parse
 from w2vcli.model.subwords import SCHEME, Subwords, ngrams_of
 
@@ -30,6 +32,49 @@ def test_a_model_reads_like_a_mapping():
     assert model.similarity("king", "queen") == pytest.approx(0.5)
     with pytest.raises(KeyError, match=r'^"prince" is not'):
         model["prince"]
+
+
+def test_a_list_of_words_gives_a_matrix_and_the_index_their_rows():
+    model = royal()
+    assert model[["Queen", "king"]].tolist() == [ROYAL["queen"], ROYAL["king"]]
+    assert model[[]].shape == (0, 5)
+    assert [model.index[word] for word in model] == list(range(len(model)))
+
+
+def test_a_vector_has_neighbours_too():
+    model = royal()
+    assert model.neighbors(model["king"], 3)[0] == ("king", pytest.approx(1))
+    assert dict(model.neighbors(model["king"], 3)[1:]) == pytest.approx(
+        dict(model.neighbors("king", 2))
+    )
+    assert model.neighbors([0, 0, 0, 0, 2], 1, "euclidean") == [("น้ำ", 1)]
+    for wrong in ([1, 2], ["king"] * 5, [np.nan] * 5, [0] * 5):
+        with pytest.raises(W2VError):
+            model.neighbors(wrong)
+
+
+@pytest.mark.parametrize("counts", [[9, 5, 5, 1], [5, 1, 9, 5]])
+def test_min_count_leaves_out_rare_neighbours_but_not_rare_queries(counts):
+    table = {"a": [1, 0], "b": [1, 1], "c": [0, 1], "d": [-1, 1]}
+    model = model_of(table, counts=np.array(counts))
+    for word in table:
+        common = [n for n in model.neighbors(word) if counts[model.index[n.word]] >= 5]
+        assert model.neighbors(word, min_count=5) == common
+    with pytest.raises(UsageError, match="The most is 9"):
+        model.neighbors("a", min_count=10)
+    with pytest.raises(UsageError, match="has none"):
+        model_of(table).answers(["a"], min_count=2)
+
+
+def test_a_loaded_model_can_be_pickled_after_use(tmp_path):
+    royal_with_subwords().save(tmp_path / "m")
+    model = load(tmp_path / "m")
+    before = model.embed(["the queens"])
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).embed(["the queens"]), before)
+
+
+def test_words_that_are_typed_with_spaces_are_not_found_without():
+    assert "anyone" not in model_of({"any_one": [1]})
 
 
 def test_changing_a_looked_up_vector_leaves_the_model_alone():
@@ -163,6 +208,12 @@ def test_words_and_vectors_must_match():
         (unicodedata.normalize("NFD", "물"), "물"),
         ("\u09af\u09bc", "\u09df"),
         ("\u09df", "\u09af\u09bc"),
+        ("\u11ab", "ㄴ"),
+        ("\u11b8니다", "ㅂ니다"),
+        ("แลนด์_บริดจ์", "แลนด์บริดจ์"),
+        ("แลนด์_บริดจ์", "เเลนด์บริดจ์"),
+        ("โควิด_19", "โควิด19"),
+        ("人工_智能", "人工智能"),
     ],
 )
 def test_a_word_is_found_by_another_spelling(stored, typed):
@@ -179,10 +230,17 @@ def test_the_exact_spelling_wins_and_an_ambiguous_one_is_not_guessed():
 @pytest.mark.parametrize(
     ("word", "changes", "reason"),
     [
-        ("kign", {}, r"fewer than 3 times \(--min-count\)\. Near spellings: king"),
+        ("kign", {}, r"fewer than 3 times \(--min-count\) or only outside.* Near spellings: king"),
         ("x", {"settings": {"max_vocab": len(ROYAL)}}, "11 most frequent words"),
-        ("x", {"corpus": {"distinct_words": len(ROYAL)}}, "not in the corpus"),
-        ("x", {"text": {"stopwords": "gone.txt"}}, "stop word in gone.txt"),
+        ("x", {"corpus": {"input": "text", "distinct_words": 11}}, "not in the corpus"),
+        ("x", {"text": {"stopwords": "gone.txt"}}, r"removed by --stopwords\.$"),
+        (
+            "x",
+            {"corpus": {"input": "tokens", "distinct_words": 40}},
+            "model. It may be .* left out",
+        ),
+        ("x", {"settings": {"min_count": 3, "from": "old.w2v"}}, r"not in the model\.$"),
+        ("แมวกินน้ำ", {"corpus": {}}, r"not in the model\."),
         ("?", {}, "--keep-punctuation"),
         ("แมวกินน้ำ", {}, r"cut into แมว \| "),
         ("king,man", {}, r'"king \+ man". Near spellings: king'),

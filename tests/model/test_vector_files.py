@@ -76,6 +76,12 @@ def test_every_layout_loads_whatever_its_name(read, layout):
         (ROWS + b"dog 1 nan\n", 'line 3: a value of "dog"'),
         (ROWS + b"dog 1 1e39\n", 'line 3: a value of "dog"'),
         (TEXT.decode().encode("tis-620"), "line 2: the word is not UTF-8"),
+        (b"3 3\ncat 0.1,0.2,0.3\ndog 0.1,0.2,0.4\ncar 0.9,0.1,0.0\n", "line 2: .* commas"),
+        (b"1 2\ncat 0,125 -0,5\n", "line 2: .* commas"),
+        (b"1 2\ncat [0.1, 0.2]\n", "line 2: .* commas"),
+        (b"cat,0.1,0.2\n", "line 1: .* commas"),
+        (b"50 2\n" + b"".join(b"w%02d abcdefgh\n" % n for n in range(50)), "line 2: expected"),
+        (ROWS * 100 + b"caf\xe9 1 2\n" * 11, "line 201: .* 11 of .* another encoding"),
         (TEXT.replace(b"\n", b"\r"), "CR"),
         (gzip.compress(TEXT)[:-9], "truncated"),
     ],
@@ -108,6 +114,18 @@ def test_the_first_of_a_repeated_word_is_kept_and_reported(read):
     assert '"a"' in notes[0].text
 
 
+@pytest.mark.parametrize("word", [b"", b"caf\xe9"])
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize("binary", [False, True])
+def test_a_row_with_no_usable_word_is_passed_over(read, word, place, binary):
+    rows = PACKED[:] if binary else ROWS.splitlines(keepends=True)
+    rows.insert(place, word + b" " + (struct.pack("<2f", 7, 8) if binary else b"7 8\n"))
+    notes = []
+    model = read(b"3 2\n" + b"".join(rows), report=notes.append)
+    assert (model.words, model.vectors.tolist()) == (["แมว", "cat"], [[1, -2.5], [0.5, 3]])
+    assert (f"row {place + 1}:" if binary else f"line {place + 2}:") in notes[0].text
+
+
 def test_the_quirks_of_glove_and_word2vec_c_are_read(read):
     assert read(TEXT + b"<unk> 0 0\n").words[-1] == "<unk>"
     cut_word = ("ก" * 40).encode()[:98]
@@ -136,7 +154,7 @@ def test_a_damaged_file_is_named_or_gives_finite_vectors(read, layout, data):
 
 
 GENSIM_FILES = [
-    *GENSIM_DATA.glob("*.vec"),
+    *(path for path in GENSIM_DATA.glob("*.vec") if "polarity" not in path.name),
     *GENSIM_DATA.glob("*.cbow1_*.txt"),
     *GENSIM_DATA.glob("*_vectors.bin"),
     *GENSIM_DATA.glob("high_precision.kv.*"),
@@ -145,10 +163,7 @@ GENSIM_FILES = [
 ]
 GENSIM_FAULTS = {
     "pretrained.vec": "1 of the 3 words",
-    "pang_lee_polarity_fasttext.vec": r"line \d+: the word is not UTF-8",
     "w2v_keyedvectors_load_test.modeldata": "line 2: the word is not UTF-8",
-    "lee_fasttext.bin": "fastText model",
-    "toy-model.bin": "fastText model",
     "word2vec_3.3": "pickle",
 }
 

@@ -6,42 +6,57 @@ from typing import Annotated, Literal
 
 import typer
 
-from w2vcli.cli.display import say
+from w2vcli.cli.display import data_output, say
 from w2vcli.cli.options import output_option
 from w2vcli.cli.queries import ModelArgument, open_model
 from w2vcli.errors import UsageError
-from w2vcli.files import check_output_file
 
 
 def export(
     model: ModelArgument,
     output: Annotated[
         Path | None,
-        output_option("Where to write; .gz, .bz2 or .xz compresses."),
+        output_option(
+            "Where to write; .gz, .bz2 or .xz compresses. "
+            "NAME.npy gets the matrix, and NAME.words.txt its words."
+        ),
     ] = None,
     file_format: Annotated[
         Literal["word2vec", "word2vec-binary", "glove"] | None,
         typer.Option(
-            "--format", help="The layout.", show_default="word2vec, or binary for a .bin file"
+            "--format", help="The layout.", show_default="word2vec, or as .bin or .glove says"
+        ),
+    ] = None,
+    top: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Write only the N most frequent words.", show_default="all"
         ),
     ] = None,
 ) -> None:
-    """Write the vectors as word2vec text, word2vec binary or GloVe, without losing a bit.
+    """Write the vectors as word2vec text, word2vec binary, GloVe or .npy, without losing a bit.
 
     Example: w2v export news.w2v -o news.vec
     """
+    from w2vcli.export.vector_files import (
+        check_export,
+        vector_file_chunks,
+        word_list_path,
+        write_vector_file,
+    )
     from w2vcli.model.folder import model_files
-    from w2vcli.model.vector_files import vector_file_chunks, write_vector_file
 
     if output is None:
         if file_format == "word2vec-binary" and sys.stdout.isatty():
             raise UsageError("A terminal cannot show binary vectors. Name a file with -o.")
-        embeddings = open_model(model)
-        sys.stdout.buffer.writelines(vector_file_chunks(embeddings, file_format or "word2vec"))
+        chunks = vector_file_chunks(open_model(model), file_format or "word2vec", top)
+        data_output().writelines(chunks)
         return
-    check_output_file(output, model_files(model))
+    check_export(output, file_format, model_files(model))
     embeddings = open_model(model)
-    written = write_vector_file(embeddings, output, file_format)
-    say(f"Wrote {output}: {len(embeddings):,} words, {embeddings.dim} dimensions, as {written}.")
+    written = write_vector_file(embeddings, output, file_format, top)
+    names = f"{output} and {word_list_path(output)}" if written == "npy" else output
+    words = len(embeddings.words[:top])
+    say(f"Wrote {names}: {words:,} words, {embeddings.dim} dimensions, as {written}.")
     if embeddings.subwords:
         say("The format has no place for subwords, so the file cannot compose unseen words.")

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -18,11 +18,16 @@ if TYPE_CHECKING:
 
 ModelArgument = Annotated[
     Path,
-    typer.Argument(
-        metavar="MODEL", help="A model folder, or a word2vec, GloVe or fastText .vec file."
-    ),
+    typer.Argument(metavar="MODEL", help="A model folder, or a word2vec, GloVe or fastText file."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+PoolingOption = Annotated[
+    Literal["weighted", "mean"] | None,
+    typer.Option(
+        help="How words make a text's vector: rare words count most, or all count alike.",
+        show_default="weighted",
+    ),
+]
 
 
 def open_model(path: Path) -> "Embeddings":
@@ -89,7 +94,7 @@ def _decode(line: bytes, number: int) -> str:
 def _prompted() -> Iterator[list[str]]:
     with suppress(ImportError):
         import readline  # noqa: F401  (gives input() line editing and a history)
-    say("Type a query and press Enter. Ctrl-D ends.")
+    say(f"Type a query and press Enter. {'Ctrl-Z' if os.name == 'nt' else 'Ctrl-D'} ends.")
     while True:
         # input() prompts on stdout, which may be carrying data to a file.
         if not (on_screen := sys.stdout.isatty()):

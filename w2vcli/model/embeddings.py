@@ -1,14 +1,14 @@
-"""A trained or imported model: look words up, and ask for their neighbours."""
+"""A trained or imported model: look words up, ask for their neighbours, and embed texts."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.folder import ModelParts, save_model
@@ -19,8 +19,14 @@ from w2vcli.model.lookup import (
     normalized,
     parse,
 )
-from w2vcli.model.search import Doubles, Floats, Metric, lengths, nearest, unit
+from w2vcli.model.search import Doubles, Floats, Metric, Pooling, Rows, lengths, nearest, unit
 from w2vcli.model.subwords import Subwords
+
+if TYPE_CHECKING:
+    from w2vcli.model.cutting import ModelCutter
+    from w2vcli.model.pooling import WordSpace
+    from w2vcli.text.settings import TextSettings
+    from w2vcli.text.strings import Texts
 
 
 class Neighbor(NamedTuple):
@@ -57,8 +63,10 @@ class Answer:
 class Embeddings(ModelParts):
     """Words, most frequent first, and one row of `vectors` for each.
 
-    `model[word]` is a vector, which a model with subwords composes for an unseen word.
-    `word in model`, `len(model)` and iteration concern the vocabulary alone.
+    `model[word]` is a vector, which a model with subwords composes for an unseen word, and
+    `model[list_of_words]` is a matrix. `word in model`, `len(model)` and iteration concern
+    the vocabulary alone.
+
     `info` holds the settings and corpus figures, `losses` the mean loss of each epoch, and
     `weights` the matrices that further training needs.
     """
@@ -82,6 +90,16 @@ class Embeddings(ModelParts):
         self.spellings = Spellings(words)
         self._unknown_words = UnknownWords(words, self.spellings, self.info)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle or a copy holds the parts, without the indexes and tokenizers made since."""
+        parts = self.words, self.vectors, self.counts, self.info, self.losses
+        return Embeddings, (*parts, self.subwords, self.weights)
+
+    @property
+    def index(self) -> dict[str, int]:
+        """The row of each word, by its exact spelling."""
+        return self.spellings.exact
+
     @property
     def dim(self) -> int:
         return int(self.vectors.shape[1])
@@ -95,8 +113,11 @@ class Embeddings(ModelParts):
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and self.spellings.row(word) is not None
 
-    def __getitem__(self, word: str) -> Floats:
-        return self.lookup(word).vector
+    def __getitem__(self, words: str | Iterable[str]) -> Floats:
+        if isinstance(words, str):
+            return self.lookup(words).vector
+        vectors = [self.lookup(word).vector for word in words]
+        return np.array(vectors, np.float32).reshape(-1, self.dim)
 
     def __repr__(self) -> str:
         subwords = ", with subwords" if self.subwords else ""
@@ -104,7 +125,13 @@ class Embeddings(ModelParts):
 
     def lookup(self, word: str) -> Entry:
         """Find a word by its exact spelling, then its normalised one, then by its subwords."""
+        # fastText composes every spelling that it has not seen, so its models do so here too.
+        is_fasttext = self.subwords is not None and self.subwords.is_hashed
+        if is_fasttext and word not in self.index and (entry := self.compose(word)):
+            return entry
         rows = self.spellings.variants(word)
+        if not rows and (cleaned := self._unknown_words.cleaned_row(word)) is not None:
+            rows = [cleaned]
         if len(rows) == 1:
             return Entry(self.words[rows[0]], np.array(self.vectors[rows[0]]), rows[0])
         if not rows and (entry := self.compose(word)):
@@ -115,37 +142,58 @@ class Embeddings(ModelParts):
         """Build a word's vector from subwords alone, if the model has any n-gram of it."""
         if self.subwords is None or not word:
             return None
-        spelling = normalized(word, keep_case=self._is_cased)
+        # fastText takes a word as it is typed.
+        spelling = word if self.subwords.is_hashed else normalized(word, keep_case=self.is_cased)
         vector = self.subwords.compose(spelling)
         return None if vector is None else Entry(spelling, vector, None)
 
     @cached_property
-    def _is_cased(self) -> bool:
+    def is_cased(self) -> bool:
+        """Whether the vocabulary has capital letters."""
         return any(word != word.lower() for word in self.words)
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words' vectors."""
         return float(np.clip(unit(self[first]) @ unit(self[second]), -1, 1))
 
-    def neighbors(self, query: str, k: int = 10, metric: Metric = "cosine") -> list[Neighbor]:
-        """The words nearest to a word, or to a sum such as "king - man + woman".
+    def neighbors(
+        self,
+        query: str | ArrayLike,
+        k: int = 10,
+        metric: Metric = "cosine",
+        *,
+        min_count: int | None = None,
+    ) -> list[Neighbor]:
+        """The words nearest to a query, nearest first.
 
-        The query's own words are left out.
+        Args:
+            query: A word, a sum such as "king - man + woman", or a vector. The words that a
+                query names are left out of its neighbours.
+            k: How many words to return.
+            metric: "cosine" or "euclidean".
+            min_count: Return only words that the corpus has at least so many times.
         """
-        (answer,) = self.answers([query], k, metric)
+        if not isinstance(query, str):
+            _check_ranking(k, metric)
+            return self._nearest([self._as_target(query, metric)], k, metric, min_count)[0]
+        (answer,) = self.answers([query], k, metric, min_count=min_count)
         if answer.error:
             raise answer.error
         return answer.neighbors
 
     def answers(
-        self, queries: Iterable[str], k: int = 10, metric: Metric = "cosine"
+        self,
+        queries: Iterable[str],
+        k: int = 10,
+        metric: Metric = "cosine",
+        *,
+        min_count: int | None = None,
     ) -> list[Answer]:
         """`neighbors` for many queries at once. One that fails does not stop the others."""
-        if k < 1 or metric not in get_args(Metric):
-            raise UsageError("k must be at least 1, and the metric cosine or euclidean.")
+        _check_ranking(k, metric)
         answers: list[Answer] = []
         targets: list[Doubles] = []
-        pending: list[tuple[Answer, set[int | None]]] = []
+        pending: list[tuple[Answer, set[str]]] = []
         for query in [queries] if isinstance(queries, str) else queries:
             try:
                 target, entries = self._target(query, metric)
@@ -154,15 +202,47 @@ class Embeddings(ModelParts):
                 continue
             answers.append(Answer(query, [], tuple(e.word for e in entries if e.composed)))
             targets.append(target)
-            pending.append((answers[-1], {entry.row for entry in entries}))
-        if pending:
-            spare = max(len(own) for _, own in pending)
-            found = nearest(self.vectors, self.norms, np.array(targets), k + spare, metric)
-            for (answer, own), rows, scores in zip(pending, *found, strict=True):
-                ranked = zip(rows.tolist(), scores.tolist(), strict=True)
-                others = [Neighbor(self.words[row], s) for row, s in ranked if row not in own]
-                answer.neighbors.extend(others[:k])
+            pending.append((answers[-1], {entry.word for entry in entries}))
+        spare = max((len(own) for _, own in pending), default=0)
+        found = self._nearest(targets, k + spare, metric, min_count)
+        for (answer, own), neighbors in zip(pending, found, strict=True):
+            answer.neighbors.extend([near for near in neighbors if near.word not in own][:k])
         return answers
+
+    def _nearest(
+        self, targets: list[Doubles], k: int, metric: Metric, min_count: int | None
+    ) -> list[list[Neighbor]]:
+        allowed = self._rows_seen(min_count)
+        if not targets:
+            return []
+        # In the usual order of falling counts, the rows are a slice, and nothing is copied.
+        kept = slice(len(allowed)) if allowed[-1] == len(allowed) - 1 else allowed
+        rows, scores = nearest(self.vectors[kept], self.norms[kept], np.array(targets), k, metric)
+        return [
+            [Neighbor(self.words[row], score) for row, score in zip(*found, strict=True)]
+            for found in zip(allowed[rows].tolist(), scores.tolist(), strict=True)
+        ]
+
+    def _rows_seen(self, min_count: int | None) -> Rows:
+        if min_count is None:
+            return np.arange(len(self))
+        if self.counts is None:
+            raise UsageError("--min-count needs the words' counts, and a vector file has none.")
+        if min_count > (most := self.counts.max()):
+            raise UsageError(f"No word reaches --min-count {min_count}. The most is {most:,}.")
+        return np.flatnonzero(self.counts >= min_count)
+
+    def _as_target(self, vector: ArrayLike, metric: Metric) -> Doubles:
+        target = np.asarray(vector)
+        is_vector = target.dtype.kind in "fiu" and target.shape == (self.dim,)
+        if not is_vector or not np.isfinite(target).all():
+            raise UsageError(
+                f"A query is a string, or a vector of {self.dim} finite numbers. "
+                "For several queries, use answers."
+            )
+        if metric == "cosine" and not target.any():
+            raise QueryError("A zero vector has no cosine with any word.")
+        return target.astype(np.float64)
 
     def _target(self, query: str, metric: Metric) -> tuple[Doubles, list[Entry]]:
         terms = parse(query, lambda word: bool(self.spellings.variants(word)))
@@ -176,6 +256,50 @@ class Embeddings(ModelParts):
         if lengths(target) < 1e-9:
             raise QueryError(f'"{query}" is a zero vector, which has no cosine with any word.')
         return target, entries
+
+    def tokenize(self, text: str) -> list[str]:
+        """The tokens of one raw text, cut as the model's corpus was."""
+        from w2vcli.text.strings import as_texts
+
+        if isinstance(text, Iterable) and not isinstance(text, str):
+            raise UsageError("tokenize takes one text. Call it for each of several.")
+        return self._cutter.cut(next(as_texts([text])))
+
+    def embed(
+        self,
+        texts: "Texts",
+        pooling: Pooling = "weighted",
+        text: "TextSettings | None" = None,
+        workers: int | None = None,
+    ) -> Floats:
+        """One row for each raw text, in order. A text with no known word gets zeros.
+
+        Args:
+            texts: A list, a table's column or any other iterable. A missing value is an empty text.
+            pooling: "weighted", or "mean" for the plain average of the words' vectors.
+            text: Options for cutting, beside those that the model has recorded.
+            workers: The processes that cut many texts; by default one for each core.
+        """
+        from w2vcli.model.cutting import ModelCutter
+        from w2vcli.text.strings import as_texts, check_aligned
+
+        if text is not None:
+            check_aligned(text, has_files=False)
+        cutter = self._cutter if text is None else ModelCutter(self, text)
+        return cutter.vectors(cutter.lines(as_texts(texts), workers), pooling)
+
+    @cached_property
+    def _cutter(self) -> "ModelCutter":
+        from w2vcli.model.cutting import ModelCutter
+
+        return ModelCutter(self)
+
+    @cached_property
+    def word_space(self) -> "WordSpace":
+        """The weights and whitened directions that texts are pooled and searched with."""
+        from w2vcli.model.pooling import WordSpace
+
+        return WordSpace(self)
 
     @cached_property
     def norms(self) -> Doubles:
@@ -192,3 +316,8 @@ class Embeddings(ModelParts):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model folder. An earlier model there stays whole until the new one is."""
         save_model(self, Path(path))
+
+
+def _check_ranking(k: int, metric: Metric) -> None:
+    if k < 1 or metric not in get_args(Metric):
+        raise UsageError("k must be at least 1, and the metric cosine or euclidean.")

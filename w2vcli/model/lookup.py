@@ -1,11 +1,25 @@
 """From a query as it was typed to rows: its spellings, its sums, and why a word is missing."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from w2vcli.errors import W2VError
+
+if TYPE_CHECKING:
+    from w2vcli.text.tokenizer import Tokenizer
+
+_SIGNS = {"+": 1, "-": -1, "\N{MINUS SIGN}": -1, "\N{EN DASH}": -1}
+_OPERATOR = re.compile(f"([{re.escape(''.join(_SIGNS))}])")
+# Thai, Lao, Burmese, Khmer, kana, Han, and Hangul, whose morphemes have no spaces between them.
+_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]"
+_UNTYPED_JOIN = re.compile(f"(?<={_UNSPACED})_(?=.)|(?<=.)_(?={_UNSPACED})")
+_TYPED_CONSONANT = re.compile("[\u3131-\u314e]")
+_STRETCH_OR_DOT = re.compile(r"(\w)\1\1|\w\.\w.*\.\Z")
+_SUGGESTIONS = 5
+_LONGEST_EXPLAINED = 200
 
 
 def normalized(word: str, keep_case: bool = False) -> str:
@@ -15,6 +29,14 @@ def normalized(word: str, keep_case: bool = False) -> str:
     from w2vcli.text.normalize import normalize_word
 
     return normalize_word(word, keep_case=keep_case)
+
+
+def _as_final_consonant(letter: re.Match[str]) -> str:
+    """Kiwi spells an ending such as ㄴ as a syllable's final consonant, which no keyboard has."""
+    try:
+        return unicodedata.lookup(unicodedata.name(letter[0]).replace("LETTER", "JONGSEONG"))
+    except KeyError:
+        return letter[0]
 
 
 class Spellings:
@@ -41,6 +63,15 @@ class Spellings:
                 variants.setdefault(plain, []).append(row)
         return variants
 
+    @cached_property
+    def _phrases(self) -> dict[str, list[int]]:
+        """Joined phrases as they are typed in scripts that put no space between words."""
+        phrases: dict[str, list[int]] = {}
+        for row, word in enumerate(self._words):
+            if "_" in word and (typed := _UNTYPED_JOIN.sub("", word)) != word:
+                phrases.setdefault(typed, []).append(row)
+        return phrases
+
     def variants(self, word: str) -> list[int]:
         """The rows that `word` may mean: its own, its normalised form's, or all that share that."""
         if word in self.exact:
@@ -48,16 +79,18 @@ class Spellings:
         for keep_case in (True, False):
             if (spelling := normalized(word, keep_case)) in self.exact:
                 return [self.exact[spelling]]
-        return self._unnormalized.get(normalized(word), [])
+        plain = normalized(word)
+        if plain in self._unnormalized or plain.isascii():
+            return self._unnormalized.get(plain, [])
+        if (ending := _TYPED_CONSONANT.sub(_as_final_consonant, plain)) in self.exact:
+            return [self.exact[ending]]
+        # One text may have been joined in several ways. They mean the same, so the commonest wins.
+        return self._phrases.get(_UNTYPED_JOIN.sub("", plain), [])[:1]
 
     def row(self, word: str) -> int | None:
         """The row of `word`, or None if it has none or could mean several."""
         rows = self.variants(word)
         return rows[0] if len(rows) == 1 else None
-
-
-_SIGNS = {"+": 1, "-": -1, "\N{MINUS SIGN}": -1, "\N{EN DASH}": -1}
-_OPERATOR = re.compile(f"([{re.escape(''.join(_SIGNS))}])")
 
 
 class QueryError(W2VError):
@@ -109,13 +142,6 @@ def _split_unspaced(part: str, is_word: Callable[[str], bool]) -> list[str]:
     return tokens if is_sum and not is_word(part) else [part]
 
 
-if TYPE_CHECKING:
-    from w2vcli.text.tokenizer import Tokenizer
-
-_SUGGESTIONS = 5
-_LONGEST_EXPLAINED = 200
-
-
 class UnknownWordError(QueryError, KeyError):
     """A word with no vector. It is a KeyError too, as `model[word]` suggests."""
 
@@ -130,7 +156,14 @@ class UnknownWords:
         self._words = words
         self._spellings = spellings
         self._info = info
-        self._text_settings = info.get("text") or {}
+        self._text = info.get("text") or {}
+
+    def cleaned_row(self, word: str) -> int | None:
+        """The row that the model's own version of cleaning gives a word such as a stretched one."""
+        if not self._text or len(word) > _LONGEST_EXPLAINED or not _STRETCH_OR_DOT.search(word):
+            return None
+        cuts = self._cuts(word) or []
+        return self._spellings.row(cuts[0]) if len(cuts) == 1 else None
 
     def error(self, word: str) -> UnknownWordError:
         if len(word) > _LONGEST_EXPLAINED:
@@ -141,33 +174,40 @@ class UnknownWords:
         near = self._near_spellings(word)
         advice = f" Near spellings: {', '.join(near)}." if near else ""
         cuts = self._cuts(word)
+        # Only a model that cut its own corpus knows how that was done.
+        knows_cuts = self._info.get("corpus", {}).get("input") == "text"
         if cuts and len(cuts) > 1 and all(self._spellings.variants(cut) for cut in cuts):
-            return UnknownWordError(
-                f'"{word}" is not in the model: it is cut into {" | ".join(cuts)}. '
-                f'Ask for one of those, or for "{" + ".join(cuts)}".{advice}'
+            parts = "it is cut into" if knows_cuts else "it has only the parts"
+            reason = (
+                f': {parts} {" | ".join(cuts)}. Ask for one of those, or for "{" + ".join(cuts)}"'
             )
-        if cuts == [] and self._info.get("corpus", {}).get("input") == "text":
+        elif knows_cuts and cuts == []:
             reason = ": the tokenizer drops it (--keep-punctuation)"
-        elif cuts and len(cuts) > 1:
+        elif knows_cuts and cuts and len(cuts) > 1:
             reason = f": it is cut into {' | '.join(cuts)}"
         else:
-            reason = self._vocabulary_limits()
-            if stopwords := self._text_settings.get("stopwords"):
-                reason += f", or it is a stop word in {stopwords}"
+            reason = self._possible_reasons()
         return UnknownWordError(f'"{word}" is not in the model{reason}.{advice}')
 
-    def _vocabulary_limits(self) -> str:
-        settings = self._info.get("settings", {})
-        distinct = self._info.get("corpus", {}).get("distinct_words")
-        if distinct is None:
+    def _possible_reasons(self) -> str:
+        """Every way in which the word can have been lost. The model cannot tell which it was."""
+        settings, corpus = self._info.get("settings", {}), self._info.get("corpus", {})
+        if "distinct_words" not in corpus or "from" in settings:
             return ""
-        if distinct <= len(self._words):
-            return ": it is not in the corpus"
+        if corpus.get("input") != "text":
+            return (
+                ". It may be too rare (--min-count), or have been left out when the "
+                f"{corpus.get('input', 'tokens')} were made"
+            )
+        used = [f"--{name}" for name in ("stopwords", "drop") if self._text.get(name)]
+        removed = f", or it was removed by {' or '.join(used)}" if used else ""
+        if corpus["distinct_words"] <= len(self._words):
+            return f": it is not in the corpus{removed}"
         if settings.get("max_vocab") == len(self._words):
             return f", which kept the {len(self._words):,} most frequent words (--max-vocab)"
-        if (settings.get("min_count") or 1) > 1:
-            return f": the corpus has it fewer than {settings['min_count']} times (--min-count)"
-        return ""
+        least = settings.get("min_count") or 1
+        rarely = f"fewer than {least} times (--min-count)" if least > 1 else "nowhere"
+        return f": the corpus has it {rarely} or only outside the training pairs{removed}"
 
     def _near_spellings(self, word: str) -> list[str]:
         from rapidfuzz import process
@@ -187,7 +227,7 @@ class UnknownWords:
         from w2vcli.text.record import recorded_settings
         from w2vcli.text.tokenizer import Tokenizer
 
-        return Tokenizer(recorded_settings(self._text_settings))
+        return Tokenizer(recorded_settings(self._text))
 
     def _cuts(self, word: str) -> list[str] | None:
         try:

@@ -9,6 +9,7 @@ Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Rows = NDArray[np.intp]
 Metric = Literal["cosine", "euclidean"]
+Pooling = Literal["weighted", "mean"]
 
 TILE_WORDS = 8192
 TILE_QUERIES = 256

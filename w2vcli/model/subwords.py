@@ -2,8 +2,10 @@
 
 N-grams count the units that a reader of the script sees, so a vowel sign never leaves its
 letter. A model names its scheme, so a scheme must not change once models have been saved with it.
+Imported fastText models have a scheme of their own, which hashes n-grams into buckets.
 """
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
@@ -13,10 +15,13 @@ from typing import Any
 import numpy as np
 
 from w2vcli.errors import W2VError
-from w2vcli.model.search import Doubles, Floats
+from w2vcli.model.search import Doubles, Floats, Rows
 
 SCHEME = "script-1"
 
+_FASTTEXT_SCHEME = re.compile(r"fasttext-(\d{1,3})-(\d{1,3})")
+_FNV_OFFSET, _FNV_PRIME = 2166136261, 16777619
+_WORDS_TO_FIT, _RIDGE = 5_000, 0.01
 _MOST_UNITS = 64
 # A consonant with the vowels written before, on and after it, and a silenced letter.
 _THAI_CLUSTER = r"[เ-ไ]?\X(?:[ะาำๅ]\p{M}*)*(?:[ก-ฮ][ิุ]?์)?"
@@ -60,14 +65,46 @@ def _runs(units: Sequence[str], shortest: int, longest: int) -> list[str]:
     return [text[a:b] for size in sizes for a, b in zip(edges, edges[size:], strict=False)]
 
 
-_WORDS_TO_FIT, _RIDGE = 5_000, 0.01
+def fasttext_scheme(shortest: int, longest: int) -> str:
+    return f"fasttext-{max(shortest, 1)}-{longest}"
+
+
+def fasttext_buckets(
+    words: Sequence[bytes], shortest: int, longest: int, buckets: int
+) -> tuple[Rows, Rows]:
+    """For every n-gram of every word, in the words' order: the word's index and the bucket.
+
+    fastText hashes the UTF-8 of each run of characters in `<word>` by FNV-1a, with the bytes
+    taken as signed. Here the hashes from all starting characters grow together, a byte at a time.
+    """
+    text = np.frombuffer(b"".join(b"<%b>" % word for word in words), np.int8)
+    word_edges = np.cumsum([0, *(len(word) + 2 for word in words)])
+    edges = np.append(np.flatnonzero(text >= -64), len(text))  # Lower bytes continue a character.
+    owners = np.searchsorted(word_edges, edges[:-1], side="right") - 1
+    positions, word_ends = edges[:-1].copy(), word_edges[owners + 1]
+    hashes = np.full(len(owners), _FNV_OFFSET, np.uint32)
+    found = np.full((len(owners), longest), -1, np.intp)
+    for size in range(1, longest + 1):
+        ends = edges[np.minimum(np.arange(len(owners)) + size, len(owners))]
+        fits = positions < word_ends
+        growing = np.flatnonzero(fits)
+        while len(growing := growing[positions[growing] < ends[growing]]):
+            hashes[growing] ^= text[positions[growing]].astype(np.uint32)
+            hashes[growing] *= np.uint32(_FNV_PRIME)
+            positions[growing] += 1
+        if size == 1:  # A mark alone is no n-gram.
+            fits &= (edges[:-1] > word_edges[owners]) & (ends < word_ends)
+        if size >= shortest:
+            found[fits, size - 1] = hashes[fits] % buckets
+    return owners[np.nonzero(found >= 0)[0]], found[found >= 0]
 
 
 class Subwords:
-    """One vector for each ngram. `ngrams` may be a function, which is called on first need.
+    """One vector for each n-gram. `ngrams` may be a function, which is called on first need.
 
-    A mean of ngrams is an input vector, which the model's vectors need not be. `projection` takes
-    it there: dim rows to multiply by, and one more to add.
+    The mean of a word's n-grams lies among the network's input vectors, while the model's vectors
+    may be shifted or mixed with others. `projection` maps the one to the other: its first `dim`
+    rows are a matrix to multiply by, and its last row is added.
     """
 
     def __init__(
@@ -83,7 +120,16 @@ class Subwords:
         self.projection = (
             np.eye(dim + 1, dim, dtype=np.float32) if projection is None else projection
         )
-        self._ngrams = ngrams
+        self._hashed = _FASTTEXT_SCHEME.fullmatch(scheme)
+        self._ngrams = [] if self._hashed else ngrams
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Subwords, (self.scheme, self.ngrams, self.vectors, self.projection)
+
+    @property
+    def is_hashed(self) -> bool:
+        """Whether the rows are fastText's buckets, which have no names."""
+        return self._hashed is not None
 
     @cached_property
     def ngrams(self) -> list[str]:
@@ -112,5 +158,11 @@ class Subwords:
         self.projection += np.linalg.solve(products, inputs.T @ misses)
 
     def _mean(self, word: str) -> Doubles | None:
-        rows = [self._rows[ngram] for ngram in ngrams_of(word, self.scheme) if ngram in self._rows]
+        if self._hashed and len(self.vectors):
+            sizes = int(self._hashed[1]), int(self._hashed[2])
+            encoded = word.encode(errors="replace")
+            rows = fasttext_buckets([encoded], *sizes, len(self.vectors))[1].tolist()
+        else:
+            ngrams = ngrams_of(word, self.scheme)
+            rows = [self._rows[ngram] for ngram in ngrams if ngram in self._rows]
         return self.vectors[rows].mean(axis=0, dtype=np.float64) if rows else None

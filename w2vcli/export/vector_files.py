@@ -1,0 +1,138 @@
+"""The `export` stage: a model's vectors in the formats of other tools, without losing a bit."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, get_args
+
+from w2vcli.compression import SUFFIXES, compressing, open_binary
+from w2vcli.errors import UsageError, W2VError
+from w2vcli.files import atomic_file, check_output_file, check_suffix
+from w2vcli.model.embeddings import Embeddings
+from w2vcli.model.npy import check_npy_place, npy_header, npy_rows
+from w2vcli.model.vector_files import VectorFormat, decimal_rows, is_vector_export
+from w2vcli.options import PathLike
+
+ExportFormat = VectorFormat | Literal["npy"]
+
+_FORMATS: dict[str, ExportFormat] = {".bin": "word2vec-binary", ".glove": "glove", ".npy": "npy"}
+_SEPARATOR = re.compile(r"[\s\0]", re.ASCII)
+
+
+def write_vector_file(
+    model: Embeddings,
+    path: PathLike,
+    file_format: VectorFormat | None = None,
+    top: int | None = None,
+) -> ExportFormat:
+    """Write a file, compressed if its name says so, and return its format.
+
+    Args:
+        model: The vectors to write.
+        path: The file. A last suffix .gz, .bz2 or .xz compresses it. `NAME.npy` gets the matrix,
+            and `NAME.words.txt` beside it the word of each row. Only an earlier export is replaced.
+        file_format: By default word2vec-binary for `.bin`, glove for `.glove`, or else word2vec.
+        top: Write only so many of the most frequent words.
+    """
+    path = Path(path)
+    chosen = check_export(path, file_format)
+    if chosen == "npy":
+        _write_npy(_most_frequent(model, top), path)
+    else:
+        with atomic_file(path) as file, compressing(file, path) as stream:
+            for chunk in vector_file_chunks(model, chosen, top):
+                stream.write(chunk)
+    return chosen
+
+
+def check_export(
+    path: Path, file_format: VectorFormat | None, inputs: Iterable[Path] = ()
+) -> ExportFormat:
+    """The format to write. A name that promises another, or that a user's file has, is refused."""
+    inputs = list(inputs)
+    check_output_file(path, inputs)
+    advice = "Name a .vec, .txt, .bin, .glove or .npy file. For a table, use w2v export-tsv."
+    check_suffix(path, [".vec", ".txt", *_FORMATS], advice, compressible=True)
+    suffix = _uncompressed(path).suffix.lower()
+    if suffix == ".npy":
+        if file_format:
+            raise UsageError(f"{path} promises a NumPy array. Leave out --format, or rename it.")
+        check_npy_place(path)
+        check_output_file(words := word_list_path(path), inputs)
+        if _has_content(words) and not _is_word_list(words, path):
+            raise _not_an_export(words)
+        return "npy"
+    if _has_content(path) and not is_vector_export(path):
+        raise _not_an_export(path)
+    return file_format or _FORMATS.get(suffix, "word2vec")
+
+
+def word_list_path(matrix: Path) -> Path:
+    return _uncompressed(matrix).with_suffix(".words.txt")
+
+
+def vector_file_chunks(
+    model: Embeddings, file_format: VectorFormat, top: int | None = None
+) -> Iterator[bytes]:
+    """The file's bytes, a row at a time."""
+    if file_format not in get_args(VectorFormat):
+        raise UsageError(f"The format is one of {', '.join(get_args(VectorFormat))}.")
+    model = _most_frequent(model, top)
+    for word in model.words:
+        if not word or _SEPARATOR.search(word):
+            raise W2VError(
+                f"The word {word!r} cannot be written: this format ends a word at a space. "
+                "w2v export-tsv can hold spaces."
+            )
+    if file_format != "glove":
+        yield b"%d %d\n" % model.vectors.shape
+    if file_format == "word2vec-binary":
+        rows: Iterator[bytes] = (row.astype("<f4").tobytes() + b"\n" for row in model.vectors)
+    else:
+        rows = decimal_rows(model.vectors, b" ")
+    for word, row in zip(model.words, rows, strict=True):
+        yield word.encode() + b" " + row
+
+
+def _most_frequent(model: Embeddings, top: int | None) -> Embeddings:
+    if top is not None and top < 1:
+        raise UsageError("--top must be at least 1.")
+    kept = Embeddings(model.words[:top], model.vectors[:top])
+    kept.check_finite()
+    return kept
+
+
+def _write_npy(model: Embeddings, path: Path) -> None:
+    for word in model.words:
+        if "\n" in word or "\r" in word:
+            raise W2VError(f"The word {word!r} cannot be written: the list has one word a line.")
+    # Neither file takes its name until both are written.
+    with atomic_file(word_list_path(path)) as words, atomic_file(path) as file:
+        words.writelines(word.encode() + b"\n" for word in model.words)
+        words.flush()
+        with compressing(file, path) as stream:
+            stream.write(npy_header(len(model), model.dim))
+            for row in model.vectors:
+                stream.write(row.astype("<f4").tobytes())
+
+
+def _uncompressed(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in SUFFIXES else path
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def _is_word_list(words: Path, matrix: Path) -> bool:
+    """Whether `words` has a line for each row of an earlier `matrix`."""
+    with suppress(W2VError), open_binary(words) as lines:
+        return matrix.is_file() and sum(1 for _ in lines) == npy_rows(matrix)
+    return False
+
+
+def _not_an_export(path: Path) -> W2VError:
+    return W2VError(
+        f"{path} is not an earlier export, so it is left as it is. Name another output with -o."
+    )

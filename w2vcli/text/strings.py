@@ -1,0 +1,67 @@
+"""Raw strings from Python: lists, generators and table columns, with their missing values."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from numbers import Real
+
+from w2vcli.errors import UsageError
+from w2vcli.options import flag
+from w2vcli.text.aligned import cut_texts
+from w2vcli.text.settings import TextSettings
+
+Texts = Iterable[str | float | None]
+"""Strings, among which None and NaN stand for a missing text."""
+
+_FILE_OPTIONS = ("input_format", "encoding", "field", "no_header")
+
+
+def as_texts(texts: Texts) -> Iterator[str]:
+    """One string for each item, empty where the value is missing."""
+    if isinstance(texts, str | bytes):
+        raise UsageError("Give a list of texts, such as [text], and not a single string.")
+    # Iterating over a table or a dict would give the names of its columns.
+    if isinstance(texts, Mapping) or hasattr(texts, "columns") or getattr(texts, "ndim", 1) != 1:
+        raise UsageError('Give one column of texts, such as table["text"], and not a whole table.')
+    if not isinstance(texts, Iterable):
+        raise UsageError(f"Give a list of texts, and not a {type(texts).__name__}.")
+    return (_as_text(number, item) for number, item in enumerate(texts, 1))
+
+
+def _as_text(number: int, item: object) -> str:
+    if isinstance(item, str):
+        return item
+    if item is None or type(item).__name__ in ("NAType", "NaTType"):  # Those are pandas'.
+        return ""
+    if isinstance(item, Real):
+        # A spreadsheet's reader gives a number for a cell such as 555, and NaN for an empty one.
+        return str(item) if item == item else ""
+    raise UsageError(
+        f"Text {number} is a {type(item).__name__}, not a string. "
+        'Join a list of tokens with " ".join(tokens).'
+    )
+
+
+def tokenize(
+    texts: Texts, text: TextSettings | None = None, *, workers: int | None = None
+) -> list[list[str]]:
+    """Cut raw strings into words, and return one list of tokens for each.
+
+    Args:
+        texts: A list, a table's column or any other iterable. A missing value is an empty text.
+        text: How the texts are cut.
+        workers: The processes that cut many texts; by default one for each core.
+    """
+    settings = text or TextSettings()
+    check_aligned(settings, has_files=False)
+    with closing(cut_texts(as_texts(texts), settings, workers)) as groups:
+        return [line.decode().split() for group in groups for line in group.lines]
+
+
+def check_aligned(settings: TextSettings, has_files: bool) -> None:
+    """Refuse the options that would do nothing where each text gives exactly one result."""
+    for name in ("split_sentences", "dedupe"):
+        if getattr(settings, name):
+            raise UsageError(f"{flag(name)} does not apply here, since each record stays whole.")
+    for name in () if has_files else _FILE_OPTIONS:
+        if getattr(settings, name) != getattr(TextSettings, name):
+            raise UsageError(f"{flag(name)} is for reading a corpus's files, and does not apply.")
