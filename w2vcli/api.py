@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from w2vcli.export.explorer import write_explorer
     from w2vcli.export.projector import write_projector
     from w2vcli.export.vector_files import write_vector_file
+    from w2vcli.model.classification import evaluate_labels
     from w2vcli.model.embeddings import Embeddings
-    from w2vcli.model.evaluation import evaluate
+    from w2vcli.model.evaluation import evaluate, evaluate_beside
     from w2vcli.model.loading import load
     from w2vcli.model.lookup import UnknownWordError
     from w2vcli.model.text_search import search
@@ -24,15 +25,19 @@ if TYPE_CHECKING:
     from w2vcli.text.strings import tokenize
     from w2vcli.text.tokenize import write_tokens
     from w2vcli.training.train import train
+    from w2vcli.training.vectorizer import Vectorizer
 
 __all__ = [
     "Embeddings",
     "TextSettings",
     "UnknownWordError",
     "UsageError",
+    "Vectorizer",
     "W2VError",
     "WindowOptions",
     "evaluate",
+    "evaluate_beside",
+    "evaluate_labels",
     "load",
     "search",
     "tokenize",
@@ -50,6 +55,8 @@ _MODULES = {
     "train": "training.train",
     "load": "model.loading",
     "evaluate": "model.evaluation",
+    "evaluate_beside": "model.evaluation",
+    "evaluate_labels": "model.classification",
     "write_tokens": "text.tokenize",
     "write_phrases": "corpus.phrases",
     "write_pairs": "corpus.pair_writing",
@@ -59,6 +66,7 @@ _MODULES = {
     "write_text_vectors": "model.text_vectors",
     "search": "model.text_search",
     "tokenize": "text.strings",
+    "Vectorizer": "training.vectorizer",
     "Embeddings": "model.embeddings",
     "TextSettings": "text.settings",
     "WindowOptions": "corpus.window_options",

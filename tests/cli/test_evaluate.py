@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.model.samples import royal, royal_with_subwords
-from w2vcli.cli.evaluate import evaluate
-from w2vcli.errors import UsageError
+from tests.cli.in_process import run
+from tests.model.samples import model_of, royal, royal_with_subwords
+from w2vcli.errors import UsageError, W2VError
 
 MODEL, PAIRS, QUESTIONS = map(Path, ["m.w2v", "pairs.csv", "questions.txt"])
 
@@ -30,7 +30,7 @@ def test_json_has_one_object_a_file(w2v):
 
 
 def test_a_pipe_gets_a_row_for_each_file_and_section(capsys):
-    evaluate(MODEL, [PAIRS, QUESTIONS], subwords=False)
+    run("evaluate", MODEL, PAIRS, QUESTIONS, "--no-subwords")
     assert capsys.readouterr().out.splitlines() == [
         "pairs.csv\tsimilarity\t1.0000\t2\t4\t",
         "questions.txt\tanalogy\t1.0000\t1\t2\t",
@@ -41,19 +41,71 @@ def test_a_pipe_gets_a_row_for_each_file_and_section(capsys):
 
 def test_a_terminal_shows_coverage_beside_the_score(capsys, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    evaluate(MODEL, [PAIRS])
+    run("evaluate", MODEL, PAIRS)
     assert "3/4  75%" in capsys.readouterr().out
 
 
 def test_a_file_with_nothing_covered_has_no_score(capsys):
-    evaluate(MODEL, [PAIRS], top=1, subwords=False, as_json=True)
+    run("evaluate", MODEL, PAIRS, "--top", 1, "--no-subwords", "--json")
     printed = capsys.readouterr()
     assert json.loads(printed.out)[0]["score"] is None
     assert "pairs.csv has no score" in printed.err
 
 
-@pytest.mark.parametrize("options", [{"score_column": "3"}, {"subwords": True}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        *("--score-column 3", "--pair-columns 1,2", "--subwords", "--pooling mean"),
+        *("--engine newmm", "--field text", "--beside m.w2v", "--label x --score-column 3"),
+    ],
+)
 def test_an_option_that_cannot_apply_is_refused(options):
     royal().save(MODEL)
-    with pytest.raises(UsageError):
-        evaluate(MODEL, [QUESTIONS], **options)
+    with pytest.raises(UsageError, match=options.split()[0]):
+        run("evaluate", MODEL, QUESTIONS, *options.split())
+
+
+def test_beside_adds_the_model_and_its_intervals_to_the_columns(capsys, monkeypatch):
+    royal().save("plain.w2v")
+    run("evaluate", MODEL, PAIRS, "--beside", "plain.w2v")
+    assert capsys.readouterr().out.splitlines() == [
+        "pairs.csv\tsimilarity\t1.0000\t2\t4\t\tm.w2v\t1.0000\t1.0000\t-\t-",
+        "pairs.csv\tsimilarity\t1.0000\t2\t4\t\tplain.w2v\t1.0000\t1.0000\t0.0000\t0.0000",
+    ]
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    run("evaluate", MODEL, PAIRS, "--beside", "plain.w2v")
+    assert "unclear: +0.000 to +0.000" in capsys.readouterr().out
+
+
+def test_labels_are_scored_beside_two_baselines(capsys):
+    # No word repeats, so only vectors can carry a label from one text to another.
+    table = {
+        f"{kind}{n}": [sign, n / 40] for kind, sign in (("up", 1), ("down", -1)) for n in range(20)
+    }
+    model_of(table).save(MODEL)
+    rows = [f"{word},{word[0]}" for word in list(table)[5:]]
+    Path("t.csv").write_text("\n".join(["body,mood", *rows, "up1,"]))
+    run("evaluate", MODEL, "t.csv", "--label", "mood", "--field", "body", "--json")
+    printed = capsys.readouterr()
+    results = json.loads(printed.out)
+    assert [(r["model"], r["score"], r["covered"], r["total"]) for r in results] == [
+        ("m.w2v", 1, 35, 36),
+        ("TF-IDF", 20 / 35, 35, 36),
+        ("majority class", 20 / 35, 35, 36),
+    ]
+    assert results[1]["difference"][1] < 0
+    assert "1 records have no mood" in printed.err
+
+
+def test_copies_of_a_text_do_not_leak_their_label(capsys):
+    rows = [f"word{n},{'ab'[n % 2]}" for n in range(20)] * 5
+    Path("t.csv").write_text("\n".join(["text,label", *rows]))
+    run("evaluate", MODEL, "t.csv", "--label", "label", "--json")
+    assert json.loads(capsys.readouterr().out)[1]["score"] == 0.5
+
+
+@pytest.mark.parametrize(("label", "message"), [("id", "9 different"), ("same", "1 different")])
+def test_a_column_that_holds_no_classes_is_refused(label, message):
+    Path("t.csv").write_text("id,text,same\n" + "".join(f"{n},cat {n},x\n" for n in range(9)))
+    with pytest.raises(W2VError, match=message):
+        run("evaluate", MODEL, "t.csv", "--label", label)

@@ -1,15 +1,28 @@
+import csv
+import io
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from tests.model.samples import GENSIM_DATA, as_gensim, damaged, royal, royal_with_subwords
+from tests.model.samples import (
+    GENSIM_DATA,
+    ROYAL,
+    as_gensim,
+    damaged,
+    model_of,
+    royal,
+    royal_with_subwords,
+)
 from w2vcli.errors import W2VError
 from w2vcli.model import evaluation
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.evaluation import Scorer, Section, evaluate, spearman
-from w2vcli.model.evaluation_files import Pair, Question, read_evaluation_set
+from w2vcli.model.evaluation import Scorer, Section, evaluate, score_beside, spearman
+from w2vcli.model.evaluation_files import EvaluationSet, Pair, Question, read_evaluation_set
+from w2vcli.model.intervals import intervals
+from w2vcli.progress import ignore
 
 PAIRS = (Pair("cat", "แมว", 9.5), Pair("king", "queen", 7), Pair("cat", "man", 0.25))
 CSV = "cat,แมว,9.5\nking,queen,7\ncat,man,0.25\n"
@@ -42,6 +55,8 @@ def read(tmp_path_factory):
         "pos,word1,word2,x\nn,cat,แมว,9.5\nn,king,queen,7\nn,cat,man,0.25\n",
         "a,b,mean,1,2\ncat,แมว,9.5,9,10\nking,queen,7,7,7\ncat,man,0.25,0,0.5\n",
         WIDE.format("SimLex999"),
+        "n,cat,แมว,9.5\nn,king,queen,7\nn,cat,man,0.25\n",
+        "cat,แมว,9.5,the same\nking,queen,7,royal\ncat,man,0.25,far\n",
     ],
 )
 def test_similarity_files_are_read_as_people_save_them(read, text):
@@ -103,13 +118,79 @@ def test_a_damaged_file_is_named_or_scored(read, text, data):
     assert outcome
 
 
+def test_a_word_is_never_paired_with_its_gloss(read):
+    glossed = "1,แมว,cat,หมา,dog,3.5\n2,แมว,cat,ปลา,fish,2.5\n3,แมว,cat,ข้าว,rice,0.5\n"
+    with pytest.raises(W2VError, match=r"2 \(แมว\), 3 \(cat\), .*--pair-columns"):
+        read(glossed, 6)
+    assert read(glossed, None, ignore, [2, 4]).pairs[0] == ("แมว", "หมา", 3.5)
+    named = read("n,th1,en1,th2,en2,x\n" + glossed, None, ignore, ["EN1", "en2"])
+    assert named.pairs[0] == ("cat", "dog", 3.5)
+    with pytest.raises(W2VError, match="takes two of"):
+        read(glossed, None, ignore, [2, 6])
+
+
+SENTENCES = (
+    Pair("The king, a man.", '"King" is a man', 5),
+    Pair("#cat and water", "แมวกินน้ำทุกวัน", 3),
+    Pair("A queen, a woman.", "The cat is here", 0.5),
+)
+
+
+@pytest.mark.parametrize("layout", ["csv", "tsv", "wide"])
+def test_sentence_pairs_are_told_from_word_pairs(read, layout):
+    text = io.StringIO()
+    if layout == "csv":
+        csv.writer(text).writerows(SENTENCES)
+    elif layout == "tsv":
+        text.writelines(f"{a}\t{b}\t{score}\n" for a, b, score in SENTENCES)
+    else:
+        text.write("genre\tid\tscore\tsentence1\tsentence2\n")
+        text.writelines(f"news\t7\t{score}\t{a}\t{b}\n" for a, b, score in SENTENCES)
+    items = read(text.getvalue())
+    assert (items.kind, items.pairs) == ("sentences", SENTENCES)
+
+
+def test_sentences_are_scored_by_their_pooled_vectors():
+    pairs = (*SENTENCES, Pair("no such words", "the king", 9))
+    result = Scorer(royal()).score(EvaluationSet("", "sentences", pairs))
+    assert (result.score, result.covered, result.total) == (pytest.approx(1), 3, 4)
+
+
+def test_models_are_compared_over_the_items_that_all_cover(read):
+    lacking = model_of({word: row for word, row in ROYAL.items() if word != "woman"})
+    scorers = {"all": Scorer(royal()), "lacking": Scorer(lacking)}
+    results = score_beside(scorers, read(CSV + "woman,cat,10\n"))
+    assert [(r.model, r.score, r.covered, r.total) for r in results] == [
+        (name, pytest.approx(1), 3, 4) for name in scorers
+    ]
+    assert [result.difference for result in results] == [None, (0, 0)]
+    assert [result.score for result in score_beside(scorers, read(ANALOGIES))] == [None, None]
+
+
+@pytest.mark.parametrize("items", [400, 20_000])
+def test_intervals_agree_with_the_formula_for_a_share(items):
+    first, second = np.arange(items) < 0.5 * items, np.arange(items) < 0.6 * items
+    (score, _), (_, difference) = intervals(
+        [lambda rows: first[rows].mean(), lambda rows: second[rows].mean()], items
+    )
+    for interval, share in ((score, 0.5), (difference, 0.1)):
+        error = 1.96 * np.sqrt(share * (1 - share) / items)
+        assert interval == pytest.approx((share - error, share + error), abs=0.15 * error)
+
+
+def test_published_sentence_files_are_read_whole(test_data):
+    for path in (test_data / "data/texts").glob("*-sts-*"):
+        items = read_evaluation_set(path)
+        assert (items.kind, len(items.pairs)) == ("sentences", 1500 - path.name.startswith("th"))
+
+
 def test_published_files_are_read_whole(test_data):
     sets = {path.stem: read_evaluation_set(path) for path in (test_data / "data/eval").iterdir()}
     assert len(sets.pop("bn-analogy-gender").questions) == 1260
     assert sets["en-simlex-999"].pairs[0].score == 1.58
     assert len(sets) == 7
     for name, items in sets.items():
-        assert len(items.pairs) == int(name.rpartition("-")[2])
+        assert (items.kind, len(items.pairs)) == ("similarity", int(name.rpartition("-")[2]))
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=20))

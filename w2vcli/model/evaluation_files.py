@@ -1,10 +1,11 @@
-"""Reading word-similarity and analogy files, in the layouts in which they are published."""
+"""Reading similarity and analogy files, in the layouts in which they are published."""
 
 import csv
 import math
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -13,18 +14,27 @@ from w2vcli.compression import open_binary
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.progress import Note, Report, ignore
 
-Kind = Literal["similarity", "analogy"]
+Kind = Literal["similarity", "analogy", "sentences", "labels"]
 
 MOST_BYTES = 64 << 20
 _SAMPLE_LINES = 200
 _SCORE_NAMES = re.compile(r"score|sim(ilarity)?|simlex-?999|(human )?\(?mean\)?|rating", re.I)
-_WORD_NAMES = re.compile(r"(word|w|term)[ _]?[12]", re.I)
+_WORD_NAMES = re.compile(r"(word|w|term|sentence|sent|s|text)[ _]?[12ab]", re.I)
 _COLUMN_NAMES = re.compile(f"{_WORD_NAMES.pattern}|{_SCORE_NAMES.pattern}", re.I)
-_LAYOUTS = "A line should be two words and a score, or the four words of an analogy."
+_LAYOUTS = (
+    "A line should be two words or sentences and a score, or the four words of an analogy. "
+    "For a table of labelled texts, add --label COLUMN."
+)
+# About one word: in scripts without spaces, a run the length of a longish word.
+_ABOUT_A_WORD = re.compile(
+    r"[\u0e00-\u0eff]{1,8}|[\u3040-\u9fff]{1,3}|[^\s\u0e00-\u0eff\u3040-\u9fff]+"
+)
+_WORDS_IN_A_SENTENCE = 1.9
+_MOST_TAGS = 20
 
 
 class Pair(NamedTuple):
-    """Two words, and how alike people judged them."""
+    """Two words or sentences, and how alike people judged them."""
 
     first: str
     second: str
@@ -63,18 +73,34 @@ class _Row(NamedTuple):
     line: int
     cells: list[str]
     section: str
+    is_comment: bool
 
 
 def read_evaluation_set(
-    path: Path, score_column: str | int | None = None, report: Report = ignore
+    path: Path,
+    score_column: str | int | None = None,
+    report: Report = ignore,
+    pair_columns: Sequence[str | int] | None = None,
 ) -> EvaluationSet:
-    """Read either kind of file. `score_column` is a header's name, or a position from 1."""
-    rows = _read_rows(path)
+    """Read any kind of file. A column is given by its header's name, or its position from 1."""
+    with_comments = _read_rows(path)
+    rows = [row for row in with_comments if not row.is_comment]
     sample = rows[:_SAMPLE_LINES]
     wordy = sum(len(row.cells) == 4 and not _has_score(row) for row in sample)
     if 2 * wordy > len(sample):
         return EvaluationSet(str(path), "analogy", questions=_questions(path, rows))
-    return EvaluationSet(str(path), "similarity", _pairs(path, rows, score_column, report))
+    pairs = _pairs(path, rows, score_column, pair_columns, report)
+    if not _are_sentences([cell for pair in pairs[:_SAMPLE_LINES] for cell in pair.words]):
+        return EvaluationSet(str(path), "similarity", pairs)
+    # A sentence may start with a hashtag, so a line with a score is no comment here.
+    rows = [row for row in with_comments if not row.is_comment or _has_score(row)]
+    pairs = _pairs(path, rows, score_column, pair_columns, ignore)
+    return EvaluationSet(str(path), "sentences", pairs)
+
+
+def _are_sentences(cells: list[str]) -> bool:
+    words = sum(len(_ABOUT_A_WORD.findall(cell)) for cell in cells)
+    return words > _WORDS_IN_A_SENTENCE * len(cells)
 
 
 def _read_rows(path: Path) -> list[_Row]:
@@ -93,22 +119,34 @@ def _read_rows(path: Path) -> list[_Row]:
     for number, source in enumerate(re.split(r"\r\n?|\n", text), 1):
         if heading := re.fullmatch(r"\s*:\s*(\w.*?)[\s,;]*", source):
             section = heading[1]
-        elif source.strip() and not source.lstrip().startswith("#"):
-            lines.append((number, source, section))
-    sample = [source for _, source, _ in lines[:_SAMPLE_LINES]]
-    # The separator is the one that gives most lines their three or more cells.
-    separator = max("\t;,| ", key=lambda s: sum(len(_cells(line, s)) > 2 for line in sample))
-    rows = [_Row(number, _cells(source, separator), name) for number, source, name in lines]
+        elif source.strip():
+            lines.append((number, source, section, source.lstrip().startswith("#")))
+    separator = _separator([line for _, line, _, is_comment in lines if not is_comment])
+    rows = [_Row(n, _cells(line, separator), name, comment) for n, line, name, comment in lines]
     return [row for row in rows if row.cells]
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that gives most lines three or more cells. Spaces come last: sentences have them."""
+    sample = lines[:_SAMPLE_LINES]
+    fits = {s: sum(len(_cells(line, s)) > 2 for line in sample) for s in "\t;,| "}
+    best = max("\t;,|", key=fits.__getitem__)
+    return best if 2 * fits[best] > fits[" "] else " "
 
 
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         return line.split()
     try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        reader = csv.reader(
+            [line], delimiter=separator, skipinitialspace=True, strict=separator == "\t"
+        )
+        cells = next(reader)
     except csv.Error:
-        return [line]
+        cells = [line]
+    # Scripts write tabs without quoting, so a quotation mark there may be part of the text.
+    if separator == "\t" and len(cells) <= line.count("\t"):
+        cells = line.split("\t")
     while cells and not cells[-1].strip():
         cells.pop()
     return [cell.strip() for cell in cells]
@@ -138,7 +176,11 @@ def _questions(path: Path, rows: list[_Row]) -> tuple[Question, ...]:
 
 
 def _pairs(
-    path: Path, rows: list[_Row], wanted: str | int | None, report: Report
+    path: Path,
+    rows: list[_Row],
+    score_column: str | int | None,
+    pair_columns: Sequence[str | int] | None,
+    report: Report,
 ) -> tuple[Pair, ...]:
     widths = Counter(len(row.cells) for row in rows if _has_score(row))
     if not widths:
@@ -150,11 +192,10 @@ def _pairs(
     if start is None or len(words) < 2:
         raise W2VError(f"{path} has no two columns of words with a score. {_LAYOUTS}")
     header, start = _header(path, rows[:start], width, report)
-    if len(named := [c for c in words if header and _WORD_NAMES.fullmatch(header[c])]) == 2:
-        words = named
+    words = _pair_columns(path, header, rows[start:], words, numeric, pair_columns)
     # Numbers before the words are row numbers, unless the file has no others.
     candidates = [column for column in numeric if column > words[1]] or numeric
-    column = _score_column(path, header, candidates, numeric, wanted, report)
+    column = _score_column(path, header, candidates, numeric, score_column, report)
     pairs = []
     for row in rows[start:]:
         cells = row.cells + [""] * (width - len(row.cells))
@@ -203,6 +244,53 @@ def _is_data(row: _Row, numeric: list[int], words: list[int]) -> bool:
     )
 
 
+def _pair_columns(
+    path: Path,
+    header: list[str],
+    rows: list[_Row],
+    texts: list[int],
+    numeric: list[int],
+    wanted: Sequence[str | int] | None,
+) -> list[int]:
+    """Which two of the columns of text hold the pairs. Glosses and tags must not be taken."""
+    if len(texts) == 2 and wanted is None:
+        return texts
+    cells = {column: _column(rows, column) for column in texts}
+    names = {c: header[c] if header else "".join(cells[c][:1])[:20] for c in texts}
+    choices = ", ".join(f"{column + 1} ({name})" for column, name in names.items())
+    if wanted is not None:
+        found = {column for name in wanted for column in _named(name, header, texts)[:1]}
+        if len(found) != 2 or len(wanted) != 2:
+            raise UsageError(f"--pair-columns takes two of these columns of {path}: {choices}.")
+        return sorted(found)
+    untagged = [column for column in texts if not _are_tags(cells[column])]
+    for found_columns in (
+        [column for column in texts if header and _WORD_NAMES.fullmatch(header[column])],
+        untagged,
+        [column for column in untagged if column < numeric[-1]],  # Those that follow are remarks.
+    ):
+        if len(found_columns) == 2:
+            return found_columns
+    raise W2VError(
+        f"{path} has several columns of text: {choices}. "
+        "Say which two are the pair, as in --pair-columns 2,4."
+    )
+
+
+def _are_tags(cells: list[str]) -> bool:
+    """Whether a column repeats a few codes, as one of parts of speech or of genres does."""
+    values = set(cells)
+    return len(values) <= min(_MOST_TAGS, len(cells) // 3) and all(map(str.isascii, values))
+
+
+def _named(name: str | int, header: list[str], columns: list[int]) -> list[int]:
+    name = str(name).strip().lower()
+    by_position = [column for column in columns if name == str(column + 1)]
+    return by_position or [
+        column for column in columns if header and name == header[column].lower()
+    ]
+
+
 def _score_column(
     path: Path,
     header: list[str],
@@ -216,9 +304,7 @@ def _score_column(
 
     choices = ", ".join(map(label, candidates))
     if wanted is not None:
-        by_position = [c for c in numeric if str(wanted) == str(c + 1)]
-        by_name = [c for c in numeric if header and str(wanted).lower() == header[c].lower()]
-        if not (found := by_position or by_name):
+        if not (found := _named(wanted, header, numeric)):
             raise UsageError(f"{path} has no column of scores {wanted}. It has: {choices}.")
         return found[0]
     if len(candidates) == 1:

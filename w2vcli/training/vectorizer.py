@@ -1,0 +1,94 @@
+"""Raw texts to vectors, as a step of a scikit-learn pipeline."""
+
+from dataclasses import replace
+from typing import Any, Self, Unpack
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from w2vcli.errors import UsageError
+from w2vcli.model.embeddings import Embeddings
+from w2vcli.model.loading import load
+from w2vcli.model.search import Floats, Pooling
+from w2vcli.options import PathLike, declared
+from w2vcli.text.settings import TextSettings
+from w2vcli.text.strings import Texts, as_texts
+from w2vcli.training.options import TrainOptions
+
+_TRAIN_OPTIONS = tuple(declared(TrainOptions))
+
+
+class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """`fit` learns word vectors from raw texts, and `transform` gives a vector for each text.
+
+    Args:
+        embeddings: A model, or its path, to use in place of training one.
+        pooling: "weighted", or "mean" for the plain average of the words' vectors.
+        text: How texts are cut into words.
+        options: Those of `w2vcli.train`, such as `dim=100`. Each can be set by a grid search.
+
+    Attributes:
+        model_: The word vectors, after `fit`.
+    """
+
+    def __init__(
+        self,
+        embeddings: Embeddings | PathLike | None = None,
+        *,
+        pooling: Pooling = "weighted",
+        text: TextSettings | None = None,
+        **options: Unpack[TrainOptions],
+    ) -> None:
+        self.embeddings = embeddings
+        self.pooling = pooling
+        self.text = text
+        self.set_params(**options)
+
+    # scikit-learn finds parameters in the signature, which does not list the training options.
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {**super().get_params(deep), **self._options()}
+
+    def set_params(self, **params: Any) -> Self:
+        for name in params.keys() & _TRAIN_OPTIONS:
+            setattr(self, name, params.pop(name))
+        super().set_params(**params)
+        return self
+
+    def _options(self) -> Any:
+        return {name: value for name, value in vars(self).items() if name in _TRAIN_OPTIONS}
+
+    def fit(self, X: Texts, y: object = None) -> Self:
+        """Train on the texts `X`, unless `embeddings` were given. The labels `y` are not used."""
+        options = {name: value for name, value in self._options().items() if value is not None}
+        if self.embeddings is None:
+            from w2vcli.training.train import train  # Given vectors need no numba.
+
+            self.model_ = train(texts=as_texts(X), text=self.text, **options)
+        elif unused := [name for name in options if name != "workers"]:
+            raise UsageError(f"{unused[0]} is for training, but embeddings were given.")
+        else:
+            given = self.embeddings
+            self.model_ = given if isinstance(given, Embeddings) else load(given)
+        return self
+
+    def transform(self, X: Texts) -> Floats:
+        """One row for each text of `X`."""
+        check_is_fitted(self)
+        # Sentence ends and repeats matter to training alone.
+        text = self.text and replace(self.text, split_sentences=False, dedupe=False)
+        return self.model_.embed(X, self.pooling, text, self._options().get("workers"))
+
+    def fit_transform(self, X: Texts, y: object = None) -> Floats:
+        """`fit`, then `transform`. A generator of texts is read only once."""
+        texts = list(as_texts(X))
+        return self.fit(texts).transform(texts)
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        check_is_fitted(self)
+        return np.array([f"w2v{column}" for column in range(self.model_.dim)], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
