@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 W2V := $(BIN)/w2v
+DENO := DENO_NO_UPDATE_CHECK=1 DENO_DIR=.deno_cache $(BIN)/deno
 TRAIN_OPTIONS ?=
 
 .DELETE_ON_ERROR:
@@ -28,6 +29,9 @@ build/%.projector: build/%.w2v
 build/%.html: build/%.w2v
 	$(W2V) plot $< -o $@
 
+build/%.svg: build/%.w2v
+	$(W2V) plot $< -o $@
+
 build/poem.w2v: TRAIN_OPTIONS = --window 2 --dim 16
 
 # Development.
@@ -40,6 +44,8 @@ lint: $(VENV)/developing
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(DENO) lint
+	$(DENO) fmt --check
 
 docs: $(VENV)/developing
 	$(BIN)/python -m tests.reference > docs/commands.md

@@ -1,12 +1,14 @@
-"""`w2v plot`: a map of the words, as one HTML file."""
+"""`w2v plot`: a map of the words, as a page to explore or a figure to print."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from w2vcli.cli.display import reporting, say
+from w2vcli.cli.options import output_option
 from w2vcli.cli.queries import ModelArgument, default_output, open_model
+from w2vcli.errors import UsageError, W2VError
 from w2vcli.files import check_output_file
 
 
@@ -14,24 +16,77 @@ def plot(
     model: ModelArgument,
     output: Annotated[
         Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="The page.", show_default="NAME.html"),
+        output_option("A page (.html) or a figure (.svg).", "NAME.html, or NAME.svg with --words"),
     ] = None,
     top: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Map the N most frequent words.")
-    ] = 3000,
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="Map the N most frequent words.",
+            show_default="3000, or 100 in a figure",
+        ),
+    ] = None,
+    words: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Draw a figure of these words: word or word<TAB>group on each line.",
+        ),
+    ] = None,
+    layout: Annotated[
+        Literal["tsne", "pca", "vectors"] | None,
+        typer.Option(
+            help="How a figure is flattened, or how a page opens.",
+            show_default="tsne; vectors for 1 or 2 dimensions",
+        ),
+    ] = None,
 ) -> None:
-    """Draw a map of the words, as one HTML file that works offline.
+    """Draw a map of the words: a page that works offline, or an SVG figure for a paper.
 
     Example: w2v plot news.w2v -o news.html --top 10000
-    """
-    from w2vcli.export.explorer import check_default_place, write_explorer
-    from w2vcli.model.folder import model_files
 
-    page = output or default_output(model, ".html")
-    check_output_file(page, model_files(model))
+    Example: w2v plot news.w2v --words crops.tsv -o figure.svg
+    """
+    from w2vcli.export import explorer, figure
+    from w2vcli.export.chosen_words import read_word_groups
+    from w2vcli.model.folder import model_files
+    from w2vcli.text.sources import PLOT_SIGNATURE
+
+    path = output or default_output(model, ".svg" if words else ".html")
+    check_output_file(path, [*model_files(model), *([words] if words else [])])
+    is_figure = path.suffix.lower() == ".svg"
+    if not is_figure and path.suffix.lower() not in explorer.PAGE_SUFFIXES:
+        raise UsageError(
+            f"Cannot write {path}: plot writes .html or .svg. "
+            "The page has a button that saves PNG, and a browser prints either to PDF."
+        )
+    if words and not is_figure:
+        raise UsageError("--words draws a figure. Name an .svg file with -o.")
+    if words and top:
+        raise UsageError("--words and --top both choose the words. Give only one of them.")
     if output is None:
-        check_default_place(page)
+        _check_default_place(path, figure.SIGNATURE if is_figure else PLOT_SIGNATURE)
+    groups = read_word_groups(words) if words else None
     embeddings = open_model(model)
     with reporting() as report:
-        count = write_explorer(embeddings, page, top, model.resolve().name, report)
-    say(f"Wrote {page}, a map of {count:,} of the {len(embeddings):,} words. Open it in a browser.")
+        if is_figure:
+            chosen = groups or embeddings.words[: top or figure.DEFAULT_TOP]
+            count = figure.write_figure(embeddings, path, chosen, layout, report)
+        else:
+            top, title = top or explorer.DEFAULT_TOP, model.resolve().name
+            count = explorer.write_explorer(embeddings, path, top, title, report, layout)
+    total = len(groups or embeddings)
+    share = f"{count:,} of the {total:,} words" if total > 1 else "one word"
+    if is_figure:
+        say(f"Wrote {path}, a figure of {share}.")
+    else:
+        say(f"Wrote {path}, a map of {share}. Open it in a browser.")
+
+
+def _check_default_place(path: Path, signature: bytes) -> None:
+    """A name that the user did not choose may replace only an earlier plot."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if signature not in file.read(1024):
+                raise W2VError(f"{path} exists, and w2v did not write it. Name another with -o.")

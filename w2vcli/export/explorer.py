@@ -3,103 +3,147 @@
 import base64
 import hashlib
 import json
+import math
 import os
+import re
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from w2vcli.errors import UsageError, W2VError
-from w2vcli.export.layouts import layouts
+from w2vcli.errors import UsageError
+from w2vcli.export.layouts import TITLES, Layout, lay_out, possible_layouts
+from w2vcli.export.neighbor_table import directions, neighbor_table
 from w2vcli.files import atomic_file, check_output_file
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.search import TILE_QUERIES, Doubles, nearest
+from w2vcli.model.search import TILE_QUERIES, nearest
 from w2vcli.progress import Progress, Report, ignore
-from w2vcli.text.sources import PLOT_SIGNATURE
+from w2vcli.text.normalize import normalize
 
-MOST_WORDS = 50_000
+MOST_WORDS = 50_000  # The page numbers its words in 16 bits.
+DEFAULT_TOP = 3000
 NEIGHBORS = 12
-_SCRIPTS = ("map.js", "panel.js")
+PAGE_SUFFIXES = (".html", ".htm", "")
 
-
-def check_default_place(path: Path) -> None:
-    """A name that the user did not choose may replace only an earlier map."""
-    if path.is_file():
-        with path.open("rb") as file:
-            if PLOT_SIGNATURE not in file.read(1024):
-                raise W2VError(f"{path} exists, and w2v did not write it. Name the page with -o.")
+_IMPORT = re.compile(r'^import [^;]+ from "\./(\w+\.js)";\n', re.MULTILINE)
 
 
 def write_explorer(
     model: Embeddings,
     path: str | os.PathLike[str],
-    top: int = 3000,
+    top: int = DEFAULT_TOP,
     title: str = "Word map",
     report: Report = ignore,
+    layout: Layout | None = None,
 ) -> int:
     """Write the explorer, one offline HTML page, and return how many words it maps.
+
+    The page holds every word of the model, up to 50,000, with its count and its neighbours.
 
     Args:
         model: The vectors to draw.
         path: The page to write.
-        top: The map shows so many of the most frequent words.
+        top: The map shows so many of the most frequent words. Others appear when chosen.
         title: The page's heading.
         report: Is called with progress.
+        layout: The layout that the page opens in: "tsne", "pca" or "vectors".
     """
-    count = min(top, len(model))
-    if not 1 <= count <= MOST_WORDS:
+    path, mapped = Path(path), min(top, len(model))
+    if not 1 <= mapped <= MOST_WORDS:
         raise UsageError(f"A map holds 1 to {MOST_WORDS:,} words. Change --top.")
-    check_output_file(Path(path))
+    if path.suffix.lower() not in PAGE_SUFFIXES:
+        raise UsageError(f"The explorer is a web page, so it cannot be named {path}. Use .html.")
+    check_output_file(path)
+    model.check_finite()
+    layouts = possible_layouts(model.vectors[:mapped], layout)
+    rows, exact = _page_rows(model, mapped, report)
+    vectors = model.vectors[rows]
+    neighbors = neighbor_table(directions(vectors), NEIGHBORS, report)
     data = {
         "title": title,
         "vocabulary": len(model),
         "dim": model.dim,
-        "counts": None if model.counts is None else model.counts[:count].tolist(),
-        "losses": [float(f"{loss:.6g}") for loss in model.losses],
-        **_neighbors(model, count, report),
+        "mapped": mapped,
+        "exact": exact,
+        "words": [model.words[row] for row in rows],
+        "counts": None if model.counts is None else model.counts[rows].tolist(),
+        "zeros": np.flatnonzero(~vectors.any(axis=1)).tolist(),
+        "losses": [float(f"{loss:.6g}") for loss in model.losses if math.isfinite(loss)],
+        "neighbors": _packed(neighbors.rows, "<u2"),
+        "thousandths": _packed(np.rint(neighbors.cosines.astype(np.float64) * 1000), "<i2"),
         "layouts": {
-            name: _fitted(points) for name, points in layouts(model.vectors[:count], report).items()
+            name: {
+                "title": TITLES[name],
+                "points": _packed(lay_out(name, vectors, report, mapped, neighbors).T, "<f4"),
+            }
+            for name in layouts
         },
+        "respellings": _respellings(),
     }
-    with atomic_file(Path(path)) as file:
+    with atomic_file(path) as file:
         file.write(_page(data).encode(errors="backslashreplace"))
-    return count
+    return mapped
 
 
-def _neighbors(model: Embeddings, count: int, report: Report) -> dict[str, Any]:
-    """Each mapped word's neighbours in the whole model. Those off the map follow it in `words`."""
-    ids = {row: row for row in range(count)}
-    neighbors, scores = [], []
-    for start in range(0, count, TILE_QUERIES):
-        targets = model.vectors[start : min(count, start + TILE_QUERIES)].astype(np.float64)
-        found = nearest(model.vectors, model.norms, targets, NEIGHBORS + 1, "cosine")
-        for own, (rows, cosines) in enumerate(zip(*found, strict=True), start):
-            kept = np.flatnonzero(rows != own)[: NEIGHBORS if model.norms[own] else 0]
-            neighbors.append([ids.setdefault(row, len(ids)) for row in rows[kept].tolist()])
-            scores.append(cosines[kept].round(3).tolist())
-        report(Progress("Finding neighbours", len(neighbors), count, "words"))
-    return {"words": [model.words[row] for row in ids], "neighbors": neighbors, "scores": scores}
+def _page_rows(model: Embeddings, mapped: int, report: Report) -> tuple[list[int], int]:
+    """The rows that the page holds, and how many of the first have all their neighbours in it.
+
+    If not all fit, the mapped words come first, then their neighbours, then the commonest.
+    """
+    if len(model) <= MOST_WORDS:
+        return list(range(len(model))), len(model)
+    rows, exact = set(range(mapped)), 0
+    while exact < mapped:
+        targets = model.vectors[exact : min(mapped, exact + TILE_QUERIES)].astype(np.float64)
+        found, _ = nearest(model.vectors, model.norms, targets, NEIGHBORS + 1, "cosine")
+        new = set(found.ravel().tolist()) - rows
+        if len(rows) + len(new) > MOST_WORDS:
+            break
+        rows |= new
+        exact += len(targets)
+        report(Progress("Choosing the words", exact, mapped, "words"))
+    commonest = [row for row in range(MOST_WORDS) if row not in rows]
+    return sorted([*rows, *commonest[: MOST_WORDS - len(rows)]]), exact
 
 
-def _fitted(points: Doubles) -> list[list[float]]:
-    """The x and y coordinates, centred, and scaled alike so that the longer side is 1."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    fitted = (points - (low + high) / 2) / ((high - low).max() or 1)
-    return [axis.round(5).tolist() for axis in fitted.T]
+def _packed(numbers: NDArray[Any], dtype: str) -> str:
+    return base64.b64encode(numbers.astype(dtype).tobytes()).decode()
+
+
+def _respellings() -> dict[str, str]:
+    """What `normalize` makes of each character that it changes, for the page's search."""
+    planes = [range(0x20, 0xD800), range(0xE000, 0x10000), range(0x1D400, 0x1D800)]
+    characters = [chr(code) for codes in [*planes, range(0xE0000, 0xE01F0)] for code in codes]
+    # What becomes of joiners and of Thai lakkhangyao depends on the letters beside them.
+    characters = [character for character in characters if character not in "\u200c\u200d\u0e45"]
+    spellings = normalize("\n".join(characters)).split("\n")
+    return {old: new for old, new in zip(characters, spellings, strict=True) if old != new}
 
 
 def _page(data: dict[str, Any]) -> str:
-    def read(name: str) -> str:
-        return (files("w2vcli.export") / "page" / name).read_text(encoding="utf-8")
-
-    script = "\n".join(map(read, _SCRIPTS))
+    script = '"use strict";\n' + _bundle("main.js", set())
     # With no "<" in the data, no word can close its element or open a comment.
     words = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    return Template(read("index.html")).substitute(
-        style=read("style.css"),
+    return Template(_read("index.html")).substitute(
+        style=_read("style.css"),
         data=words,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _bundle(module: str, bundled: set[str]) -> str:
+    """A module as a plain script, after those that it imports. All share one scope."""
+    if module in bundled:
+        return ""
+    bundled.add(module)
+    source = _read(module)
+    imported = "".join(_bundle(name, bundled) for name in _IMPORT.findall(source))
+    return imported + re.sub("(?m)^export ", "", _IMPORT.sub("", source))
+
+
+def _read(name: str) -> str:
+    return (files("w2vcli.export") / "page" / name).read_text(encoding="utf-8")

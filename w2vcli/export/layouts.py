@@ -1,53 +1,75 @@
 """Flattening vectors to the two dimensions of a map."""
 
+from typing import Literal
+
 import numpy as np
 
-from w2vcli.model.search import Doubles, Floats, unit
-from w2vcli.progress import Progress, Report
+from w2vcli.errors import UsageError
+from w2vcli.export.neighbor_table import NeighborTable, directions
+from w2vcli.model.search import Doubles, Floats
+from w2vcli.progress import Report
+
+Layout = Literal["tsne", "pca", "vectors"]
+TITLES: dict[Layout, str] = {"tsne": "t-SNE", "pca": "PCA", "vectors": "Vectors"}
 
 _FEWEST_FOR_TSNE = 8
-_EXAGGERATED_STEPS = 250
-_PLAIN_STEPS = 500
-_STEPS_A_REPORT = 25
 
 
-def layouts(vectors: Floats, report: Report) -> dict[str, Doubles]:
-    """Each way to draw the vectors, by name, with the best one first."""
+def possible_layouts(vectors: Floats, wanted: Layout | None = None) -> list[Layout]:
+    """The ways to draw these vectors, with the `wanted` one, or else the best, first."""
+    possible: list[Layout]
     if vectors.shape[1] <= 2:
-        return {"Vectors": _two_columns(vectors.astype(np.float64))}
-    # On unit vectors, distance ranks words as cosine does.
-    points = unit(vectors)
-    flat = pca(points)
-    if len(points) < _FEWEST_FOR_TSNE or np.ptp(flat[:, 0]) < 1e-9:
-        return {"PCA": flat}
-    return {"t-SNE": tsne(points, flat, report), "PCA": flat}
+        possible, reason = ["vectors"], "A model of 1 or 2 dimensions is drawn as it is"
+    elif len(vectors) < _FEWEST_FOR_TSNE or np.ptp(directions(vectors), axis=0).max() < 1e-5:
+        possible, reason = ["pca"], f"t-SNE needs {_FEWEST_FOR_TSNE} words whose vectors differ"
+    else:
+        possible, reason = ["tsne", "pca"], ""
+    if wanted is None or wanted in possible:
+        return sorted(possible, key=lambda layout: layout != wanted)
+    if wanted == "vectors":
+        reason = "Only a model of 1 or 2 dimensions can be drawn as it is"
+    raise UsageError(f"{reason}. Leave out --layout.")
 
 
-def pca(points: Doubles) -> Doubles:
-    """Project on the two directions in which the points spread most."""
-    centred = points - points.mean(axis=0)
-    directions = np.linalg.svd(centred, full_matrices=False).Vh[:2]
-    return _two_columns(centred @ directions.T)
+def lay_out(
+    layout: Layout,
+    vectors: Floats,
+    report: Report,
+    mapped: int | None = None,
+    neighbors: NeighborTable | None = None,
+) -> Doubles:
+    """An x and a y for each vector.
+
+    Args:
+        layout: One of `possible_layouts(vectors[:mapped])`.
+        vectors: The vectors to draw.
+        report: Is called with progress.
+        mapped: The first so many vectors decide the layout, and the others are fitted into it.
+        neighbors: The neighbours of all the vectors, which is needed along with `mapped`.
+    """
+    if layout == "vectors":
+        return _two_columns(vectors.astype(np.float64))
+    points = directions(vectors)
+    flat = pca(points, mapped)
+    if layout == "pca":
+        return flat
+    from w2vcli.export.tsne import joined, tsne
+
+    # A t-SNE layout can be turned freely, so lay its longer side across.
+    flat = pca(tsne(points[:mapped], flat[:mapped], report))
+    return flat if neighbors is None else joined(flat, points, neighbors, report)
 
 
-def tsne(points: Doubles, start: Doubles, report: Report) -> Doubles:
-    """A layout that keeps neighbours together. Longer distances in it mean little."""
-    from openTSNE import TSNE
-
-    steps = _EXAGGERATED_STEPS + _PLAIN_STEPS
-    done = iter(range(_STEPS_A_REPORT, steps + 1, _STEPS_A_REPORT))
-    report(Progress("Drawing the map", 0, steps, "steps"))
-    layout = TSNE(
-        perplexity=min(30, (len(points) - 1) / 4),
-        initialization=start * (1e-4 / start[:, 0].std()),
-        early_exaggeration_iter=_EXAGGERATED_STEPS,
-        n_iter=_PLAIN_STEPS,
-        neighbors="exact",
-        random_state=0,
-        callbacks=lambda *_: report(Progress("Drawing the map", next(done), steps, "steps")),
-        callbacks_every_iters=_STEPS_A_REPORT,
-    )
-    return np.array(layout.fit(points))
+def pca(points: Floats | Doubles, fitted: int | None = None) -> Doubles:
+    """Project on the two directions in which the first `fitted` points spread most."""
+    centred = points - points[:fitted].mean(axis=0, dtype=np.float64)
+    sample = centred[:fitted]
+    # Both give the same directions, and the smaller matrix gives them sooner.
+    smaller = sample.T @ sample if len(sample) > sample.shape[1] else sample
+    axes = np.linalg.svd(smaller, full_matrices=False).Vh[:2]
+    # The sign of a direction is arbitrary. Fix it, so that no machine draws a mirror image.
+    signs = np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])
+    return _two_columns(centred @ axes.T * signs)
 
 
 def _two_columns(points: Doubles) -> Doubles:

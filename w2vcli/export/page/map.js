@@ -1,258 +1,178 @@
-"use strict";
+// The canvas: which part of a layout it shows, and which word is at a point.
 
-const LABEL_HEIGHT = 22; // Room for the marks above and below Thai and Bengali letters.
-const LONGEST_LABEL = 30;
-const MOST_LABELS = 400;
-const CELL = 6;
-const PICK_RADIUS = 12;
+import { lossPicture } from "./charts.js";
+import { between, isWithin } from "./labels.js";
+import { losses, mapped } from "./model.js";
+import { paint } from "./picture.js";
+import { canLabelAll, hoverShapes, mapPicture } from "./scene.js";
 
-/** The canvas: a dot for each word, and a label wherever there is room for one. */
-class WordMap {
-  constructor(canvas, toolbar, words, onPick) {
-    this.toolbar = toolbar;
-    this.canvas = canvas;
-    this.context = canvas.getContext("2d");
-    this.words = words;
-    this.onPick = onPick;
-    this.texts = [];
-    this.labels = [];
-    this.view = { x: 0, y: 0, zoom: 1 };
-    this.chosen = this.hovered = -1;
-    this.marked = [];
-    this.family = getComputedStyle(canvas).fontFamily;
-    this.listen();
+const ON_A_DOT = 3.5;
+const NEAR_A_DOT = 14;
+const SETTLING_DELAY = 200; // milliseconds
+const ZOOMS = [0.02, 5000];
+const FEWEST_AROUND = 16; // Framing leaves about so many mapped words in view, or more.
+
+const mappedIds = Array.from({ length: mapped }, (_, id) => id);
+
+export class WordMap {
+  /** `onMove` is called whenever the user pans or zooms. */
+  constructor(canvas, onMove) {
+    Object.assign(this, { canvas, onMove, marked: [] });
+    new ResizeObserver(() => this.redraw()).observe(canvas);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.repaint());
   }
 
-  setLayout([xs, ys]) {
-    this.xs = xs;
-    this.ys = ys;
-    this.extent = [xs, ys].map((axis) => 2 * axis.reduce((a, b) => Math.max(a, b), 0.05));
-    this.fit();
-  }
-
-  /** Stress the `marked` words, and join them to the `chosen` one if there is one. */
-  mark(chosen, marked) {
-    this.chosen = chosen;
-    this.marked = marked;
+  /**
+   * Show a layout, or the loss curve if there is none. The `marked` words are stressed, and joined
+   * to the `chosen` one if there is one. A `view` is {x, y, zoom}, where a zoom of 1 fits the whole
+   * map; without one, the map frames those words on whatever screen it has.
+   */
+  show({ layout, chosen, marked, view }) {
+    const isSameMap = layout && layout === this.layout;
+    const before = isSameMap && { picture: this.composed ?? this.earlier, zoom: this.view.zoom };
+    Object.assign(this, { layout, chosen, marked, ownView: view });
+    this.whole = layout && this.boundsOf(mappedIds, layout.hasAxes);
     this.redraw();
+    // On a small map, picking a word leaves the labels where they were.
+    if (this.isSmall && before && before.zoom === this.view.zoom) this.earlier = before.picture;
+  }
+
+  get size() {
+    return { width: this.canvas.clientWidth, height: this.canvas.clientHeight };
+  }
+
+  get isSmall() {
+    return canLabelAll(mapped, this.size.width, this.size.height);
+  }
+
+  boundsOf(ids, withOrigin = false) {
+    const [[left, right], [bottom, top]] = [this.layout.xs, this.layout.ys].map((axis) =>
+      [Math.min, Math.max].map((pick) =>
+        ids.reduce((most, id) => pick(most, axis[id]), withOrigin ? 0 : axis[ids[0]])
+      )
+    );
+    return { x: (left + right) / 2, y: (bottom + top) / 2, across: right - left, up: top - bottom };
+  }
+
+  /** The pixels for one unit at which these bounds fit, with a margin for labels. */
+  fittingScale({ across, up }, margin = 0.04) {
+    const { width, height } = this.size;
+    const inner = (side, least) => Math.max(1, side - 2 * Math.max(least, margin * side));
+    const scale = Math.min(inner(width, 36) / across, inner(height, 20) / up);
+    return Number.isFinite(scale) ? scale : undefined;
+  }
+
+  get wholeScale() {
+    return this.fittingScale(this.whole) ?? 100;
+  }
+
+  get wholeView() {
+    return { x: this.whole.x, y: this.whole.y, zoom: 1 };
+  }
+
+  get view() {
+    if (this.ownView) return this.ownView;
+    const ids = this.chosen === undefined ? this.marked : [this.chosen, ...this.marked];
+    // A small map that has room for every label stays as it is.
+    if (!ids.length || (this.isSmall && ids.every((id) => id < mapped))) return this.wholeView;
+    const bounds = this.boundsOf(ids);
+    const zoom = (this.fittingScale(bounds, 0.12) ?? Infinity) / this.wholeScale;
+    const closest = Math.max(1, Math.sqrt(mapped / FEWEST_AROUND));
+    return { x: bounds.x, y: bounds.y, zoom: Math.min(closest, zoom) };
+  }
+
+  /** Labels ride along with their dots, which is quick and steady. After a zoom they are placed anew. */
+  moveTo(view) {
+    if (view.zoom !== this.view.zoom) {
+      clearTimeout(this.settling);
+      this.settling = setTimeout(() => this.redraw(), SETTLING_DELAY);
+    }
+    const before = this.composed ?? this.earlier;
+    this.ownView = view;
+    this.redraw();
+    this.earlier = before;
+    this.onMove();
   }
 
   fit() {
-    this.view = { x: 0, y: 0, zoom: 1 };
+    if (!this.layout) return;
+    this.moveTo(this.wholeView);
     this.redraw();
-  }
-
-  /** Centre on a word, close enough to read the nearer of its marked neighbours. */
-  flyTo(id) {
-    const [x, y] = [this.xs[id], this.ys[id]];
-    const distances = this.marked.map((other) => Math.hypot(this.xs[other] - x, this.ys[other] - y));
-    const median = distances.sort((a, b) => a - b)[distances.length >> 1] || 0.02;
-    const zoom = Math.min(40, 0.11 / median);
-    this.view = zoom > 1.5 ? { x, y, zoom } : { x: 0, y: 0, zoom: 1 };
-    this.redraw();
-  }
-
-  /** Pixels for one unit of the layout. */
-  get scale() {
-    const { clientWidth, clientHeight } = this.canvas;
-    const fitting = Math.min((clientWidth - 120) / this.extent[0], (clientHeight - 100) / this.extent[1]);
-    return Math.max(1, fitting) * this.view.zoom;
   }
 
   pan(dx, dy) {
-    this.view.x -= dx / this.scale;
-    this.view.y += dy / this.scale;
-    this.redraw();
+    if (!this.layout) return;
+    const { x, y, zoom } = this.view;
+    const scale = this.wholeScale * zoom;
+    this.moveTo({ x: x - dx / scale, y: y + dy / scale, zoom });
   }
 
   /** Zoom about a point, which stays where it is. */
-  zoom(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
-    const [dx, dy] = [x - this.canvas.clientWidth / 2, y - this.canvas.clientHeight / 2];
-    this.pan(-dx, -dy);
-    this.view.zoom = Math.min(2000, Math.max(0.5, this.view.zoom * factor));
-    this.pan(dx, dy);
+  zoom(factor, x = this.size.width / 2, y = this.size.height / 2) {
+    if (!this.layout) return;
+    const [dx, dy] = [x - this.size.width / 2, y - this.size.height / 2];
+    const { view } = this;
+    const zoom = withinZooms(view.zoom * factor);
+    const shift = (1 / view.zoom - 1 / zoom) / this.wholeScale;
+    this.moveTo({ x: view.x + dx * shift, y: view.y - dy * shift, zoom });
   }
 
-  /** The word whose label, or else whose dot, is at a point; -1 if none is. */
-  pick(x, y) {
-    const under = (box) => x >= box.x && x <= box.x + box.width && Math.abs(y - box.y) <= LABEL_HEIGHT / 2;
-    const label = this.labels.find(under);
-    if (label) return label.id;
-    let [best, least] = [-1, PICK_RADIUS];
-    this.screenX?.forEach((dotX, id) => {
-      const distance = Math.hypot(dotX - x, this.screenY[id] - y);
-      if (distance < least) [best, least] = [id, distance];
-    });
-    return best;
+  /** The dot that is at a point, or else whose label is, or else that is near it. */
+  dotAt(point) {
+    const { dots = [], labels = [] } = this.picture;
+    const nearer = (best, dot) => (between(dot, point) < between(best, point) ? dot : best);
+    const dot = dots.length ? dots.reduce(nearer) : undefined;
+    const distance = dot ? between(dot, point) : Infinity;
+    if (distance <= ON_A_DOT) return dot;
+    const label = labels.find((box) => isWithin(0, box, point));
+    return label?.dot ?? (distance <= NEAR_A_DOT ? dot : undefined);
   }
 
-  listen() {
-    const canvas = this.canvas;
-    const pointers = new Map();
-    let travelled = 0;
-    new ResizeObserver(() => this.redraw()).observe(canvas);
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
-    canvas.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0) return;
-      canvas.setPointerCapture(event.pointerId);
-      if (!pointers.size) travelled = 0;
-      pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
-    });
-    canvas.addEventListener("pointermove", ({ pointerId, offsetX: x, offsetY: y }) => {
-      if (!pointers.has(pointerId)) return this.hover(this.pick(x, y));
-      const [lastX, lastY] = pointers.get(pointerId);
-      pointers.set(pointerId, [x, y]);
-      travelled += Math.hypot(x - lastX, y - lastY);
-      const other = [...pointers].find(([id]) => id !== pointerId)?.[1];
-      if (!other) return this.pan(x - lastX, y - lastY);
-      const apart = (a, b) => Math.hypot(a - other[0], b - other[1]) || 1;
-      this.zoom(apart(x, y) / apart(lastX, lastY), ...other);
-    });
-    canvas.addEventListener("pointerup", (event) => {
-      const wasDown = pointers.delete(event.pointerId);
-      if (wasDown && travelled < 5) this.onPick(this.pick(event.offsetX, event.offsetY));
-    });
-    canvas.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
-    canvas.addEventListener("pointerleave", () => this.hover(-1));
-    canvas.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
-      this.zoom(Math.exp(-pixels / (event.ctrlKey ? 100 : 400)), event.offsetX, event.offsetY);
-    }, { passive: false });
-    canvas.addEventListener("keydown", ({ key }) => {
-      const step = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] }[key];
-      const factor = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 }[key];
-      if (step) this.pan(...step);
-      if (factor) this.zoom(factor);
-    });
+  hover(point) {
+    const dot = point && this.dotAt(point);
+    if (dot === this.hovered) return;
+    this.hovered = dot;
+    this.canvas.style.cursor = dot ? "pointer" : "";
+    this.repaint();
   }
 
-  hover(id) {
-    if (id === this.hovered) return;
-    this.hovered = id;
-    this.canvas.style.cursor = id < 0 ? "" : "pointer";
-    this.redraw();
+  get picture() {
+    return (this.composed ??= this.compose());
+  }
+
+  compose() {
+    const { width, height } = this.size;
+    if (!this.layout) return lossPicture(losses, width, height);
+    const { view, layout: { xs, ys, hasAxes } } = this;
+    const scale = this.wholeScale * view.zoom;
+    const origin = { x: width / 2 - view.x * scale, y: height / 2 + view.y * scale };
+    const dotOf = (id) => ({ id, x: origin.x + xs[id] * scale, y: origin.y - ys[id] * scale });
+    const stressed = new Set([this.chosen, ...this.marked]);
+    return mapPicture({
+      width,
+      height,
+      plain: mappedIds.filter((id) => !stressed.has(id)).map(dotOf),
+      marked: this.marked.map(dotOf),
+      chosen: this.chosen === undefined ? undefined : dotOf(this.chosen),
+      axes: hasAxes ? { origin, scale } : undefined,
+      earlier: this.earlier,
+    });
   }
 
   redraw() {
+    this.composed = this.earlier = this.hovered = undefined;
+    this.repaint();
+  }
+
+  repaint() {
     this.frame ??= requestAnimationFrame(() => {
-      this.frame = null;
-      this.draw();
+      this.frame = undefined;
+      if (!this.size.width || !this.size.height) return;
+      const { picture, hovered } = this;
+      const shapes = [...picture.shapes, ...(hovered ? hoverShapes(picture, hovered) : [])];
+      paint(this.canvas, { ...picture, shapes }, devicePixelRatio);
     });
   }
-
-  draw() {
-    const { canvas, context, view, scale } = this;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-    const style = getComputedStyle(canvas);
-    const [paper, ink, quiet, dot, near, chosen] = ["paper", "ink", "quiet", "dot", "near", "chosen"]
-      .map((name) => style.getPropertyValue(`--${name}`));
-    const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
-    if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
-    context.reset();
-    context.scale(devicePixelRatio, devicePixelRatio);
-    const xs = (this.screenX = this.xs.map((x) => width / 2 + (x - view.x) * scale));
-    const ys = (this.screenY = this.ys.map((y) => height / 2 - (y - view.y) * scale));
-    const isVisible = (id) => xs[id] >= 0 && xs[id] < width && ys[id] >= 0 && ys[id] < height;
-    const visible = [...xs.keys()].filter(isVisible);
-    const stressed = new Set([this.chosen, ...this.marked].filter(isVisible));
-
-    context.fillStyle = dot;
-    // Squares on whole pixels need no smoothing, which keeps a crowded frame quick.
-    if (visible.length < 1500) visible.forEach((id) => this.disc(id, 2.5));
-    else visible.forEach((id) => context.fillRect(Math.round(xs[id]) - 1, Math.round(ys[id]) - 1, 2, 2));
-    if (this.chosen >= 0) this.drawLinks(near);
-    const colourOf = (id) => (id === this.chosen ? chosen : near);
-    for (const id of stressed) {
-      context.fillStyle = colourOf(id);
-      this.disc(id, 4);
-    }
-
-    this.labels = this.placeLabels(stressed, visible, width, height);
-    Object.assign(context, { textBaseline: "middle", strokeStyle: paper, lineWidth: 3, lineJoin: "round" });
-    for (const label of this.labels) {
-      const plain = stressed.size ? quiet : ink;
-      this.write(label, label.bold ? colourOf(label.id) : label.id === this.hovered ? near : plain);
-    }
-    if (this.hovered >= 0 && !this.labels.some(({ id }) => id === this.hovered)) {
-      context.lineWidth = 10;
-      this.write({ id: this.hovered, x: xs[this.hovered] + 8, y: ys[this.hovered], bold: true }, ink);
-    }
-  }
-
-  disc(id, radius) {
-    this.context.beginPath();
-    this.context.arc(this.screenX[id], this.screenY[id], radius, 0, 2 * Math.PI);
-    this.context.fill();
-  }
-
-  drawLinks(colour) {
-    const { context, screenX, screenY, chosen } = this;
-    context.beginPath();
-    for (const id of this.marked) {
-      context.moveTo(screenX[chosen], screenY[chosen]);
-      context.lineTo(screenX[id], screenY[id]);
-    }
-    Object.assign(context, { strokeStyle: colour, globalAlpha: 0.3 });
-    context.stroke();
-    context.globalAlpha = 1;
-  }
-
-  /** Label the stressed words and then the most frequent, on a grid that keeps labels apart. */
-  placeLabels(stressed, visible, width, height) {
-    const columns = Math.ceil(width / CELL);
-    const taken = new Uint8Array(columns * Math.ceil(height / CELL));
-    const cellOf = (x, y) => Math.floor(y / CELL) * columns + Math.floor(x / CELL);
-    const [toolbarLeft, toolbarBottom] = [this.toolbar.offsetLeft, this.toolbar.offsetTop + this.toolbar.offsetHeight];
-    const claim = (x, y, length) => {
-      const [top, bottom] = [y - LABEL_HEIGHT / 2, y + LABEL_HEIGHT / 2];
-      if (x < 0 || x + length >= width || top < 0 || bottom >= height) return false;
-      if (x + length > toolbarLeft && top < toolbarBottom) return false;
-      // A cell of space after each label, or two Thai words would read as one.
-      const span = cellOf(x + length, y) - cellOf(x, y) + 2;
-      const starts = [];
-      for (let cell = cellOf(x, top); cell <= cellOf(x, bottom); cell += columns) {
-        for (let i = cell; i < cell + span; i++) if (taken[i]) return false;
-        starts.push(cell);
-      }
-      starts.forEach((cell) => taken.fill(1, cell, cell + span));
-      return true;
-    };
-    const labels = [];
-    for (const id of [...stressed, ...visible.filter((id) => !stressed.has(id))]) {
-      const [dotX, dotY, bold] = [this.screenX[id], this.screenY[id], stressed.has(id)];
-      // In a crowd a label has one place to try, and most words are passed over unmeasured.
-      const crowded = !bold && visible.length > MOST_LABELS / 2;
-      if (crowded && taken[cellOf(dotX + 6, dotY)]) continue;
-      const length = this.text(id).width * (bold ? 1.2 : 1);
-      const places = [[6, 0], [-12 - length, 0], [-length / 2, -17], [-length / 2, 17], [6, -26], [6, 26], [-6 - length, -26], [-6 - length, 26]];
-      const place = places.slice(0, crowded ? 1 : bold ? 8 : 4).find(([dx, dy]) => claim(dotX + dx, dotY + dy, length));
-      if (place) labels.push({ id, x: dotX + place[0], y: dotY + place[1], width: length, bold });
-      // Once the first has its label, no other may cover the dot of a stressed word.
-      if (labels.length === 1) stressed.forEach((dot) => (taken[cellOf(this.screenX[dot], this.screenY[dot])] = 1));
-      if (labels.length === MOST_LABELS) break;
-    }
-    return labels;
-  }
-
-  /** A word's label and its width. A long word is cut between letters, never before a mark. */
-  text(id) {
-    if (!this.texts[id]) {
-      let label = this.words[id];
-      if (label.length > LONGEST_LABEL) {
-        label = label.slice(0, new Intl.Segmenter().segment(label).containing(LONGEST_LABEL).index) + "…";
-      }
-      this.context.font = `14px ${this.family}`;
-      this.texts[id] = { label, width: this.context.measureText(label).width };
-    }
-    return this.texts[id];
-  }
-
-  write({ id, x, y, bold }, colour) {
-    const { label } = this.text(id);
-    this.context.font = `${bold ? "bold 15px" : "14px"} ${this.family}`;
-    this.context.fillStyle = colour;
-    this.context.strokeText(label, x, y);
-    this.context.fillText(label, x, y);
-  }
 }
+
+export const withinZooms = (zoom) => Math.min(ZOOMS[1], Math.max(ZOOMS[0], zoom));

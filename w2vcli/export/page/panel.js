@@ -1,110 +1,135 @@
-// The side panel: search, neighbours and the loss curve. Words enter the page only as text.
+// The list of words beside the map, and what is said above it. Words enter the page only as text.
 
-const MOST_MATCHES = 50;
+import { isRepeatClick } from "./gestures.js";
+import {
+  counted,
+  counts,
+  dim,
+  exact,
+  mapped,
+  neighborsOf,
+  numeral,
+  vocabulary,
+  words,
+} from "./model.js";
+import { matching, partsOf, spelledAs, unstretched } from "./search.js";
 
-const element = (id) => document.getElementById(id);
-const data = JSON.parse(element("data").textContent);
-const mapped = data.neighbors.length;
-const map = new WordMap(element("map"), element("toolbar"), data.words, (id) => (id < 0 ? search() : choose(id)));
-const number = (value) => value.toLocaleString("en");
+const LISTED_AT_ONCE = 50;
+const COMMONEST_LISTED = 12;
+const LONGEST_QUOTED = 60;
 
-/** Spellings that look alike search alike: case, widths, and the ways to type Thai vowels. */
-const fold = (word) =>
-  word.normalize("NFKD").toLowerCase()
-    .replaceAll("\u0e40\u0e40", "\u0e41")
-    .replace(/\u0e4d([\u0e48-\u0e4b])/g, "$1\u0e4d")
-    .replace(/([\u0e47-\u0e4c])\1+/g, "$1");
-const folded = data.words.slice(0, mapped).map(fold);
+export const byId = (id) => document.getElementById(id);
 
-function make(tag, text, className = "") {
+export function make(tag, text, className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
 }
 
-function showList(heading, note, ids, details) {
-  element("heading").textContent = heading;
-  element("note").textContent = note;
-  element("list").replaceChildren(...ids.map((id, rank) => {
-    const button = make("button", "");
-    button.append(make("bdi", data.words[id]), make("span", details[rank], "quiet"));
-    button.disabled = id >= mapped;
-    button.addEventListener("click", () => visit(id));
-    const item = make("li", "");
-    item.append(button);
-    return item;
-  }));
+const withCount = (id) => ({ id, detail: counts ? numeral(counts[id]) : "" });
+
+// A listing is {heading, note, rows}, and a row is {id, detail}.
+
+export function openingListing() {
+  const ids = [...words.slice(0, COMMONEST_LISTED).keys()];
+  const which = counts ? "commonest" : "first";
+  const note = mapped < words.length
+    ? `The map shows the ${which} ${counted(mapped, "word")}. Pick one, or search for any other.`
+    : "Pick a word, or search for one, to see its nearest words.";
+  return { heading: "", note, rows: ids.map(withCount) };
 }
 
-function choose(id) {
-  const neighbors = data.neighbors[id];
-  const onMap = neighbors.filter((other) => other < mapped);
-  const note = [
-    data.counts ? `Count: ${number(data.counts[id])}.` : "",
-    neighbors.length ? `Nearest by cosine in all ${data.dim} dimensions.` : "It has no neighbours.",
-    onMap.length < neighbors.length ? "Those in grey are not on the map." : "",
+export function neighborListing(id) {
+  const rows = neighborsOf(id).map(({ id, cosine }) => ({ id, detail: cosine.toFixed(3) }));
+  const among = id < exact ? "" : `, among the ${counted(words.length, "word")} in this page`;
+  const sentences = [
+    counts ? `Occurs ${counts[id] === 1 ? "once" : `${numeral(counts[id])} times`}.` : "",
+    rows.length
+      ? `Nearest by cosine in ${counted(dim, "dimension")}${among}.`
+      : "It has no neighbours.",
+    id < mapped ? "" : "A rarer word: the map shows it only when needed.",
   ];
-  showList(data.words[id], note.join(" "), neighbors, data.scores[id].map((score) => score.toFixed(3)));
-  map.mark(id, onMap);
+  return { heading: words[id], note: sentences.join(" ").trim(), rows };
 }
 
-function visit(id) {
-  choose(id);
-  map.flyTo(id);
-}
-
-/** List the matches: the exact word, then those that start with the text, then the rest. */
-function search() {
-  const typed = element("search").value.trim();
-  if (!typed) {
-    showList("", "Click a word for its nearest words. Scroll to zoom, and drag to move.", [], []);
-    map.mark(-1, []);
-    return [];
+/** The words that match a search, or else those that it may mean or is made of. */
+export function searchListing(typed) {
+  const listing = (note, ids) => ({ heading: "", note, rows: [...new Set(ids)].map(withCount) });
+  const quoted = `“${typed.slice(0, LONGEST_QUOTED)}${typed.length > LONGEST_QUOTED ? "…" : ""}”`;
+  const [spellings, matches] = [spelledAs(typed).length, matching(typed)];
+  if (spellings > 1) {
+    return listing(`${quoted} has ${spellings} spellings here. Pick one.`, matches);
   }
-  const text = fold(typed);
-  const rank = (id) => [data.words[id] === typed, folded[id] === text, folded[id].startsWith(text), true].indexOf(true);
-  const matches = [...folded.keys()].filter((id) => folded[id].includes(text)).sort((a, b) => rank(a) - rank(b));
-  const shown = matches.slice(0, MOST_MATCHES);
-  const note = matches.length
-    ? `Words that match: ${number(matches.length)}.`
-    : `No word on the map matches.${mapped < data.vocabulary ? " A larger --top maps more words." : ""}`;
-  showList("", note, shown, shown.map((id) => (data.counts ? number(data.counts[id]) : "")));
-  map.mark(-1, shown);
-  return shown;
+  if (spellings) {
+    const verb = matches.length === 1 ? "matches" : "match";
+    return listing(`${counted(matches.length, "word")} ${verb}.`, matches);
+  }
+  const absent = words.length < vocabulary
+    ? `${quoted} is not in this page, which has ${numeral(words.length)} of the model’s ` +
+      `${numeral(vocabulary)} words.`
+    : `${quoted} is not a word in this model.`;
+  const [meant, parts] = [unstretched(typed), partsOf(typed)];
+  if (meant.length) return listing(`${absent} It may be spelled so:`, [...meant, ...matches]);
+  if (parts.length) {
+    const more = matches.length ? ", and then come words that contain it" : "";
+    return listing(`${absent} These parts of it are words${more}:`, [...parts, ...matches]);
+  }
+  if (matches.length) {
+    return listing(`${absent} It is part of ${counted(matches.length, "word")}:`, matches);
+  }
+  return listing(`${absent} It may be spelled otherwise, or too rare in the text.`, []);
 }
 
-function showLoss(losses) {
-  if (!losses.length) return;
-  const [low, high] = [Math.min, Math.max].map((extreme) => losses.reduce((a, b) => extreme(a, b)));
-  const line = losses.length > 1 ? losses : [losses[0], losses[0]];
-  const points = line.map((loss, epoch) => [(100 * epoch) / (line.length - 1), 95 - (90 * (loss - low)) / (high - low || 1)]);
-  element("loss-line").setAttribute("points", points.join(" "));
-  element("loss-caption").textContent = losses.length > 1
-    ? `Loss: ${losses[0].toFixed(3)} to ${losses.at(-1).toFixed(3)} in ${number(losses.length)} epochs`
-    : `Loss: ${losses[0].toFixed(3)} in one epoch`;
-  element("loss").hidden = false;
-}
+export class Panel {
+  /** `onPick` is called with the id of a word that is picked from the list. */
+  constructor(onPick) {
+    this.onPick = onPick;
+    byId("more").addEventListener("click", () => this.focusRow(this.listMore()));
+    byId("list").addEventListener("keydown", (event) => {
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (!step) return;
+      event.preventDefault();
+      const row = this.buttons.indexOf(event.target) + step;
+      if (row < 0) byId("search").focus();
+      else this.focusRow(row);
+    });
+  }
 
-for (const [name, layout] of Object.entries(data.layouts)) {
-  const button = make("button", name);
-  button.addEventListener("click", () => {
-    for (const other of element("layouts").children) other.setAttribute("aria-pressed", other === button);
-    map.setLayout(layout);
-  });
-  element("layouts").append(button);
-}
-element("layouts").firstElementChild.click();
-element("zoom-in").addEventListener("click", () => map.zoom(1.5));
-element("zoom-out").addEventListener("click", () => map.zoom(1 / 1.5));
-element("fit").addEventListener("click", () => map.fit());
-element("search").addEventListener("input", search);
-element("search").addEventListener("keydown", (event) => {
-  // Enter also confirms a Chinese or Korean syllable that is still being composed.
-  if (event.key !== "Enter" || event.isComposing) return;
-  const [best] = search();
-  if (best !== undefined) visit(best);
-});
+  get buttons() {
+    return [...byId("list").querySelectorAll("button")];
+  }
 
-document.title = element("title").textContent = data.title;
-element("summary").textContent =
-  `${number(mapped)}${mapped < data.vocabulary ? ` of ${number(data.vocabulary)}` : ""} words, ${data.dim} dimensions`;
-showLoss(data.losses);
-search();
+  show({ heading, note, rows }) {
+    const hadFocus = byId("words").contains(document.activeElement);
+    this.rows = rows;
+    byId("heading").textContent = heading;
+    byId("note").textContent = note;
+    byId("list").replaceChildren();
+    this.listMore();
+    if (hadFocus) this.takeFocus();
+    byId("panel").scrollTop = 0;
+  }
+
+  /** Add the next rows to the list, and return the place of the first. */
+  listMore() {
+    const start = byId("list").children.length;
+    for (const { id, detail } of this.rows.slice(start, start + LISTED_AT_ONCE)) {
+      const button = make("button", "");
+      button.append(make("bdi", words[id]), make("span", detail, "quiet"));
+      button.addEventListener("click", (event) => isRepeatClick(event) || this.onPick(id));
+      byId("list").appendChild(make("li", "")).append(button);
+    }
+    const listed = byId("list").children.length;
+    byId("more").hidden = listed === this.rows.length;
+    byId("more").textContent = `Show more (${numeral(listed)} of ${
+      numeral(this.rows.length)
+    } shown)`;
+    return start;
+  }
+
+  focusRow(row) {
+    this.buttons[row]?.focus();
+  }
+
+  takeFocus() {
+    (this.buttons[0] ?? byId("search")).focus({ preventScroll: true });
+  }
+}
