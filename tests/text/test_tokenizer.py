@@ -28,7 +28,7 @@ def cut(text, **options):
         ("Word2Vecคือcafé", "word2vec คือ café"),
         ("ปีพ.ศ.2510", "ปี พ.ศ. 2510"),
         ("แมว\u200bนอน", "แมว นอน"),
-        ("แมวๆๆนอน", "แมว ๆ ๆ นอน"),
+        ("แมวๆๆนอน", "แมว ๆ นอน"),
         ("我\xa0爱\u3000tea", "我 爱 tea"),
         ("我喜欢แมว고양이를 বিড়াল", "我 喜欢 แมว 고양이를 বিড়াল"),
         ("老師喜歡圖書館", "老師 喜歡 圖書館"),
@@ -145,7 +145,7 @@ def test_engines_get_bounded_work_and_lose_nothing(monkeypatch, unit, engine):
         return lambda run: lengths.append(len(run)) or segment(run)
 
     monkeypatch.setattr(segmenters, "load", spy)
-    assert cut(unit * 10_000, engines=[engine]).replace(" ", "") == unit * 10_000
+    assert cut(unit * 10_000, engines=[engine], cleaning=1).replace(" ", "") == unit * 10_000
     assert max(lengths, default=0) <= by_script.WINDOW
     assert sum(lengths) <= 2 * len(unit) * 10_000
 

@@ -11,6 +11,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -20,15 +21,17 @@ from numpy.typing import NDArray
 from w2vcli import files
 from w2vcli.errors import UsageError
 from w2vcli.progress import Note, Progress, Report, ignore
+from w2vcli.text.cleaning import GAP
 from w2vcli.text.settings import InputFormat, PhraseScore, TextSettings, choice
 from w2vcli.text.sources import find_sources
-from w2vcli.text.tokenize import Output, token_blocks, token_file
+from w2vcli.text.tokenize import Output, joined, token_blocks, token_file
 
 Integers = NDArray[np.int64]
 
 _THRESHOLDS = {PhraseScore.NPMI: 0.5, PhraseScore.WORD2VEC: 10.0}
 _PAIRS_IN_MEMORY = 1 << 21
 _NO_PAIR = -1
+_GAP = GAP.encode()
 
 
 def write_phrases(
@@ -57,6 +60,7 @@ def write_phrases(
     score, threshold = _rule(score, threshold, min_count)
     settings = text or TextSettings()
     sources = find_sources(inputs, settings, stdin_format=InputFormat.TOKENS)
+    settings = replace(settings, mark_gaps=True)
     folder = _working_folder(output)
     with (
         token_file(output, sources, settings) as file,
@@ -101,12 +105,15 @@ def _working_folder(output: Output) -> Path:
 
 
 class _Corpus:
-    """The blocks on disk, each with the ids of its tokens. An empty line is an empty token."""
+    """The blocks on disk, each with the ids of its tokens.
+
+    An empty line, and the gap that a removed word left, have the id 0 and stand in no pair.
+    """
 
     def __init__(self, blocks: Iterable[bytes], spool: IO[bytes]) -> None:
         self._spool = spool
         self._sizes: list[tuple[int, int]] = []
-        numbers: dict[bytes, int] = defaultdict(itertools.count(1).__next__, {b"": 0})
+        numbers: dict[bytes, int] = defaultdict(itertools.count(1).__next__, {b"": 0, _GAP: 0})
         counts = np.zeros(1, np.int64)
         for block in blocks:
             tokens = block[:-1].replace(b"\n", b" ").split(b" ")
@@ -116,9 +123,9 @@ class _Corpus:
             np.add.at(counts, ids, 1)
             spool.writelines([ids.tobytes(), block])
             self._sizes.append((ids.nbytes, len(block)))
-        self.counts = counts[1 : len(numbers)]
+        self.counts = counts[1 : len(numbers) - 1]
         self.size = sum(size for _, size in self._sizes)
-        words = itertools.islice(numbers, 1, None)
+        words = itertools.islice(numbers, 2, None)
         self.is_word = np.fromiter((any(map(str.isalnum, word.decode())) for word in words), bool)
 
     def blocks(self, stage: str, report: Report) -> Iterator[tuple[bytearray, Integers, Integers]]:
@@ -134,7 +141,8 @@ class _Corpus:
             ids = np.frombuffer(padded, np.int32).astype(np.int64) - 1
             codes = np.frombuffer(block, np.uint8)
             places = np.flatnonzero((codes == ord(" ")) | (codes == ord("\n")))
-            pairs = np.where(codes[places] == ord(" "), ids[:-1] << 32 | ids[1:], _NO_PAIR)
+            is_pair = (codes[places] == ord(" ")) & (ids[:-1] >= 0) & (ids[1:] >= 0)
+            pairs = np.where(is_pair, ids[:-1] << 32 | ids[1:], _NO_PAIR)
             done += size
             report(Progress(stage, done, self.size, "B"))
             yield block, places, pairs
@@ -202,14 +210,23 @@ def _choose(
 def _join(corpus: _Corpus, phrases: Integers, file: IO[bytes], report: Report) -> int:
     """Join from the left and without overlap. Returns the number of joins."""
     phrases = np.append(phrases, np.iinfo(np.int64).max)
-    joins, last_joined = 0, False
-    for block, places, pairs in corpus.blocks("Joining", report):
-        is_phrase = np.append(last_joined, phrases[np.searchsorted(phrases, pairs)] == pairs)
-        # Of several overlapping phrases in a row, the first, third and so on are joined.
-        index = np.arange(len(is_phrase))
-        place_in_row = index - np.maximum.accumulate(np.where(is_phrase, -1, index))
-        joined = (place_in_row % 2 == 1)[1:]
-        np.frombuffer(block, np.uint8)[places[joined]] = ord("_")
+    joins = 0
+
+    def blocks() -> Iterator[bytes]:
+        nonlocal joins
+        last_joined = False
+        for block, places, pairs in corpus.blocks("Joining", report):
+            is_phrase = np.append(last_joined, phrases[np.searchsorted(phrases, pairs)] == pairs)
+            # Of several overlapping phrases in a row, the first, third and so on are joined.
+            index = np.arange(len(is_phrase))
+            place_in_row = index - np.maximum.accumulate(np.where(is_phrase, -1, index))
+            is_joined = (place_in_row % 2 == 1)[1:]
+            np.frombuffer(block, np.uint8)[places[is_joined]] = ord("_")
+            joins, last_joined = joins + int(is_joined.sum()), bool(is_joined[-1])
+            yield (
+                bytes(block).replace(_GAP + b" ", b"").replace(b" " + _GAP, b"").replace(_GAP, b"")
+            )
+
+    for block in joined(blocks()):
         file.write(block)
-        joins, last_joined = joins + int(joined.sum()), bool(joined[-1])
     return joins

@@ -13,6 +13,7 @@ LONGEST_TOKEN = 1_000_000  # characters in text, bytes in a token file
 _SLOW_ENGINES = {Engine.DEEPCUT, Engine.DEEPCUT_KERAS, Engine.KIWI}
 # Where a long line may be parted, from the place that harms no word to one that may.
 _BORDERS = (
+    r"\s(?!\u0e46|[^<>\n]{0,300}>)",  # outside an HTML tag
     r"\s(?!\u0e46)",
     r"[，。、；！？।॥\u200b]|[,;!?](?=\D)",
     rf"(?<![{THAI_LEADING_VOWEL}])(?=[{THAI_LEADING_VOWEL}])",
@@ -42,7 +43,7 @@ def batch_size(settings: TextSettings) -> int:
 
 
 def bounded_texts(chunks: Iterable[str], size: int, source_name: str) -> Iterator[str]:
-    """Regroup text into bounded_texts of about `size` characters. The last one ends with LF."""
+    """Regroup text into portions of about `size` characters. The last one ends with LF."""
     parts, length, ended = [], 0, True
     for chunk in chunks:
         parts.append(chunk)

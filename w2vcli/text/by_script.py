@@ -12,9 +12,10 @@ from w2vcli.text.scripts import (
     KANA_SIGN,
     LAO_KHMER_BURMESE,
     THAI,
+    TOO_LONG_FOR_A_WORD,
     without_ascii_and_thai,
 )
-from w2vcli.text.settings import Engine, Script
+from w2vcli.text.settings import Engine, Script, TextSettings
 from w2vcli.text.word_lists import WholeWords
 
 _MOST_CHARACTERS = 12_000_000
@@ -55,33 +56,49 @@ _RUNS = {
         f"[{HANGUL}][{HANGUL} .,]{{0,{WINDOW - 1}}}(?![{HANGUL}])|[{HANGUL}]{{1,{WINDOW}}}"
     ),
 }
+# A few Latin letters beside Han ones may be part of a word, as in T恤 and 卡拉OK.
+_CHINESE_WITH_LATIN = (
+    rf"(?:(?<![\w'.])[A-Za-z]{{1,4}})?[{HAN}]+(?:[A-Za-z]{{1,4}}(?:[{HAN}]+|(?![\w']|\.\w)))*"
+)
 _KANA = re.compile(f"[{KANA}]")
+_HANGUL = re.compile(f"[{HANGUL}]")
+_HAN_BESIDE_HANGUL = re.compile(
+    f"(?<=[{HANGUL}][(])(?P<gloss>[{HAN}]{{1,12}})(?![{HAN}])"
+    f"|(?<=[{HANGUL}])[{HAN}]{{1,12}}(?![{HAN}])|(?<![{HAN}])[{HAN}]{{1,12}}(?=[{HANGUL}])"
+)
+_BAR_BETWEEN_WORDS = re.compile(r"\|(?:(?<=\S\|)|(?=\S))")
 
 
 class Router:
     """Puts spaces between the words of the scripts that have an engine."""
 
-    def __init__(self, engines: dict[Script, Engine], words: Collection[str]) -> None:
+    def __init__(self, settings: TextSettings, words: Collection[str]) -> None:
+        self._knows_mixed_words = settings.cleaning >= 2
         self._cutters = {
-            script: _RunCutter(script, engine, words) for script, engine in engines.items()
+            script: _RunCutter(script, engine, words, self._knows_mixed_words)
+            for script, engine in settings.engine_by_script.items()
         }
         taken = {word for cutter in self._cutters.values() for word in cutter.words}
         self._whole = WholeWords([word for word in words if word not in taken])
         self._whole_in_japanese = WholeWords(self._cutters[Script.CHINESE].words)
 
     def space(self, text: str, already_cut: Collection[Script]) -> str:
+        """In a script that is `already_cut`, only runs that are too long for a word are cut."""
         text = self._whole.mark(text)
         if text.isascii():
             return text
+        if Script.THAI in already_cut:
+            text = _BAR_BETWEEN_WORDS.sub(" ", text)
         if Script.CHINESE in already_cut or Script.JAPANESE in already_cut:
             already_cut = {*already_cut, Script.CHINESE, Script.JAPANESE}  # they share Han
         rest = without_ascii_and_thai(text)
-        spacers = {
-            script: cutter.space
+        spacers: dict[Script, Callable[[str], str]] = {
+            script: cutter.space_long_runs if script in already_cut else cutter.space
             for script, cutter in self._cutters.items()
-            if script not in already_cut
-            and cutter.runs.search(text if script is Script.THAI else rest)
+            if cutter.runs.search(text if script is Script.THAI else rest)
         }
+        if Script.CHINESE in spacers and self._knows_mixed_words and _HANGUL.search(rest):
+            spacers[Script.CHINESE] = functools.partial(_around_hanja, spacers[Script.CHINESE])
         chinese, japanese = spacers.pop(Script.CHINESE, str), spacers.pop(Script.JAPANESE, str)
         for spacer in spacers.values():
             text = spacer(text)
@@ -93,12 +110,28 @@ class Router:
         )
 
 
+def _around_hanja(space_chinese: Callable[[str], str], text: str) -> str:
+    """Cut the Chinese, but not the Han letters of Korean words, as in 韓國의 and 한국(韓國)."""
+    parts, done = [], 0
+    for found in _HAN_BESIDE_HANGUL.finditer(text):
+        # Korean's character set lacks the simplified letters, which tell of Chinese.
+        if found["gloss"] or b"?" not in found[0].encode("cp949", "replace"):
+            parts += [space_chinese(text[done : found.start()]), found[0]]
+            done = found.end()
+    return "".join([*parts, space_chinese(text[done:])])
+
+
 class _RunCutter:
-    def __init__(self, script: Script, engine: Engine, words: Collection[str]) -> None:
+    """Finds the runs of one script, and remembers how its engine cut each."""
+
+    def __init__(
+        self, script: Script, engine: Engine, words: Collection[str], takes_latin: bool
+    ) -> None:
         self._engine = engine
         self.runs = re.compile(f"({_RUNS[script]})")
         self._memo = Memo(self._cut_run)
         self._drops_spaces = script is Script.THAI
+        self._too_long = TOO_LONG_FOR_A_WORD.get(script, WINDOW)
         self.words = [
             word
             for word in words
@@ -106,15 +139,22 @@ class _RunCutter:
             and " " not in word
             and self.runs.fullmatch(word)
         ]
+        is_mixed = takes_latin and script is Script.CHINESE
+        self._split = re.compile(f"({_CHINESE_WITH_LATIN})").split if is_mixed else self.runs.split
 
     @functools.cached_property
     def _segment(self) -> segmenters.Segment:
         return segmenters.load(self._engine, self.words)
 
     def space(self, text: str) -> str:
-        parts = self.runs.split(text)
+        parts = self._split(text)
         parts[1::2] = map(self._memo.__getitem__, parts[1::2])
         return " ".join(parts)
+
+    def space_long_runs(self, text: str) -> str:
+        return self.runs.sub(
+            lambda run: run[0] if len(run[0]) < self._too_long else self._memo[run[0]], text
+        )
 
     def _cut_run(self, run: str) -> str:
         if self._drops_spaces:

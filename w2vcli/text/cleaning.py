@@ -1,19 +1,31 @@
-"""`--drop`: removing what a pattern matches from a record."""
+"""Removing what is not prose: the matches of `--drop`, HTML tags and entities, and links.
 
+Every line break stays where it is. Each pattern here is bounded, or cannot fail after a long
+match, so that cleaning takes linear time.
+"""
+
+import html
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
+from html.entities import html5
 
 import regex
 
 from w2vcli.errors import UsageError
 
+GAP = "\ufdd0"
+"""The token for removed words, where they are marked. It is a noncharacter, so no text has it."""
 
-def dropper(patterns: Sequence[str]) -> Callable[[str], str]:
+
+def dropper(patterns: Sequence[str], mark_gaps: bool = False) -> Callable[[str], str]:
     """A space takes the place of each match, so that the words around it do not fuse."""
     compiled = [_compile(pattern) for pattern in patterns if pattern]
+    blank = f" {GAP} " if mark_gaps else " "
 
     def drop(record: str) -> str:
         for pattern in compiled:
-            record = pattern.sub(lambda found: " " if found[0] else "", record)
+            record = pattern.sub(lambda found: blank if found[0] else "", record)
         return record
 
     return drop
@@ -24,3 +36,88 @@ def _compile(pattern: str) -> "regex.Pattern[str]":
         return regex.compile(pattern)
     except (regex.error, ValueError, RecursionError) as error:  # Clashing flags give a ValueError.
         raise UsageError(f"--drop '{pattern}' is not a regular expression: {error}.") from None
+
+
+_ENTITY = re.compile(
+    r"&(?:amp;){0,3}(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)"
+)
+
+_INLINE = (
+    "a|abbr|b|big|cite|code|del|em|font|i|ins|mark|q|s|small|span|strike|strong|sub|sup|tt|u|wbr"
+)
+INLINE_TAGS = frozenset(_INLINE.split("|"))
+"""The HTML elements that can stand inside a word."""
+# Titles stand in angle brackets too, as in <Time>. So a bare tag counts only if it has a known
+# name in one case. NE, AB and POEM mark names, abbreviations and verse in cut Thai corpora.
+_KNOWN = (
+    f"{_INLINE}|article|aside|blockquote|body|br|button|caption|center|dd|div|dl|dt|figcaption|"
+    "figure|footer|form|h[1-6]|head|header|hr|html|iframe|img|li|nav|ol|p|pre|ref|section|table|"
+    "tbody|td|tfoot|th|thead|title|tr|ul"
+)
+_NAME = r"[A-Za-z][A-Za-z0-9:-]{0,30}+"
+_VALUE = r"""(?:"[^"<\n]*+"|'[^'<\n]*+'|[^\s"'<>]++)"""
+_TAG = (
+    rf"<(?:(?:{_KNOWN}|{_KNOWN.upper()}|NE|AB|POEM|Br) ?|/{_NAME} ?|{_NAME} ?/"
+    rf"|{_NAME}(?: ++[a-z-]++(?= )){{0,3}} ++{_NAME}={_VALUE}(?: *+{_NAME}(?:={_VALUE})?)*+ *+/?"
+    r"|!(?i:doctype) [^<>\n]*+|!--[^<\n]{0,2000}?--)>"
+)
+_CODE = r"<(?:script|style)\b[^<>\n]*+>(?:[^<\n]++|<(?!/?(?:script|style)\b))*+</(?:script|style)>"
+_TAGS = re.compile(rf"(?=<)(?:{_CODE}|{_TAG})++")
+_TAG_NAME = re.compile(r"<(/?)([^\s/>]*)")
+
+
+def strip_html(text: str, removed: Counter[str]) -> str:
+    """Decode entities and remove tags."""
+
+    def decode(found: re.Match[str]) -> str:
+        if not found[1].startswith("#") and found[1] not in html5:
+            return found[0]
+        removed["entities"] += 1
+        return re.sub("[\r\n]", " ", html.unescape("&" + found[1]))
+
+    def blank(found: re.Match[str]) -> str:
+        slashes, names = zip(*_TAG_NAME.findall(found[0].lower()), strict=True)
+        removed["HTML tags"] += len(names)
+        # One element that ends where another begins, as in a row of links, parts two words.
+        return "" if INLINE_TAGS.issuperset(names) and len(set(slashes)) == 1 else " "
+
+    if "&" in text:
+        text = _ENTITY.sub(decode, text)
+    return _TAGS.sub(blank, text) if "<" in text else text
+
+
+# A link is ASCII apart from accented Latin letters, so Thai or Chinese that follows it stays.
+_IN_PATH = r"[A-Za-z0-9\xc0-\u024f\-._~:/?#@!$&'*+,;=%]"
+_PATH = rf"(?:{_IN_PATH}|\({_IN_PATH}*+\))*(?<![.,;:!?'])"
+_LABEL = r"[a-z0-9][a-z0-9-]{0,62}+"
+_GENERIC = "com|net|org|edu|gov|info|biz"
+_COUNTRY = "th|cn|tw|hk|kr|jp|bd|in|uk|au|sg|my|la"
+_SHORT = "ly|gl|be|me|co|io|ee|tv|cc|gg|to|it|de|fr|ru|us|app"
+_LINK = re.compile(
+    rf"(?:https?|ftp)://{_PATH}"
+    rf"|(?<![a-z0-9._%+-])(?P<mail>(?:mailto:)?[a-z0-9._%+-]{{1,64}}+@(?:{_LABEL}\.){{1,8}}[a-z]{{2,24}}+)"
+    rf"|(?<![a-z0-9])www\.(?=[a-z0-9]){_PATH}"
+    # Without a scheme, a name such as Amazon.com or ASP.NET is a link only if a path follows it.
+    rf"|(?<![a-z0-9.-])(?:{_LABEL}\.){{1,8}}"
+    rf"(?:(?-i:{_GENERIC}|{_COUNTRY}|{_SHORT})/(?=[a-z0-9@#?%]){_PATH}"
+    rf"|(?:{_GENERIC}|co|ac|go|or|in)\.(?:{_COUNTRY})(?![a-z0-9])(?:/{_PATH})?)",
+    re.IGNORECASE | re.ASCII,
+)
+_SIGN_OF_A_LINK = re.compile(r"[.:](?:[A-Za-z]{2}|//)")
+
+
+def replace_links(text: str, replacement: Callable[[str], str], found_kinds: Counter[str]) -> str:
+    """Put what `replacement` makes of it in the place of each link and mail address."""
+
+    def replace(found: re.Match[str]) -> str:
+        found_kinds["mail addresses" if found["mail"] else "links"] += 1
+        return f" {replacement(found[0])} "
+
+    # The full pattern is slow, so it sees only the lines that may have a link.
+    parts, done = [], 0
+    while sign := _SIGN_OF_A_LINK.search(text, done):
+        start = text.rfind("\n", done, sign.start()) + 1 or done
+        end = text.find("\n", sign.end()) + 1 or len(text)
+        parts += [text[done:start], _LINK.sub(replace, text[start:end])]
+        done = end
+    return "".join([*parts, text[done:]])

@@ -9,7 +9,7 @@ from w2vcli.text.batches import Batch, batch_size, bounded_texts
 from w2vcli.text.decoding import read_text, split_lines
 from w2vcli.text.documents import read_document
 from w2vcli.text.repeats import SeenLines
-from w2vcli.text.scripts import scripts_already_cut
+from w2vcli.text.scripts import is_plainly_uncut, scripts_already_cut
 from w2vcli.text.settings import InputFormat, Script, TextSettings
 from w2vcli.text.sources import Source
 from w2vcli.text.word_lists import read_word_lists
@@ -79,11 +79,12 @@ def text_batches(
     """Batches of raw text. With `keep_cuts`, a script that is already cut is not cut again."""
     texts = bounded_texts(chunks, batch_size(settings), source.name)
     first_part = list(itertools.islice(texts, 2))
-    already_cut: frozenset[Script] = frozenset()
-    if keep_cuts:
-        named = {script for engine in settings.engines for script in engine.scripts}
-        already_cut = scripts_already_cut("".join(first_part)) - named
-    for script in sorted(already_cut):
+    named = {script for engine in settings.engines for script in engine.scripts}
+    is_treebank = source.format is InputFormat.CONLLU
+    found = (
+        scripts_already_cut("".join(first_part)) - named if keep_cuts and not is_treebank else ()
+    )
+    for script in sorted(found):
         engine = settings.engine_by_script[script]
         report(
             Note(
@@ -93,6 +94,12 @@ def text_batches(
         )
     starts_line = True
     for text in itertools.chain(first_part, texts):
+        if is_treebank:
+            already_cut = frozenset(Script) - named
+        else:  # Raw text may follow the cut text in one file.
+            already_cut = frozenset(
+                script for script in found if not is_plainly_uncut(text, script)
+            )
         yield Batch(text, source.name, already_cut, starts_line)
         starts_line = text.endswith("\n")
 

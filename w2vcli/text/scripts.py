@@ -2,6 +2,7 @@
 
 import re
 import statistics
+from typing import NamedTuple
 
 from w2vcli.text.settings import Script
 
@@ -10,6 +11,7 @@ THAI_LEADING_VOWEL = "\u0e40-\u0e44"
 HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 KANA = "\u3041-\u3096\u30a1-\u30fa"
 KANA_SIGN = "\u3099\u309a\u309d\u309e\u30fc-\u30fe"
+BENGALI = "\u0980-\u09e3"
 HANGUL = "\uac00-\ud7a3"
 LAO_KHMER_BURMESE = (
     "\u0e81-\u0ecf\u0edc-\u0edf\u1780-\u17d3\u17d7\u17dc\u17dd\u1000-\u103f\u1050-\u108f"
@@ -26,17 +28,31 @@ def without_ascii_and_thai(text: str) -> str:
     return _ASCII_AND_THAI.sub("", text)
 
 
-# For each run: the most characters that it averages in cut text, and a length few words reach.
-_THAI = f"[{THAI}]+", 6.5, 18
-_CJK = f"[{HAN}{KANA}{KANA_SIGN}]+", 2.5, 6
+class _Runs(NamedTuple):
+    """What the runs of a script's letters are like."""
+
+    letters: str
+    longest_mean: float  # in text that is cut into words
+    long: int  # a length that few words reach
+    too_long: int  # a length that is never taken for a word
+
+    def lengths(self, text: str) -> list[int]:
+        return [len(run) for run in re.findall(f"[{self.letters}]+", text)]
+
+
+_THAI = _Runs(THAI, 6.5, 18, 26)
+_CJK = _Runs(HAN + KANA + KANA_SIGN, 2.5, 6, 9)
+_RUNS = {Script.THAI: _THAI, Script.CHINESE: _CJK, Script.JAPANESE: _CJK}
+_LEAST_WORDS_IN_A_ROW = 8
+TOO_LONG_FOR_A_WORD = {script: runs.too_long for script, runs in _RUNS.items()}
 
 
 def scripts_already_cut(sample: str) -> frozenset[Script]:
-    """The scripts whose runs are as short as words, and stand between spaces."""
+    """The scripts whose runs are as short as words, and stand between spaces or bars."""
     scripts = set()
-    if _is_cut(sample, *_THAI[:2]):
+    if _is_cut(sample, _THAI):
         scripts.add(Script.THAI)
-    if _is_cut(sample, *_CJK[:2]):
+    if _is_cut(sample, _CJK):
         has_much_kana = (
             len(re.findall(f"[{KANA}]", sample)) > len(re.findall(f"[{HAN}]", sample)) / 4
         )
@@ -44,14 +60,22 @@ def scripts_already_cut(sample: str) -> frozenset[Script]:
     return frozenset(scripts)
 
 
+def is_plainly_uncut(text: str, script: Script) -> bool:
+    """Whether most of the script's letters stand in runs that are longer than words."""
+    lengths = _RUNS[script].lengths(text)
+    long = [length for length in lengths if length >= _RUNS[script].long]
+    return len(long) > 2 and sum(long) > sum(lengths) / 2
+
+
 def why_not_tokens(sample: str) -> str | None:
     """What `sample` plainly is, if it cannot be the output of `tokenize`."""
-    if "\t" in sample:
-        return "it has tabs"
-    for name, (run, _, long) in {"Thai": _THAI, "Chinese or Japanese": _CJK}.items():
-        lengths = [len(found) for found in re.findall(run, sample)]
+    lines = [line.strip() for line in sample.split("\n") if line.strip()]
+    if sum("\t" in line for line in lines) > len(lines) / 2:
+        return "its lines have tabs"
+    for name, runs in {"Thai": _THAI, "Chinese or Japanese": _CJK}.items():
+        lengths = runs.lengths(sample)
         if (
-            sum(length for length in lengths if length >= long)
+            sum(length for length in lengths if length >= runs.long)
             > max(sum(lengths), len(sample) / 2) / 2
         ):
             return f"it has uncut {name}"
@@ -62,10 +86,10 @@ def why_not_tokens(sample: str) -> str | None:
     return None
 
 
-def _is_cut(sample: str, run: str, longest_mean: float) -> bool:
-    lengths = [len(found) for found in re.findall(run, sample)]
-    if not lengths or statistics.fmean(lengths) > longest_mean:
+def _is_cut(sample: str, runs: _Runs) -> bool:
+    lengths = runs.lengths(sample)
+    if not lengths or statistics.fmean(lengths) > runs.longest_mean:
         return False
     # Short posts, and words quoted in another language, are short runs too, but not in a row.
-    in_a_row = len(re.findall(rf"{run[:-1]}[ \t\u3000]+(?={run[:-1]})", sample))
-    return in_a_row >= 2 and in_a_row >= len(lengths) / 2
+    in_a_row = len(re.findall(rf"[{runs.letters}][ |\t\u3000]+(?=[{runs.letters}])", sample))
+    return in_a_row >= max(_LEAST_WORDS_IN_A_ROW, len(lengths) / 2)

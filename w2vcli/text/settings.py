@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 from w2vcli.errors import UsageError
 from w2vcli.options import Option, checked, declared
 
-CLEANING = 1
-"""The version of the rules for cleaning and cutting. A model's queries follow its own version."""
+CLEANING = 2
+"""The version of the rules for cleaning and cutting. A model's queries follow its own version.
+
+Version 2 added the rules for web text, for Chinese words with Latin letters, for Hanja, and for
+Bengali abbreviations.
+"""
 
 
 class InputFormat(StrEnum):
@@ -19,9 +23,15 @@ class InputFormat(StrEnum):
     TOKENS = "tokens"
     PAIRS = "pairs"
     JSONL = "jsonl"
+    JSON = "json"
     CSV = "csv"
     TSV = "tsv"
     XML = "xml"
+    PARQUET = "parquet"
+    HTML = "html"
+    WIKI = "wiki"
+    CONLLU = "conllu"
+    SUBTITLES = "subtitles"
 
 
 class Script(StrEnum):
@@ -79,6 +89,10 @@ class TextSettings:
     encoding: Annotated[
         str | None, _option("Such as cp874, big5, cp949 or utf-16.", rule="utf-8")
     ] = None
+    encoding_errors: Annotated[
+        Literal["strict", "replace"],
+        _option("At a damaged byte: strict stops, and replace reads on.", rule="strict"),
+    ] = "strict"
     field: Annotated[
         tuple[str, ...],
         _option("The column, JSON key or XML element that holds the text.", rule="text"),
@@ -110,6 +124,13 @@ class TextSettings:
             inherited=True,
         ),
     ] = False
+    keep_emoji: Annotated[
+        bool, _option("Keep each emoji as a token.", flag="--keep-emoji", inherited=True)
+    ] = False
+    keep_links: Annotated[
+        bool,
+        _option("Keep each link and mail address as a token.", flag="--keep-links", inherited=True),
+    ] = False
     split_sentences: Annotated[
         bool,
         _option("End a sentence at . ! ? 。 and । too.", flag="--split-sentences", inherited=True),
@@ -126,6 +147,8 @@ class TextSettings:
     dictionary_words: tuple[str, ...] = ()
     """Dictionary entries that come from a model, and not from a file."""
     cleaning: int = CLEANING
+    mark_gaps: bool = False
+    """Whether `cleaning.GAP` stands in for removed words, so that no phrase spans them."""
 
     def __post_init__(self) -> None:
         given = {name: getattr(self, name) for name in declared(TextSettings)}

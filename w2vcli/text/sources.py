@@ -177,6 +177,8 @@ def _check_options(sources: Sequence[Source], settings: TextSettings) -> None:
         "--stopwords": settings.stopwords,
         "--keep-case": settings.keep_case,
         "--keep-punctuation": settings.keep_punctuation,
+        "--keep-emoji": settings.keep_emoji,
+        "--keep-links": settings.keep_links,
         "--split-sentences": settings.split_sentences,
         "--drop": settings.drop,
     }.items():

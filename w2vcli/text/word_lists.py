@@ -1,7 +1,7 @@
 """The user's dictionary and stop words: reading them, and keeping entries such as `c++` whole."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import regex
@@ -13,7 +13,10 @@ from w2vcli.text.scripts import HAN, THAI_LEADING_VOWEL
 from w2vcli.text.settings import TextSettings
 
 _LARGEST_LIST = 64_000_000  # bytes
-_JIEBA_ENTRY = re.compile(rf"(?=\S*[{HAN}])(\S+)(?: \d+(?: [a-z]+)?| [a-z]{{1,2}})")
+# A line of a jieba dictionary: the word, and then its frequency, its part of speech, or both.
+_TAG = "[a-z]|[abdimnrstuvz][dfgqrstvxz]|[av]n|nr(?:t|fg)|eng"
+_WITH_COLUMNS = re.compile(rf"(.+?)(?: (\d+))?(?: ({_TAG}))?")
+_HAN = re.compile(f"[{HAN}]")
 
 
 def dictionary_words(settings: TextSettings) -> list[str]:
@@ -41,12 +44,19 @@ def _read_word_list(path: Path, keep_case: bool) -> set[str]:
         raise not_utf8 from None
     if "\0" in text:
         raise not_utf8
-    entries = set()
-    for line in text.splitlines():
-        entry = " ".join(normalize_word(line.strip().split("\t")[0], keep_case).split())
-        with_frequency = _JIEBA_ENTRY.fullmatch(entry)
-        entries.add(with_frequency[1] if with_frequency else entry)
-    return entries - {""}
+    lines = [" ".join(line.strip().split("\t")[0].split()) for line in text.splitlines()]
+    entries = (" ".join(normalize_word(entry, keep_case).split()) for entry in _first_column(lines))
+    return set(entries) - {""}
+
+
+def _first_column(lines: list[str]) -> Iterator[str]:
+    """The words of a jieba dictionary. In another list, `windows 10` and `plan b` stay whole."""
+    rows = [found for line in lines if (found := _WITH_COLUMNS.fullmatch(line))]
+    chinese = sum(row[1] != row[0] and bool(_HAN.search(row[1])) for row in rows)
+    is_jieba = chinese >= len(rows) / 2
+    for row in rows:
+        has_columns = is_jieba or _HAN.search(row[1]) or (row[2] and row[3])
+        yield row[1] if has_columns else row[0]
 
 
 # Normalising removes control characters, so no text can hold this one.
@@ -66,7 +76,7 @@ class WholeWords:
     """Hides each word as a mark and hex digits, so that no later step can cut it."""
 
     def __init__(self, words: Collection[str]) -> None:
-        self._marks = {word: MARK + word.replace(" ", "_").encode().hex() for word in words}
+        self._marks = {word: marked(word) for word in words}
         lengths: dict[str, set[int]] = {}
         for word in words:
             lengths.setdefault(word[0], set()).add(len(word))
@@ -90,6 +100,11 @@ class WholeWords:
                     done = end
                     break
         return " ".join([*parts, text[done:]])
+
+
+def marked(word: str) -> str:
+    """A form of `word` that no step cuts or changes."""
+    return MARK + word.replace(" ", "_").encode().hex()
 
 
 def unmark(chunk: str) -> str:

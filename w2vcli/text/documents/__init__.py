@@ -46,7 +46,7 @@ def read_labelled(
 
 def read_document(source: Source, settings: TextSettings, report: Report) -> Iterator[str]:
     """The raw text of `source` in chunks, after `--drop` has seen each record."""
-    drop = dropper(settings.drop)
+    drop = dropper(settings.drop, settings.mark_gaps)
     if source.format is not InputFormat.TEXT:
         records = read_records(source, settings, report)
         return (drop(record) + "\n" for record in records if record)

@@ -3,7 +3,9 @@
 import importlib
 import importlib.util
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
 from w2vcli.errors import W2VError
 from w2vcli.text.settings import Engine
@@ -31,10 +33,35 @@ def check_installed(engine: Engine) -> None:
 
 def load(engine: Engine, words: Sequence[str]) -> Segment:
     """Load an engine. `words` are added to its dictionary, if it has one."""
-    # Otherwise pythainlp and onnxruntime write into the home folder, and the latter reports home.
-    if "PYTHAINLP_READ_MODE" not in os.environ:
-        os.environ.setdefault("PYTHAINLP_READ_ONLY", "1")
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    module = importlib.import_module(f"{__name__}.{engine.name.lower()}")
-    segment: Segment = module.load(words) if engine in WITH_DICTIONARY else module.load()
+    with _quiet_libraries():
+        module = importlib.import_module(f"{__name__}.{engine.name.lower()}")
+        segment: Segment = module.load(words) if engine in WITH_DICTIONARY else module.load()
     return segment
+
+
+def thai_dictionary() -> list[str]:
+    """The words of pythainlp, read without importing it, which is slow."""
+    package = importlib.util.find_spec("pythainlp")
+    assert package
+    assert package.origin
+    path = Path(package.origin).parent / "corpus" / "words_th.txt"
+    return path.read_text("utf-8-sig").splitlines()
+
+
+@contextmanager
+def _quiet_libraries() -> Iterator[None]:
+    """Keep the libraries out of the home folder and off the network, for as long as they load."""
+    wanted = {
+        "ORT_DISABLE_TELEMETRY": "1",
+        "TF_CPP_MIN_LOG_LEVEL": "3",
+        "KERAS_HOME": os.devnull,  # Keras does without its settings if it cannot save them
+    }
+    if "PYTHAINLP_READ_MODE" not in os.environ:  # the older name; pythainlp refuses both at once
+        wanted["PYTHAINLP_READ_ONLY"] = "1"
+    added = {name: value for name, value in wanted.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            os.environ.pop(name, None)

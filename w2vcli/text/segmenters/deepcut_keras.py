@@ -1,6 +1,5 @@
 """Thai, by the original deepcut package on TensorFlow."""
 
-import os
 import warnings
 from itertools import pairwise
 
@@ -8,9 +7,6 @@ from w2vcli.text.segmenters import Segment
 
 
 def load() -> Segment:
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    # Keras saves its settings in the home folder, and does without if it cannot.
-    os.environ.setdefault("KERAS_HOME", os.devnull)
     with warnings.catch_warnings(action="ignore"):  # about deepcut's own, older code
         from deepcut import DeepcutTokenizer
         from deepcut.utils import create_feature_array
