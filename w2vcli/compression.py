@@ -1,11 +1,11 @@
 """Reading and writing files that may be compressed: gzip, bzip2, xz and zip."""
 
 import bz2
-import functools
 import gzip
 import io
 import lzma
 import re
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -28,6 +28,13 @@ _CODECS: dict[str, Callable[[BinaryIO, str], Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
+# The modules' own readers take whatever follows a stream for trailing junk, and stop quietly.
+_DECOMPRESSORS: dict[str, Callable[[], Any]] = {
+    ".bz2": bz2.BZ2Decompressor,
+    ".xz": lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ),
+}
+_READ_ERRORS = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError
+_PACKED_BYTES = 1 << 16
 _OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"}
 
 
@@ -49,11 +56,13 @@ def decompressed(file: BinaryIO, name: str) -> Iterator[BinaryIO]:
             kind = next((kind for kind, sign in _SIGNATURES.items() if re.match(sign, head)), None)
             if kind == ".zip":
                 stream = stack.enter_context(_open_only_member(file, name))
+            elif kind in _DECOMPRESSORS:
+                stream = _Streams(file, _DECOMPRESSORS[kind])
             elif kind:
                 stream = stack.enter_context(_CODECS[kind](file, "rb"))
             elif (suffix := Path(name).suffix.lower()) in SUFFIXES:
                 raise W2VError(f"{name} is not a {suffix} archive. It is damaged or misnamed.")
-        yield io.BufferedReader(_Checked(stream, name)) if kind else file
+        yield checked(stream, name) if kind else file
 
 
 @contextmanager
@@ -69,16 +78,9 @@ def compressing(file: BinaryIO, name: Path) -> Iterator[BinaryIO]:
         raise W2VError(f"Cannot write {name} as a zip archive. Use .gz, .bz2 or .xz.")
 
 
-def zip_members(path: Path) -> list[str]:
-    """The visible files in a zip archive, in a fixed order."""
-    with reading(str(path)), zipfile.ZipFile(path) as archive:
-        return _visible_members(archive, str(path))
-
-
-def open_zip_member(path: Path, member: str) -> BinaryIO:
-    status = path.stat()
-    archive = _archive(path.resolve(), (status.st_mtime_ns, status.st_size))
-    return cast(BinaryIO, _open_member(archive, member, str(path)))
+def checked(stream: Any, name: str) -> BinaryIO:
+    """A buffered form of an unpacked `stream`, whose errors name the archive."""
+    return io.BufferedReader(_Checked(stream, name))
 
 
 @contextmanager
@@ -86,13 +88,14 @@ def reading(name: str) -> Iterator[None]:
     """Turn a failure of the disk or of an archive into an error that names the file."""
     try:
         yield
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+    except _READ_ERRORS as error:
         if isinstance(error, OSError) and error.strerror:
             raise W2VError(f"Cannot read {name}: {error.strerror}.") from error
         raise W2VError(f"{name} is a truncated or damaged archive ({error}).") from error
 
 
-def _visible_members(archive: zipfile.ZipFile, name: str) -> list[str]:
+def zip_members(archive: zipfile.ZipFile, name: str) -> list[str]:
+    """The visible files in a zip archive, in order of name."""
     names = archive.namelist()
     if _OFFICE_PARTS.intersection(names):
         raise W2VError(f"{name} is an office document or e-book. Save it as text or CSV.")
@@ -103,22 +106,17 @@ def _visible_members(archive: zipfile.ZipFile, name: str) -> list[str]:
     return members
 
 
-@functools.lru_cache(maxsize=1)  # listing an archive again for each member would be quadratic
-def _archive(path: Path, _version: tuple[int, int]) -> zipfile.ZipFile:
-    return zipfile.ZipFile(path)
-
-
 def _open_only_member(file: BinaryIO, name: str) -> Any:
     if not file.seekable():
         raise W2VError(f"{name} is a zip archive, which cannot come from a pipe. Name the file.")
     archive = zipfile.ZipFile(file)
-    member, *others = _visible_members(archive, name)
+    member, *others = zip_members(archive, name)
     if others:
         raise W2VError(f"{name} is a zip archive of {len(others) + 1} files. Unpack it first.")
-    return _open_member(archive, member, name)
+    return open_zip_member(archive, member, name)
 
 
-def _open_member(archive: zipfile.ZipFile, member: str, name: str) -> Any:
+def open_zip_member(archive: zipfile.ZipFile, member: str, name: str) -> Any:
     try:
         return archive.open(member)
     except RuntimeError as error:
@@ -137,6 +135,39 @@ class _Checked(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
+    def tell(self) -> int:
+        return self._stream.tell()
+
     def readinto(self, buffer: Any) -> int:
         with reading(self._name):
             return self._stream.readinto(buffer)
+
+
+class _Streams(io.RawIOBase):
+    """Every stream of a bzip2 or xz file. Only zeros may stand between them or after the last."""
+
+    def __init__(self, file: BinaryIO, new_decompressor: Callable[[], Any]) -> None:
+        self._file = file
+        self._new_decompressor = new_decompressor
+        self._decompressor = new_decompressor()
+
+    def readinto(self, buffer: Any) -> int:
+        plain = b""
+        while not plain:
+            packed = b""
+            if self._decompressor.eof:
+                if not (packed := self._next_stream()):
+                    break
+                self._decompressor = self._new_decompressor()
+            elif self._decompressor.needs_input and not (packed := self._file.read(_PACKED_BYTES)):
+                raise EOFError("it ends inside a stream")
+            plain = self._decompressor.decompress(packed, len(buffer))
+        buffer[: len(plain)] = plain
+        return len(plain)
+
+    def _next_stream(self) -> bytes:
+        """The first bytes of the next stream, or none at the end of the file."""
+        start: bytes = self._decompressor.unused_data.lstrip(b"\0")
+        while not start and (more := self._file.read(_PACKED_BYTES)):
+            start = more.lstrip(b"\0")
+        return start

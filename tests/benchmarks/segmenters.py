@@ -14,7 +14,7 @@ from pathlib import Path
 from w2vcli.compression import open_binary
 from w2vcli.errors import W2VError
 from w2vcli.text import segmenters
-from w2vcli.text.batches import Piece
+from w2vcli.text.batches import Batch
 from w2vcli.text.normalize import normalize
 from w2vcli.text.settings import Engine, Script, TextSettings
 from w2vcli.text.tokenizer import Tokenizer
@@ -85,7 +85,7 @@ def compare(engine, gold):
     tokenizer = Tokenizer(TextSettings(engines=(engine,), keep_punctuation=True, keep_case=True))
 
     def through_w2v(lines):
-        block = tokenizer.cut_piece(Piece("\n".join(lines) + "\n"))
+        block = tokenizer.cut_batch(Batch("\n".join(lines) + "\n"))
         return [line.split() for line in block.decode().split("\n")[:-1]]
 
     ours, our_speed = timed(through_w2v, lines)

@@ -83,3 +83,31 @@ def test_the_gensim_recipe_is_one_command(w2v, tmp_path, samples):
         "split_sentences"
     ]
     assert len(w2v("neighbors", "talks.w2v", "man").stdout.splitlines()) == 10
+
+
+def test_a_redirected_output_is_never_read_back(tmp_path):
+    (tmp_path / "a.txt").write_text("Red fish\n")
+    with (tmp_path / "out.txt").open("w") as output:
+        output.write("an earlier run\n")
+        output.flush()
+        subprocess.run([*COMMAND, tmp_path], stdout=output, check=True, timeout=60)
+        done = subprocess.run(
+            [*COMMAND, output.name], stdout=output, stderr=subprocess.PIPE, timeout=60, check=False
+        )
+    assert b"also the output" in done.stderr
+    assert (tmp_path / "out.txt").read_text() == "an earlier run\nred fish\n"
+
+
+def test_options_repeat_and_rows_stay_aligned(w2v, tmp_path):
+    (tmp_path / "a.csv").write_text("title,body\nCat one,two fish\n,\n")
+    options = ["--field", "title", "--field", "body", "--drop", "one", "--drop", "two"]
+    assert w2v("tokenize", "a.csv", *options, "--aligned").stdout == "cat fish\n\n"
+
+
+def test_a_terminal_gets_no_escape_codes(tmp_path):
+    pty = pytest.importorskip("pty")
+    (tmp_path / "a.tok").write_text("red\x1b[2J fish\n")
+    screen, terminal = pty.openpty()
+    with os.fdopen(screen, "rb", buffering=0) as shown, os.fdopen(terminal, "wb") as output:
+        subprocess.run([*COMMAND, tmp_path / "a.tok"], stdout=output, check=True, timeout=60)
+        assert shown.read(100).startswith(rb"red\x1b[2J fish")

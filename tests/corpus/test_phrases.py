@@ -8,6 +8,7 @@ from w2vcli.corpus import phrases
 from w2vcli.corpus.phrases import write_phrases
 from w2vcli.errors import UsageError
 from w2vcli.text import decoding
+from w2vcli.text.settings import TextSettings
 
 
 @pytest.fixture
@@ -80,3 +81,15 @@ def test_a_threshold_above_one_means_the_word2vec_score(join):
 def test_wrong_options_are_refused(join, options):
     with pytest.raises(UsageError):
         join("a b\n", **options)
+
+
+@pytest.mark.parametrize("removal", ["stopwords", "drop", "link"])
+def test_no_phrase_spans_a_removed_word(tmp_path, removal):
+    gap = "http://a.example" if removal == "link" else "you"
+    (tmp_path / "stop").write_text("you")
+    lines = "".join(f"{gap} w{n} thank {gap} much x{n} new york {gap}\n{gap}\n" for n in range(6))
+    (tmp_path / "a.txt").write_text(lines)
+    options = {"stopwords": {"stopwords": tmp_path / "stop"}, "drop": {"drop": "you"}, "link": {}}
+    write_phrases(tmp_path / "a.txt", tmp_path / "a.tok", TextSettings(**options[removal]))
+    expected = "".join(f"w{n} thank much x{n} new_york\n\n" for n in range(6))
+    assert (tmp_path / "a.tok").read_text() == expected

@@ -17,13 +17,15 @@ def notes():
 def read(notes):
     """Run the tokenize stage on paths, and give its output."""
 
-    def run(*paths, workers=1, **options):
+    def run(*paths, workers=1, aligned=False, **options):
         def report(event):
             if isinstance(event, Note):
                 notes.append(event.text)
 
         output = io.BytesIO()
-        write_tokens(paths, output, TextSettings(**options), workers=workers, report=report)
+        write_tokens(
+            paths, output, TextSettings(**options), aligned=aligned, workers=workers, report=report
+        )
         return output.getvalue().decode()
 
     return run

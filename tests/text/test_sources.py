@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from w2vcli.compression import open_binary
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.text.settings import Engine, InputFormat, TextSettings
 from w2vcli.text.sources import default_stem, find_sources
+from w2vcli.text.tokenize import write_tokens
 
 
 def zipped(members):
@@ -18,6 +20,17 @@ def zipped(members):
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
+    return file.getvalue()
+
+
+def tarred(members, mode="w:gz"):
+    file = io.BytesIO()
+    with tarfile.open(fileobj=file, mode=mode) as archive:
+        for name, content in members.items():
+            data = content.encode() if isinstance(content, str) else content
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
     return file.getvalue()
 
 
@@ -62,6 +75,7 @@ def test_a_folder_is_read_in_order_without_hidden_files_and_outputs(read, save, 
         save(name, "unwanted")
     for name in ["c.txt", "a.txt", "b/b.txt"]:
         save(name, name[0])
+    save("all.tok", "a\nb\nc\n")
     save("map.html", '<head><meta name="generator" content="w2v plot">')
     (tmp_path / "b" / "loop").symlink_to(tmp_path)
     assert read(tmp_path) == "a\nb\nc\n"
@@ -74,11 +88,11 @@ def test_a_folder_of_token_files_is_read(read, save):
 
 def test_inputs_are_checked_before_any_is_read(save, tmp_path):
     (tmp_path / "empty").mkdir()
-    save("a.tar.gz", "")
+    save("a.7z", "")
     for name, message in {
         "absent.txt": "No such file",
         "empty": "no text",
-        "a.tar.gz": "Unpack",
+        "a.7z": "Unpack",
     }.items():
         with pytest.raises(W2VError, match=f"{name}.*{message}"):
             find_sources(
@@ -92,12 +106,14 @@ def test_inputs_are_checked_before_any_is_read(save, tmp_path):
         ("a.tok", {"keep_case": True}),
         ("a.tok", {"engines": ["newmm"]}),
         ("a.tok", {"drop": "x"}),
+        ("a.tok", {"keep_links": True}),
+        ("a.txt", {"no_header": True}),
         ("a.txt", {"field": "body"}),
         ("a.npz", {"encoding": "big5"}),
     ],
 )
 def test_an_option_that_cannot_apply_is_refused(read, save, name, options):
-    option = next(iter(options)).replace("_", "-").removesuffix("s")
+    option = next(iter(options)).replace("_", "-").replace("engines", "engine")
     with pytest.raises(UsageError, match=f"--{option}"):
         read(save(name, "cat"), **options)
 
@@ -129,7 +145,13 @@ def test_a_late_bad_byte_is_given_with_its_line(read, save, name, bad):
 
 @pytest.mark.parametrize(
     ("name", "stem"),
-    [("d/news.TXT.gz", "news"), ("news.v2.tok", "news.v2"), ("news.v2", "news.v2"), ("a.zip", "a")],
+    [
+        ("d/news.TXT.gz", "news"),
+        ("news.v2.tok", "news.v2"),
+        ("news.v2", "news.v2"),
+        ("a.zip", "a"),
+        ("a.tar.gz", "a"),
+    ],
 )
 def test_default_stem(name, stem):
     assert default_stem(Path(name)) == stem
@@ -149,3 +171,97 @@ def test_settings_take_strings():
 def test_wrong_settings_are_refused(options):
     with pytest.raises(UsageError, match="--en"):
         TextSettings(**options)
+
+
+@pytest.mark.parametrize("suffix", ["gz", "BZ2", "xz"])
+def test_every_stream_is_read_or_named_as_damaged(read, save, suffix):
+    one, two = (PACKERS[suffix](text) for text in (b"one\n" * 200_000, b"two\n"))
+    for padding in (b"", b"\0" * 4, b"\0" * 100_000):
+        path = save(f"a.tok.{suffix}", one + padding + two + padding)
+        assert read(path) == "one\n" * 200_000 + "two\n"
+    for later in (bytes([two[0] ^ 1]) + two[1:], two[:3], two[:-5]):
+        with pytest.raises(W2VError, match="damaged"):
+            read(save(f"a.tok.{suffix}", one + later))
+
+
+@pytest.mark.parametrize(
+    ("name", "mode"), [("a.tar", "w"), ("a.tar.xz", "w:xz"), ("a.tgz", "w:gz")]
+)
+def test_a_tar_is_read_in_its_own_order(read, save, name, mode):
+    members = {"./b.csv": "text\none", "./a.txt.gz": gzip.compress(b"two"), "./._a.txt.gz": "\0"}
+    assert read(save(name, tarred(members, mode))) == "one\ntwo\n"
+
+
+def test_a_damaged_tar_is_not_read_in_part(read, save):
+    whole = tarred({"a.txt": "one", "b.txt": "two"}, "w")
+    for damaged in (whole[:1024], whole[:1100], whole[:1538], whole[:1024] + b"?" + whole[1025:]):
+        with pytest.raises(W2VError, match=r"a\.tar.* damaged"):
+            read(save("a.tar", damaged))
+
+
+BESIDE_THE_TEXT = {
+    "a.txt": "Red fish, blue fish",
+    "a.txt.gz": gzip.compress(b"Red fish, blue fish"),
+    "a.tok": "other cuts\n",
+    "all.tok": "red fish blue fish\n",
+    "desktop.ini": "[.ShellClassInfo]".encode("utf-16"),
+    "README.md": "About this corpus",
+    "glove.txt": "red 0.1 -0.2 3e-05\nfish 0.5 0.25 1.5\n",
+    "vectors.txt": "1 2000\nred" + " 0.125" * 2000 + "\n",
+    "vectors.bin": b"1 1\nred \0\0\0\0",
+    "m.w2v/model.json": "{}",
+    "m.w2v/vectors.npy": "",
+    "m.w2v/vocab.tsv": "red\t1",
+}
+
+
+@pytest.mark.parametrize("kind", ["folder", "zip", "tar"])
+def test_folders_and_archives_give_each_text_once(read, save, notes, tmp_path, kind):
+    if kind == "folder":
+        for name, text in BESIDE_THE_TEXT.items():
+            save(f"d/{name}", text)
+        path = tmp_path / "d"
+    else:
+        path = save(f"d.{kind}", (zipped if kind == "zip" else tarred)(BESIDE_THE_TEXT))
+    assert read(path) == "red fish blue fish\n"
+    assert "README.md and 6 more" in notes[0]
+
+
+def test_a_file_that_is_reached_twice_is_read_once(read, save, notes):
+    path = save("d/a.txt", "cat")
+    assert read(path.parent, path, path.parent / ".." / "d" / "a.txt") == "cat\n"
+    assert "read once" in notes[0]
+
+
+def test_the_corpus_is_never_the_part_left_out(read, save):
+    folder = save("d/wiki.tok", "red fish\n" * 10).parent
+    save("d/README", "A corpus. " * 100)
+    assert read(folder) == "red fish\n" * 10
+    save("d/notes.txt", "Cat")
+    assert read(folder) == "cat\n" + "red fish\n" * 10
+    save("d/notes.txt", "Cat " * 100)
+    with pytest.raises(W2VError, match=r"wiki\.tok, which may have been made from it"):
+        read(folder)
+
+
+def test_the_last_runs_output_is_left_out_of_its_folder(save):
+    folder = save("d/a.txt", "Red fish").parent
+    output = save("d/all.tok", "old text\n")
+    write_tokens(folder, output, workers=1)
+    assert output.read_text() == "red fish\n"
+
+
+def test_a_failed_encoding_names_its_superset(read, save):
+    path = save("a.txt", "貓\n這裏".encode("cp950"))
+    with pytest.raises(W2VError, match=r"line 2.*--encoding cp950 or big5hkscs"):
+        read(path, encoding="big5")
+    assert read(path, encoding="cp950") == "貓\n這裏\n"
+
+
+@pytest.mark.parametrize(("name", "line"), [("a.txt", "do g"), ("a.tok", "do\ufffdg")])
+def test_a_bad_byte_can_be_passed(read, save, notes, name, line):
+    path = save(name, b"cat\ndo\xffg\nhen\n")
+    with pytest.raises(W2VError, match=r"line 2.*--encoding-errors replace"):
+        read(path)
+    assert read(path, encoding_errors="replace") == f"cat\n{line}\nhen\n"
+    assert "1 damaged" in notes[0]

@@ -8,14 +8,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2vcli.errors import W2VError
+from w2vcli.errors import UsageError, W2VError
 from w2vcli.progress import Progress, ignore
 from w2vcli.text import batches, decoding, parallel, reading
 from w2vcli.text.batches import Batch
 from w2vcli.text.parallel import Cutter
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import find_sources
-from w2vcli.text.tokenize import read_batches, sentence_blocks, token_blocks
+from w2vcli.text.tokenize import (
+    read_batches,
+    sentence_blocks,
+    text_blocks,
+    token_blocks,
+    write_tokens,
+)
 from w2vcli.text.tokenizer import Tokenizer
 
 DEFAULTS = TextSettings()
@@ -123,6 +129,7 @@ def test_text_that_is_already_cut_keeps_its_cuts(read, save, notes, text, engine
         "ลมทะเลพัดมา เวลาเช้าตรู่ เรือลอยไปไกล\n",
         "小猫在睡觉 小狗在吃饭 小鱼在游泳\n",
         "我吃鱼\n好\n谢谢\n",
+        "ได้ เธอเลี้ยง โอเค\n",
     ],
 )
 def test_short_posts_and_verse_are_not_cut_text(read, save, notes, text):
@@ -183,7 +190,55 @@ def test_lists_of_tokens_become_blocks():
     assert max(map(len, blocks)) < 600_000
 
 
-@pytest.mark.parametrize("sentence", ["red fish", ["red fish"], ["red", ""], [1], ["\ud83d"]])
+@pytest.mark.parametrize(
+    "sentence", ["red fish", ["red fish"], ["red", ""], [1], ["\ud83d"], {"title": "cat"}, {"cat"}]
+)
 def test_a_bad_sentence_is_named(sentence):
     with pytest.raises(W2VError, match="Sentence 2"):
         list(sentence_blocks([["fine"], sentence]))
+
+
+def test_bars_between_thai_words_are_cuts(read, save):
+    path = save("a.txt", "<NE>แมวส้ม</NE>|ไป|กิน|ปลาทอด| |ทุก|วัน|\nตา|กลม|ชอบ|นอน|\n")
+    cut = "แมวส้ม ไป กิน ปลาทอด ทุก วัน\nตา กลม ชอบ นอน\n"
+    assert read(path) == read(path, keep_punctuation=True) == cut
+
+
+def test_raw_text_below_cut_text_is_cut(read, save):
+    raw, cut = "แมวสีส้มชอบกินปลาทอดและนอนทั้งวัน กินปลา\n", "ฉัน รัก แมวส้ม มาก\n"
+    alone = read(save("raw.txt", raw))
+    assert read(save("a.txt", cut + "red fish\n" * 30_000 + raw)).endswith(alone)
+    lines = read(save("a.txt", cut * 20 + raw)).splitlines(keepends=True)
+    assert lines[0] == cut
+    assert max(map(len, lines[-1].split())) < 10
+    assert read(save("a.txt", cut * 8000 + raw * 4000)).endswith(alone)
+
+
+def test_one_tab_on_stdin_does_not_make_it_pairs(stdin):
+    stdin("red fish\ncat\tdog\nhen\n")
+    assert b"".join(token_blocks(sources("-"), DEFAULTS, 1, ignore)) == b"red fish\ncat dog\nhen\n"
+
+
+def test_dedupe_spans_files_and_formats(read, save, notes):
+    paths = [
+        save("a.txt", "red fish\ncat\n\n red fish \nRed fish"),
+        save("b.jsonl", '{"text": "cat\\ndog"}'),
+        save("c.tok", "dog\nHen\nHen\n"),
+    ]
+    assert read(*paths, dedupe=True) == "red fish\ncat\nred fish\ndog\nHen\n"
+    assert notes == ["Left out 4 repeated lines."]
+
+
+def test_strings_are_cut_as_records_are():
+    texts = ["Red (a\nb) fish. Cat\r\ndog", "", "dog", "ฉัน รัก กินปลา มาก " * 5]
+    settings = TextSettings(drop=r"\([^)]*\)", dedupe=True, split_sentences=True)
+    found = b"".join(text_blocks(texts, settings, 1, ignore)).decode()
+    assert found == "red fish\ncat\ndog\n" + " ".join(["ฉัน รัก กิน ปลา มาก"] * 5) + "\n"
+    with pytest.raises(UsageError, match="field"):
+        list(text_blocks(texts, TextSettings(field="body"), 1, ignore))
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.npz.gz", "a.json", "a.zip"])
+def test_an_output_name_that_promises_another_format_is_refused(save, tmp_path, name):
+    with pytest.raises(UsageError, match=r"NAME\.tok"):
+        write_tokens(save("a.txt", "cat"), tmp_path / name)

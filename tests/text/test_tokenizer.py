@@ -1,4 +1,5 @@
 import importlib.util
+import os
 
 import pytest
 from hypothesis import given
@@ -57,6 +58,9 @@ def test_punctuation_and_case_are_kept_on_request():
         ('Dr. J. Fox ran 3.5 km. "Why?" So did I. ok', "dr j fox ran 3.5 km|why|so did i|ok"),
         ("猫睡觉。狗吃肉！鱼呢？", "猫 睡觉|狗 吃 肉|鱼 呢"),
         ("মা আসেন।বাবা যান॥", "মা আসেন|বাবা যান"),
+        ("ডা. রহিম ও এম. এ. খান এলেন৷ তারা খেলেন।", "ডা রহিম ও এম এ খান এলেন|তারা খেলেন"),
+        ("মা আসেন| বাবা যান |", "মা আসেন|বাবা যান"),
+        ("See http://a.example/b. Go", "see|go"),
         ("ปี พ.ศ. 2510", "ปี พ.ศ. 2510"),
         ("\n\none.\n\n...\ntwo", "one|two"),
     ],
@@ -69,8 +73,39 @@ def test_sentences(text, lines):
 def test_drop_comes_before_all_else_and_fuses_nothing():
     assert cut("one(Applause)two (quiet)", drop=r"\([A-Z]\w*\)") == "one two quiet"
     assert cut("one 22", drop=r"\d*") == "one"
+
+
+@pytest.mark.parametrize("pattern", ["(", "(?a)(?u)x", "(" * 5000])
+def test_a_bad_pattern_is_named(pattern):
     with pytest.raises(UsageError, match="--drop"):
-        cut("one", drop="(")
+        cut("one", drop=["fine", pattern])
+
+
+def test_every_pattern_and_word_list_applies(save):
+    assert cut("one two three", drop=["one", "three"]) == "two"
+    assert cut("one two three", stopwords=[save("a", "one"), save("b", "three")]) == "two"
+    assert cut("c++ c#", dictionary=[save("a", "c++"), save("b", "c#")]) == "c++ c#"
+
+
+def test_the_columns_of_a_jieba_dictionary_are_not_part_of_its_words(save):
+    words = save("jieba.dict", "c++ 3 nz\nSmart Home系统 200\n云原生平台 nrt\n猫猫鱼干 5 n\nc# 9")
+    found = cut("c++和Smart Home系统做云原生平台吃猫猫鱼干c#", dictionary=words)
+    assert found == "c++ 和 smart_home系统 做 云原生平台 吃 猫猫鱼干 c#"
+    words = save("words.txt", "windows 10\nplan b\n云原生平台 5 n")
+    assert cut("windows 10 plan b 云原生平台", dictionary=words) == "windows_10 plan_b 云原生平台"
+
+
+def test_kiwi_gets_no_part_of_a_laugh():
+    skip_unless_installed("kiwi")
+    assert cut("좋았닼ㅋㅋㅋ", engines=["kiwi"]) == cut("좋았다", engines=["kiwi"]) + " ㅋㅋ"
+
+
+def test_loading_an_engine_leaves_the_environment_as_it_was(monkeypatch):
+    monkeypatch.delenv("PYTHAINLP_READ_ONLY", raising=False)
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    before = dict(os.environ)
+    assert cut("ฉันรักแมว") == "ฉัน รัก แมว"
+    assert os.environ == before
 
 
 def test_stop_words_are_spelt_like_the_corpus(save):

@@ -1,11 +1,10 @@
 """`w2v tokenize`"""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from w2vcli.cli.display import reporting
+from w2vcli.cli.display import data_output, reporting
 from w2vcli.cli.options import Inputs, TokenOutput, Workers, with_options
 from w2vcli.text.settings import TextSettings
 
@@ -30,7 +29,7 @@ def tokenize(
     with reporting(live=output is not None) as report:
         write_tokens(
             inputs,
-            output or sys.stdout.buffer,
+            output or data_output(),
             text,
             aligned=aligned,
             workers=workers,

@@ -24,7 +24,7 @@ from w2vcli.progress import Note, Progress, Report, ignore
 from w2vcli.text.cleaning import GAP
 from w2vcli.text.settings import InputFormat, PhraseScore, TextSettings, choice
 from w2vcli.text.sources import find_sources
-from w2vcli.text.tokenize import Output, joined, token_blocks, token_file
+from w2vcli.text.tokenize import Output, check_token_suffix, joined, token_blocks, token_file
 
 Integers = NDArray[np.int64]
 
@@ -59,7 +59,8 @@ def write_phrases(
     """
     score, threshold = _rule(score, threshold, min_count)
     settings = text or TextSettings()
-    sources = find_sources(inputs, settings, stdin_format=InputFormat.TOKENS)
+    check_token_suffix(output)
+    sources = find_sources(inputs, settings, stdin_format=InputFormat.TOKENS, output=output)
     settings = replace(settings, mark_gaps=True)
     folder = _working_folder(output)
     with (

@@ -9,13 +9,12 @@ from w2vcli.errors import UsageError
 from w2vcli.progress import Report, ignore
 from w2vcli.text.batches import Batch, batch_size
 from w2vcli.text.cleaning import dropper
+from w2vcli.text.decoding import unify_line_ends
 from w2vcli.text.documents import read_labelled
 from w2vcli.text.parallel import Cutter
-from w2vcli.text.reading import each_source, text_batches, token_file_blocks
+from w2vcli.text.reading import STRINGS, each_source, text_batches, token_file_blocks
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import Source
-
-_STRINGS = Source(None, "the texts", InputFormat.TEXT)
 
 
 @dataclass
@@ -80,9 +79,9 @@ def cut_texts(
     """`cut_records` for strings. The tokens of a text never depend on the other texts."""
     settings = replace(settings, split_sentences=False)
     waiting: _Waiting = deque()
-    chunks = _queue_records(((text, "") for text in texts), False, _STRINGS, settings, waiting)
+    chunks = _queue_records(((text, "") for text in texts), False, STRINGS, settings, waiting)
     with Cutter(settings, workers) as cutter:
-        batches = text_batches(chunks, _STRINGS, settings, report, keep_cuts=False)
+        batches = text_batches(chunks, STRINGS, settings, report, keep_cuts=False)
         yield from _matched(cutter.map(batches), waiting)
 
 
@@ -107,7 +106,7 @@ def _queue_records(
                 break
         if not group.records:
             return
-        texts = list(map(drop, group.records))
+        texts = [drop(unify_line_ends(record)) for record in group.records]
         waiting.append((group, [text.count("\n") + 1 for text in texts]))
         first += len(texts)
         yield "\n".join(texts) + "\n"

@@ -8,12 +8,25 @@ from contextlib import ExitStack
 
 from w2vcli import compression
 from w2vcli.errors import W2VError
-from w2vcli.progress import Progress, Report
+from w2vcli.progress import Note, Progress, Report
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.sources import Source
 
 LONGEST_RECORD = 16_000_000  # characters
+DEEPEST_NESTING = 256
 _CHUNK_BYTES = 1 << 19
+# Files that are said to be in one of these encodings are often in a later, larger one.
+_SUPERSETS = {
+    "big5": "cp950 or big5hkscs",
+    "cp950": "big5hkscs",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "euc_kr": "cp949",
+    "tis-620": "cp874",
+    "iso8859-11": "cp874",
+    "shift_jis": "cp932",
+    "ascii": "utf-8",
+}
 
 
 def read_bytes(source: Source, report: Report) -> Iterator[bytes]:
@@ -21,11 +34,12 @@ def read_bytes(source: Source, report: Report) -> Iterator[bytes]:
     with ExitStack() as stack, compression.reading(source.name):
         if source.path is None:
             file = sys.stdin.buffer
-        elif source.member is None:
-            file = stack.enter_context(source.path.open("rb"))
+        elif source.archive and source.member:
+            file = stack.enter_context(source.archive.open(source.member))
         else:
-            file = stack.enter_context(compression.open_zip_member(source.path, source.member))
-        stream = stack.enter_context(compression.decompressed(file, source.name))
+            file = stack.enter_context(source.path.open("rb"))
+        name = f"{source.path}/{source.member}" if source.member else source.name
+        stream = stack.enter_context(compression.decompressed(file, name))
         done = 0
         while chunk := stream.read(_CHUNK_BYTES):
             done = file.tell() if source.size else done + len(chunk)
@@ -36,17 +50,25 @@ def read_bytes(source: Source, report: Report) -> Iterator[bytes]:
 def read_text(source: Source, settings: TextSettings, report: Report) -> Iterator[str]:
     """The text without its byte order mark, and with every line end as LF."""
     encoding = settings.encoding or "utf-8"
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
-    line, mark = 1, "\ufeff"
+    errors = settings.encoding_errors
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
+    line, mark, replaced = 1, "\ufeff", 0
     try:
         for chunk in read_bytes(source, report):
             text = decoder.decode(chunk).removeprefix(mark)
             refuse_binary(text, source, line)
             line, mark = line + text.count("\n"), ""
+            replaced += text.count("\ufffd") if errors == "replace" else 0
             yield text
         yield decoder.decode(b"", final=True)
     except UnicodeError as error:
         raise undecodable(source, line, encoding, error) from None
+    if replaced:
+        report(Note(f"{source.name} has {replaced:,} damaged characters, each read as \ufffd."))
+
+
+def unify_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def split_lines(chunks: Iterable[str], source: Source) -> Iterator[str]:
@@ -72,9 +94,13 @@ def undecodable(source: Source, line: int, encoding: str, error: UnicodeError) -
     """The error for a chunk that begins on `line` and is not in `encoding`."""
     if isinstance(error, UnicodeDecodeError):
         line += error.object.count(b"\n", 0, error.start)
+    if superset := _SUPERSETS.get(codecs.lookup(encoding).name):
+        advice = f"Try a larger form of it: --encoding {superset}."
+    else:
+        advice = "Name its --encoding, such as cp874, big5, gb18030, cp949, cp1252 or utf-16."
     return W2VError(
-        f"{source.name}, line {line}: not {encoding.upper()} text. Unless it is a binary file, "
-        "name its --encoding, such as cp874, big5, gb18030, cp949, cp1252 or utf-16."
+        f"{source.name}, line {line}: not {encoding.upper()} text. {advice} "
+        "If only a few bytes are damaged, add --encoding-errors replace."
     )
 
 
@@ -92,4 +118,10 @@ def record_too_long(source: Source, line: int) -> W2VError:
     return W2VError(
         f"{source.name}, line {line}: a record is longer than the limit of "
         f"{LONGEST_RECORD:,} characters. Split it."
+    )
+
+
+def nested_too_deeply(source: Source, line: int) -> W2VError:
+    return W2VError(
+        f"{source.name}, line {line}: nested deeper than the limit of {DEEPEST_NESTING} levels."
     )

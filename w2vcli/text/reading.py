@@ -1,12 +1,14 @@
 """From a list of sources to the batches that are cut, with one report of progress for all."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from w2vcli.errors import UsageError
 from w2vcli.progress import Event, Note, Progress, Report, ignore
 from w2vcli.text.batches import Batch, batch_size, bounded_texts
-from w2vcli.text.decoding import read_text, split_lines
+from w2vcli.text.cleaning import dropper
+from w2vcli.text.decoding import read_text, split_lines, unify_line_ends
 from w2vcli.text.documents import read_document
 from w2vcli.text.repeats import SeenLines
 from w2vcli.text.scripts import is_plainly_uncut, scripts_already_cut
@@ -14,30 +16,46 @@ from w2vcli.text.settings import InputFormat, Script, TextSettings
 from w2vcli.text.sources import Source
 from w2vcli.text.word_lists import read_word_lists
 
+STRINGS = Source(None, "the texts", InputFormat.TEXT)
+"""The source of texts that a Python caller gives."""
 _MOST_NOTES = 5
 
 
 def read_batches(
-    sources: Sequence[Source], settings: TextSettings, report: Report
+    sources: Sequence[Source],
+    settings: TextSettings,
+    report: Report,
+    records: Counter[str] | None = None,
 ) -> Iterator[Batch]:
-    """The units of work for a `Cutter`. Each source ends with a line end."""
+    """The units of work for a `Cutter`. Each source ends with a line end.
+
+    `records` counts the records with text under each source's name, where they are not lines.
+    """
     with SeenLines() as seen:
         for source, overall in each_source(sources, settings, report):
             if source.format is not InputFormat.TOKENS:
-                chunks = read_document(source, settings, overall)
+                chunks = read_document(source, settings, overall, records)
                 if settings.dedupe:
                     chunks = seen.new_lines(split_lines(chunks, source))
                 yield from text_batches(chunks, source, settings, overall)
-            elif settings.dedupe:
-                blocks = token_file_blocks(source, settings, overall)
+                continue
+            blocks = token_file_blocks(source, settings, overall)
+            if settings.dedupe:
                 lines = seen.new_lines(split_lines(map(bytes.decode, blocks), source))
-                texts = bounded_texts(lines, batch_size(settings), source.name)
-                yield from (Batch(text.encode(), source.name) for text in texts)
-            else:
-                blocks = token_file_blocks(source, settings, overall)
-                yield from (Batch(block, source.name) for block in blocks)
+                blocks = map(str.encode, bounded_texts(lines, batch_size(settings), source.name))
+            yield from (Batch(block, source.name) for block in blocks)
         if settings.dedupe:
             report(Note(f"Left out {seen.repeats:,} repeated lines."))
+
+
+def string_batches(texts: Iterable[str], settings: TextSettings, report: Report) -> Iterator[Batch]:
+    """`read_batches` for strings, each of which is a record."""
+    drop = dropper(settings.drop)
+    chunks: Iterable[str] = (drop(unify_line_ends(text)) + "\n" for text in texts if text)
+    with SeenLines() as seen:
+        if settings.dedupe:
+            chunks = seen.new_lines(split_lines(chunks, STRINGS))
+        yield from text_batches(chunks, STRINGS, settings, report, keep_cuts=False)
 
 
 def each_source(
@@ -49,7 +67,7 @@ def each_source(
             raise UsageError(f"{source.name} holds pairs, but text or tokens are needed here.")
     # A wrong encoding or field in the last file should not wait for all the others to be cut.
     for source in sources[1:]:
-        if source.size or source.member:
+        if source.size:
             is_tokens = source.format is InputFormat.TOKENS
             next((read_text if is_tokens else read_document)(source, settings, ignore), None)
     overall = _OverallReport(sources, report)

@@ -92,4 +92,6 @@ def _is_cut(sample: str, runs: _Runs) -> bool:
         return False
     # Short posts, and words quoted in another language, are short runs too, but not in a row.
     in_a_row = len(re.findall(rf"[{runs.letters}][ |\t\u3000]+(?=[{runs.letters}])", sample))
-    return in_a_row >= max(_LEAST_WORDS_IN_A_ROW, len(lengths) / 2)
+    # A few spaces may be a writer's pauses, but nobody writes bars between words by hand.
+    bars = len(re.findall(rf"[{runs.letters}]\|(?=[{runs.letters}])", sample))
+    return in_a_row >= len(lengths) / 2 and (in_a_row >= _LEAST_WORDS_IN_A_ROW or bars >= 2)

@@ -35,6 +35,11 @@ _FINALS, _FINAL_KIEUK = 28, 24  # a syllable's code counts through its 28 possib
 _CHINESE_LAUGH = re.compile(r"([哈呵嘿嘻啊])\1\1+")
 
 
+@functools.cache
+def _standard_words() -> frozenset[str]:
+    return frozenset(thai_dictionary()) - _STRETCHED_IN_DICTIONARY
+
+
 class Shortener:
     """Shortens what is stretched in Thai, Korean and Chinese. `words` are the user's own."""
 
@@ -43,9 +48,7 @@ class Shortener:
 
     @functools.cached_property
     def _words(self) -> frozenset[str]:
-        return (
-            frozenset(thai_dictionary()).difference(_STRETCHED_IN_DICTIONARY).union(self._own_words)
-        )
+        return _standard_words().union(self._own_words) if self._own_words else _standard_words()
 
     def shorten(self, text: str, changes: Counter[str]) -> str:
         """The normalised `text` with one spelling for each stretched word and laugh."""
@@ -101,6 +104,8 @@ class _ThaiRepeat:
         if not self._after or re.match(f"[{THAI_LEADING_VOWEL}]", self._after):
             return ending
         # More letters follow, so the last copies may begin the next word.
+        if typed == 3 and self._is_inside_word(2):
+            return 2
         if once < 2 and (inner := next(filter(self._is_inside_word, (2, 1)), 0)):
             return inner
         plain, single, double = map(self._begins_word, range(3))
@@ -170,6 +175,7 @@ def _without_final_kieuk(found: re.Match[str]) -> str:
 
 
 _LATIN_REPEAT = re.compile(r"([a-z])\1\1|hahaha|hehehe", re.IGNORECASE)
+_LATIN_STRETCH = re.compile(r"([aeiou])\1\1\1|[aeiou][a-z]?(.)\2\2\2", re.IGNORECASE)
 _LATIN_LAUGH = re.compile(r"a?(h[ae])\1\1+h?", re.IGNORECASE)
 _REPEATS = re.compile(r"(.)\1+", re.IGNORECASE)
 _LONG_REPEATS = re.compile(r"(.)\1\1+", re.IGNORECASE)
@@ -193,7 +199,7 @@ def shorten_latin(token: str) -> str:
     word = _BY_DISTINCT_LETTERS.get(_REPEATS.sub(r"\1", token.lower()))
     if word and not (token.isupper() and len(token) <= 5):  # SSSO is an abbreviation
         return word.upper() if token.isupper() else token[0] + word[1:]
-    if _LATIN_CODE.fullmatch(token) or not re.search(r"(.)\1\1\1", token):
+    if _LATIN_CODE.fullmatch(token) or not _LATIN_STRETCH.search(token):
         return token
     return _LONG_REPEATS.sub(r"\1", token)
 

@@ -27,7 +27,8 @@ def read_tokens(
     source: Source, settings: TextSettings, report: Report, is_assumed: bool
 ) -> Iterator[bytes]:
     """Blocks in .tok form. If the format `is_assumed`, raw text is refused."""
-    if codecs.lookup(settings.encoding or "utf-8").name == "utf-8":
+    is_utf8 = codecs.lookup(settings.encoding or "utf-8").name == "utf-8"
+    if is_utf8 and settings.encoding_errors == "strict":
         chunks = decoding.read_bytes(source, report)
     else:
         texts = decoding.read_text(source, settings, report)
@@ -96,7 +97,7 @@ def _decoded(block: bytes, source: Source, line: int) -> str:
 
 
 def _tidied(text: str) -> bytes:
-    lines = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = decoding.unify_line_ends(text.replace("\ufeff", "")).split("\n")
     lines = [" ".join(line.split()) for line in lines]
     return ("\n".join(lines) + (" " if lines[-1] else "")).encode()
 

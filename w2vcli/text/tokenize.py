@@ -17,19 +17,10 @@ from w2vcli.errors import UsageError, W2VError
 from w2vcli.progress import Note, Report, ignore
 from w2vcli.text.aligned import cut_records
 from w2vcli.text.parallel import Cutter
-from w2vcli.text.reading import read_batches
+from w2vcli.text.reading import read_batches as read_batches
+from w2vcli.text.reading import string_batches
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import Source, find_sources
-
-__all__ = [
-    "Output",
-    "joined",
-    "read_batches",
-    "sentence_blocks",
-    "token_blocks",
-    "token_file",
-    "write_tokens",
-]
 
 Output = str | os.PathLike[str] | BinaryIO
 
@@ -57,7 +48,8 @@ def write_tokens(
     if aligned and (settings.split_sentences or settings.dedupe):
         other = "--dedupe" if settings.dedupe else "--split-sentences"
         raise UsageError(f"--aligned writes one line for each record, so leave out {other}.")
-    sources = find_sources(inputs, settings, stdin_format=InputFormat.TEXT)
+    check_token_suffix(output)
+    sources = find_sources(inputs, settings, stdin_format=InputFormat.TEXT, output=output)
     cut = _aligned_blocks if aligned else token_blocks
     with (
         token_file(output, sources, settings) as file,
@@ -69,6 +61,12 @@ def write_tokens(
             file.write(block)
     if not has_tokens:
         report(Note("The input has no tokens."))
+
+
+def check_token_suffix(output: Output) -> None:
+    if isinstance(output, str | os.PathLike):
+        advice = "Tokens are plain text: name it NAME.tok or NAME.tok.gz."
+        files.check_suffix(Path(output), {".tok", ".txt"}, advice, compressible=True)
 
 
 @contextmanager
@@ -95,6 +93,17 @@ def token_blocks(
     """Read and cut `sources`, in order. Closing the generator stops its workers."""
     with Cutter(settings, workers) as cutter:
         yield from joined(cutter.map(read_batches(sources, settings, report)))
+
+
+def text_blocks(
+    texts: Iterable[str], settings: TextSettings, workers: int | None, report: Report
+) -> Generator[bytes, None, None]:
+    """`token_blocks` for raw strings, which are treated as the records of a file are."""
+    for name in ("input_format", "encoding", "encoding_errors", "field", "no_header"):
+        if getattr(settings, name) != getattr(TextSettings, name):
+            raise UsageError(f"{name} says how to read a file, but the texts are strings.")
+    with Cutter(settings, workers) as cutter:
+        yield from joined(cutter.map(string_batches(texts, settings, report)))
 
 
 def _aligned_blocks(

@@ -1,16 +1,26 @@
 """One module a kind of document. Each gives the records that hold its text."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from w2vcli.errors import UsageError
 from w2vcli.progress import Report
 from w2vcli.text.cleaning import dropper
 from w2vcli.text.decoding import read_text, split_lines
-from w2vcli.text.documents import json_lines, tables, wikiextractor, xml_elements
-from w2vcli.text.documents.fields import DEFAULT_FIELD
+from w2vcli.text.documents import (
+    json_files,
+    paragraphs,
+    parquet,
+    tables,
+    web_pages,
+    wikipedia,
+    xml_elements,
+)
+from w2vcli.text.documents.fields import DEFAULT_FIELD, Rows, tree_rows
 from w2vcli.text.settings import InputFormat, TextSettings
-from w2vcli.text.sources import Source
+from w2vcli.text.sources import WITH_FIELDS, Source
 
 
 def read_records(source: Source, settings: TextSettings, report: Report) -> Iterator[str]:
@@ -22,57 +32,99 @@ def read_labelled(
     source: Source, settings: TextSettings, label: str | None, report: Report
 ) -> Iterator[tuple[str, str]]:
     """Each record's text, and its value of the field `label` if one is named."""
-    head, chunks = _peek(read_text(source, settings, report))
-    lines = split_lines(chunks, source)
-    fields = [*(settings.field or [DEFAULT_FIELD]), *([label] if label else [])]
-    kind = _kind(head, source, settings)
-    rows: Iterator[list[str]]
-    if kind is InputFormat.JSONL:
-        rows = json_lines.rows(lines, fields, source, report)
-    elif kind in (InputFormat.CSV, InputFormat.TSV):
-        rows = tables.rows(lines, fields, settings.no_header, source)
-    elif label:
-        raise UsageError(f"{source.name} is read as {kind}, and has no column '{label}'.")
-    elif kind is InputFormat.XML:
-        rows = ([record] for record in xml_elements.records(chunks, fields[0], source))
-    else:
-        rows = ([line[:-1]] for line in lines)
-    is_extracted = kind is not InputFormat.TOKENS and _is_extracted(head, settings)
-    for row in rows:
+    return _records(_open(source, settings, report), settings, label, report)
+
+
+def read_document(
+    source: Source, settings: TextSettings, report: Report, counts: Counter[str] | None = None
+) -> Iterator[str]:
+    """The raw text of `source` in chunks, after `--drop` has seen each record.
+
+    `counts` gets the number of records with text under the source's name, unless they are lines.
+    """
+    document = _open(source, settings, report)
+    has_lines = document.format is InputFormat.TEXT
+    if has_lines and not document.is_extracted and not settings.drop:
+        yield from document.chunks  # so a line may be of any length
+        return
+    drop = dropper(settings.drop, settings.mark_gaps)
+    for text, _ in _records(document, settings, None, report):
+        if has_lines or text.strip():
+            if counts is not None and not has_lines:
+                counts[source.name] += 1
+            yield drop(text) + "\n"
+
+
+class _Document(NamedTuple):
+    source: Source
+    format: InputFormat
+    chunks: Iterator[str]
+    is_extracted: bool = False
+    """Whether WikiExtractor wrote it."""
+
+
+def _open(source: Source, settings: TextSettings, report: Report) -> _Document:
+    """Begin to read, and settle the format where a suffix cannot tell it."""
+    kind = source.format
+    if kind is InputFormat.PARQUET:
+        return _Document(source, kind, iter(()))
+    chunks = read_text(source, settings, report)
+    head = next(chunks)
+    chunks = itertools.chain([head], chunks)
+    is_open = settings.input_format is None
+    if kind is InputFormat.JSON and json_files.is_json_lines(head):
+        kind = InputFormat.JSONL
+    # WikiExtractor gives its files no suffix, in either form.
+    may_be_json = kind in (InputFormat.JSON, InputFormat.JSONL) or (
+        is_open and kind is InputFormat.TEXT
+    )
+    if may_be_json and wikipedia.is_extracted_json(head):
+        return _Document(source, InputFormat.JSONL, chunks, is_extracted=True)
+    if kind in (InputFormat.TEXT, InputFormat.XML, InputFormat.WIKI):
+        if settings.field in ((), ("doc",)) and wikipedia.is_extracted_docs(head):
+            return _Document(source, InputFormat.TEXT, chunks, is_extracted=True)
+        if is_open and settings.field in ((), (DEFAULT_FIELD,)) and wikipedia.is_dump(head):
+            kind = InputFormat.WIKI
+    return _Document(source, kind, chunks)
+
+
+def _records(
+    document: _Document, settings: TextSettings, label: str | None, report: Report
+) -> Iterator[tuple[str, str]]:
+    fields = list(dict.fromkeys(settings.field)) or [DEFAULT_FIELD]
+    if label and document.format not in WITH_FIELDS:
+        raise UsageError(
+            f"{document.source.name} is read as {document.format}, and has no column '{label}'."
+        )
+    for row in _rows(document, [*fields, label] if label else fields, settings, report):
         value = row.pop().strip() if label else ""
         text = "\n".join(filter(None, row))
-        yield wikiextractor.strip_markup(text) if is_extracted else text, value
+        yield wikipedia.strip_extracted(text) if document.is_extracted else text, value
 
 
-def read_document(source: Source, settings: TextSettings, report: Report) -> Iterator[str]:
-    """The raw text of `source` in chunks, after `--drop` has seen each record."""
-    drop = dropper(settings.drop, settings.mark_gaps)
-    if source.format is not InputFormat.TEXT:
-        records = read_records(source, settings, report)
-        return (drop(record) + "\n" for record in records if record)
-    head, chunks = _peek(read_text(source, settings, report))
+def _rows(document: _Document, fields: list[str], settings: TextSettings, report: Report) -> Rows:
+    source, kind, chunks, _ = document
     lines = split_lines(chunks, source)
-    if _kind(head, source, settings) is InputFormat.JSONL:
-        rows = json_lines.rows(lines, [DEFAULT_FIELD], source, report)
-        return (drop(wikiextractor.strip_markup(text)) + "\n" for (text,) in rows if text)
-    if _is_extracted(head, settings):
-        return (drop(wikiextractor.strip_markup(line[:-1])) + "\n" for line in lines)
-    return (drop(line[:-1]) + "\n" for line in lines) if settings.drop else chunks
-
-
-def _peek(chunks: Iterator[str]) -> tuple[str, Iterator[str]]:
-    head = next(chunks)
-    return head, itertools.chain([head], chunks)
-
-
-def _is_extracted(head: str, settings: TextSettings) -> bool:
-    return wikiextractor.is_json(head) or wikiextractor.is_docs(head, settings.field)
-
-
-def _kind(head: str, source: Source, settings: TextSettings) -> InputFormat:
-    # WikiExtractor gives its files no suffix, in either form.
-    if wikiextractor.is_json(head) and settings.input_format is None:
-        return InputFormat.JSONL
-    if source.format is InputFormat.XML and wikiextractor.is_docs(head, settings.field):
-        return InputFormat.TEXT
-    return source.format
+    match kind:
+        case InputFormat.CSV | InputFormat.TSV:
+            return tables.rows(lines, fields, settings.no_header, source)
+        case InputFormat.XML:
+            return xml_elements.rows(chunks, fields, source)
+        case InputFormat.JSONL:
+            return tree_rows(json_files.line_trees(lines, fields, source), fields, source, report)
+        case InputFormat.JSON:
+            trees = json_files.document_trees(chunks, fields, source)
+            return tree_rows(trees, fields, source, report)
+        case InputFormat.PARQUET:
+            return tree_rows(parquet.trees(fields, source, report), fields, source, report)
+        case InputFormat.HTML:
+            records = web_pages.records(chunks, source)
+        case InputFormat.WIKI:
+            records = wikipedia.articles(chunks, source)
+        case InputFormat.CONLLU:
+            records = paragraphs.treebank_sentences(lines, source)
+        case InputFormat.SUBTITLES:
+            records = paragraphs.subtitle_cues(lines, source)
+        case _:
+            records = (line[:-1] for line in lines)
+    return ([record] for record in records)

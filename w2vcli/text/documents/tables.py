@@ -105,6 +105,10 @@ def _find_header(head: list[str], field: str, source: Source) -> _Row:
         if row[0] <= top[0]
     ]
     for start, delimiter, cells in [top, *sorted(candidates, key=lambda row: row[0])]:
+        # Where --field 2 could be a position, a 2 beside text is a row's value, and not a name.
+        is_position = field.isdecimal() and int(field) <= len(cells)
+        if is_position and not "".join(cells).isdecimal():
+            continue
         if any(is_field(cell, field) for cell in cells if len(cell) < 1000):
             return start, delimiter, cells
     error = missing_field(source, "column", field, top[2])
