@@ -50,7 +50,7 @@ def read_bytes(source: Source, report: Report) -> Iterator[bytes]:
 def read_text(source: Source, settings: TextSettings, report: Report) -> Iterator[str]:
     """The text without its byte order mark, and with every line end as LF."""
     encoding = settings.encoding or "utf-8"
-    errors = settings.encoding_errors
+    errors = settings.encoding_errors or "strict"
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
     line, mark, replaced = 1, "\ufeff", 0
     try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, TypeVar
 
 from w2vcli.errors import UsageError
 from w2vcli.options import Option, checked, declared
@@ -66,6 +66,11 @@ class Engine(StrEnum):
                 return (Script.THAI,)
 
 
+class EncodingErrors(StrEnum):
+    STRICT = "strict"
+    REPLACE = "replace"
+
+
 class PhraseScore(StrEnum):
     NPMI = "npmi"
     WORD2VEC = "word2vec"
@@ -90,9 +95,9 @@ class TextSettings:
         str | None, _option("Such as cp874, big5, cp949 or utf-16.", rule="utf-8")
     ] = None
     encoding_errors: Annotated[
-        Literal["strict", "replace"],
+        EncodingErrors | None,
         _option("At a damaged byte: strict stops, and replace reads on.", rule="strict"),
-    ] = "strict"
+    ] = None
     field: Annotated[
         tuple[str, ...],
         _option("The column, JSON key or XML element that holds the text.", rule="text"),

@@ -229,7 +229,7 @@ def _check_options(sources: Sequence[Source], settings: TextSettings) -> None:
                 f"{option} is for {', '.join(sorted(fitting))}, but {sources[0].name} is read as "
                 f"{sources[0].format}. Name its format with --input-format."
             )
-    if (settings.encoding or settings.encoding_errors != "strict") and all(
+    if (settings.encoding or settings.encoding_errors) and all(
         source.format is InputFormat.PARQUET or source.name.lower().endswith(".npz")
         for source in sources
     ):

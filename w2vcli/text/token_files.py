@@ -28,7 +28,7 @@ def read_tokens(
 ) -> Iterator[bytes]:
     """Blocks in .tok form. If the format `is_assumed`, raw text is refused."""
     is_utf8 = codecs.lookup(settings.encoding or "utf-8").name == "utf-8"
-    if is_utf8 and settings.encoding_errors == "strict":
+    if is_utf8 and settings.encoding_errors != "replace":
         chunks = decoding.read_bytes(source, report)
     else:
         texts = decoding.read_text(source, settings, report)

@@ -100,7 +100,7 @@ def text_blocks(
 ) -> Generator[bytes, None, None]:
     """`token_blocks` for raw strings, which are treated as the records of a file are."""
     for name in ("input_format", "encoding", "encoding_errors", "field", "no_header"):
-        if getattr(settings, name) != getattr(TextSettings, name):
+        if getattr(settings, name):
             raise UsageError(f"{name} says how to read a file, but the texts are strings.")
     with Cutter(settings, workers) as cutter:
         yield from joined(cutter.map(string_batches(texts, settings, report)))
