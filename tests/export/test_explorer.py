@@ -328,6 +328,15 @@ def test_on_a_phone_a_tap_picks_and_the_list_starts_at_its_top(show):
     assert page.evaluate("() => document.documentElement.scrollWidth") == 390
 
 
+def test_a_finger_on_a_label_picks_its_word_whatever_dots_lie_beneath(show):
+    page = show(random_model(words=5000, dim=2), UPRIGHT, top=5000)
+    drawn = labels(page)
+    word = min(drawn, key=lambda word: math.dist(drawn[word]["dot"], (195, 320)))
+    left, top, right, bottom = drawn[word]["box"]
+    page.touchscreen.tap((left + right) / 2, (top + bottom) / 2)
+    assert heading(page) == word
+
+
 def test_the_keyboard_is_enough(show):
     model = royal()
     page = show(model)

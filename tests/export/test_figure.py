@@ -118,7 +118,7 @@ def test_what_cannot_be_drawn_is_refused(tmp_path):
     "content",
     [
         'แมว\ta, b\n"\n',
-        '\ufeffWord\tGroup\r\n\r\n แมว \t"a, b"\t\t\r\n\t\t\r\n""""\t\r\nแมว\ta, b',
+        '\ufeffWord\tGroup\r\n\r\n แมว \t"a, b"\t\t\r\n\t\t\r\n""""\t\r\nแมว\t\ta, b',
     ],
 )
 def test_a_word_list_is_read_as_a_spreadsheet_saves_it(tmp_path, content):

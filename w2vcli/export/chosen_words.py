@@ -25,13 +25,16 @@ def read_word_groups(path: Path) -> dict[str, str]:
     """Each word of a file of `word` or `word<TAB>group` lines, with its group or ""."""
     groups: dict[str, str] = {}
     for line, cells in _rows(path):
-        word, group, *rest = [*cells, "", ""]
-        if not groups and [word.lower(), group.lower()] in _HEADERS:
+        word, group, *rest = [cells[0], *filter(None, cells[1:]), "", ""]
+        if [word.lower(), group.lower()] in _HEADERS:
             continue
         if not word or any(rest):
             raise W2VError(f"{path}, line {line}: expected a word, or a word, a tab and its group.")
         if groups.setdefault(word, group) != group:
-            raise W2VError(f'{path}, line {line}: "{word}" is listed earlier in another group.')
+            raise W2VError(
+                f'{path}, line {line}: "{word}" is listed earlier in another group. '
+                "Give each word once, in the first column."
+            )
     if not groups:
         raise W2VError(f"{path} has no words. Put one word on each line.")
     return groups

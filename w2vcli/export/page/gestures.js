@@ -15,10 +15,12 @@ export function listenForGestures(map, onPick) {
   const pointers = new Map();
   const pointOf = (event) => ({ x: event.offsetX, y: event.offsetY });
   let travelled = 0;
+  let isFinger = false;
 
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     canvas.setPointerCapture(event.pointerId);
+    isFinger = event.pointerType === "touch";
     travelled = pointers.size ? Infinity : 0;
     pointers.set(event.pointerId, pointOf(event));
   });
@@ -39,7 +41,7 @@ export function listenForGestures(map, onPick) {
   canvas.addEventListener("pointerleave", () => map.hover(undefined));
   canvas.addEventListener("click", (event) => {
     if (travelled >= LONGEST_CLICK || isRepeatClick(event)) return;
-    const dot = map.dotAt(pointOf(event));
+    const dot = map.dotAt(pointOf(event), isFinger);
     if (dot) onPick(dot.id);
   });
   canvas.addEventListener("wheel", (event) => {

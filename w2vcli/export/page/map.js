@@ -6,7 +6,8 @@ import { losses, mapped } from "./model.js";
 import { paint } from "./picture.js";
 import { canLabelAll, hoverShapes, mapPicture } from "./scene.js";
 
-const ON_A_DOT = 3.5;
+const ON_A_DOT = 2.5;
+const BESIDE_A_LABEL = 5;
 const NEAR_A_DOT = 14;
 const SETTLING_DELAY = 200; // milliseconds
 const ZOOMS = [0.02, 5000];
@@ -117,15 +118,20 @@ export class WordMap {
     this.moveTo({ x: view.x + dx * shift, y: view.y - dy * shift, zoom });
   }
 
-  /** The dot that is at a point, or else whose label is, or else that is near it. */
-  dotAt(point) {
+  /**
+   * The dot that is at a point, or else whose label is, or else that is near it. A finger cannot
+   * aim at one small dot in a crowd, so for a finger the labelled words come first.
+   */
+  dotAt(point, isFinger = false) {
     const { dots = [], labels = [] } = this.picture;
-    const nearer = (best, dot) => (between(dot, point) < between(best, point) ? dot : best);
-    const dot = dots.length ? dots.reduce(nearer) : undefined;
-    const distance = dot ? between(dot, point) : Infinity;
-    if (distance <= ON_A_DOT) return dot;
-    const label = labels.find((box) => isWithin(0, box, point));
-    return label?.dot ?? (distance <= NEAR_A_DOT ? dot : undefined);
+    const nearest = (some, reach) =>
+      some.filter((dot) => between(dot, point) <= reach)
+        .sort((a, b) => between(a, point) - between(b, point))[0];
+    const labelled = (reach) => labels.find((label) => isWithin(reach, label, point))?.dot;
+    const aimedAt = isFinger
+      ? labelled(0) ?? nearest(labels.map(({ dot }) => dot), NEAR_A_DOT) ?? labelled(BESIDE_A_LABEL)
+      : nearest(dots, ON_A_DOT) ?? labelled(0);
+    return aimedAt ?? nearest(dots, NEAR_A_DOT);
   }
 
   hover(point) {
