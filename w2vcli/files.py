@@ -29,24 +29,24 @@ _OWN_FOLDERS = (
 )
 
 
-def check_place(output: Path, inputs: Iterable[Path] = ()) -> None:
+def check_place(output: Path, inputs: Iterable[Path] = (), option: str = "-o") -> None:
     """Refuse an output that cannot be made, or that would replace one of the inputs."""
     if output == Path("-"):
-        raise UsageError("This output cannot go to stdout. Give it a name with -o.")
+        raise UsageError(f"This output cannot go to stdout. Give it a name with {option}.")
     folder = output.resolve().parent
     if not folder.is_dir():
         raise W2VError(f"Cannot write {output}: there is no folder {output.parent}.")
     if not os.access(folder, os.W_OK) and not _is_stream(output):
         raise W2VError(f"Cannot write {output}: the folder {folder} is read-only.")
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise W2VError(f"{output} is also an input. Name another output with -o.")
+        raise W2VError(f"{output} is also an input. Name another output with {option}.")
 
 
-def check_output_file(output: Path, inputs: Iterable[Path] = ()) -> None:
+def check_output_file(output: Path, inputs: Iterable[Path] = (), option: str = "-o") -> None:
     """`check_place` for an output that is a single file."""
-    check_place(output, inputs)
+    check_place(output, inputs, option)
     if output.is_dir():
-        raise W2VError(f"Cannot write {output}: it is a folder. Name a file with -o.")
+        raise W2VError(f"Cannot write {output}: it is a folder. Name a file with {option}.")
     target = output.resolve()
     for names in map(str.split, _OWN_FOLDERS):
         if target.name in names and all(target.with_name(name).exists() for name in names[:2]):

@@ -29,7 +29,7 @@ def test_json_has_one_object_a_query(w2v):
     queries = ["man", "queens", "zzz"]
     done = w2v("neighbors", "m.w2v", *queries, "--metric=euclidean", "-k1", "--json", status=1)
     man, queens, unknown = json.loads(done.stdout)
-    assert (man["neighbors"], man["error"]) == ([{"word": "king", "score": 1.0}], None)
+    assert (man["neighbors"], man["error"]) == ([{"word": "king", "score": 1.0, "count": 13}], None)
     assert (man["composed"], queens["composed"]) == ([], ["queens"])
     assert "not in the model" in unknown["error"]
 
@@ -88,3 +88,8 @@ def test_a_query_loads_no_large_library(w2v):
     loaded = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
     assert "numpy" in loaded
     assert not loaded & {"numba", "scipy", "sklearn", "openTSNE", "pythainlp", "rich"}
+
+
+def test_min_count_leaves_out_rare_neighbours(w2v):
+    (answer,) = json.loads(w2v("neighbors", "m.w2v", "cat", "--min-count", 12, "--json").stdout)
+    assert {(n["word"], n["count"]) for n in answer["neighbors"]} == {("king", 13), ("queen", 12)}

@@ -248,3 +248,14 @@ def test_a_model_is_not_written_under_the_name_of_another_format(
     with pytest.raises(UsageError):
         w2vcli.train(tokens, name)
     assert list(tmp_path.iterdir()) == [tokens]
+
+
+def test_raw_strings_train_as_the_lines_of_a_file_do(samples):
+    lines = (samples / "thai.txt").read_text("utf-8").splitlines()
+    from_file = w2vcli.train(samples / "thai.txt", epochs=3)
+    from_strings = w2vcli.train(texts=[*lines, None, math.nan], epochs=3)
+    assert from_strings.words == from_file.words
+    np.testing.assert_array_equal(from_strings.vectors, from_file.vectors)
+    for sentences in (lines, ["The cat sat."], ["แมวกินปลา", "หมากินข้าว"], ["แมวกินปลา"]):
+        with pytest.raises(W2VError, match="texts="):
+            w2vcli.train(sentences)

@@ -18,7 +18,7 @@ from w2vcli.cli.queries import (
 from w2vcli.errors import UsageError
 
 if TYPE_CHECKING:
-    from w2vcli.model.embeddings import Answer
+    from w2vcli.model.embeddings import Answer, Embeddings
 
 
 def neighbors(
@@ -35,6 +35,10 @@ def neighbors(
         Literal["cosine", "euclidean"],
         typer.Option(help="Rank by cosine similarity or by Euclidean distance."),
     ] = "cosine",
+    min_count: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="List only words that were seen at least N times."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show the words nearest to a word, or to a sum of words.
@@ -54,42 +58,50 @@ def neighbors(
         for batch in (
             stdin_batches() if from_stdin else [join_arguments(map(as_utf8, queries or []))]
         ):
-            for answer in embeddings.answers(batch, k, metric):
+            for answer in embeddings.answers(batch, k, metric, min_count=min_count):
                 if answer.error:
                     say(str(answer.error))
                     failed = True
                 yield answer
 
     if as_json:
-        print_json_list(_as_json(answer, metric) for answer in answers())
+        print_json_list(_as_json(answer, metric, embeddings) for answer in answers())
     else:
         for answer in answers():
-            _show(answer, "cosine" if metric == "cosine" else "distance")
+            _show(answer, "cosine" if metric == "cosine" else "distance", embeddings)
     if failed and not (from_stdin and sys.stdin.isatty()):
         raise typer.Exit(1)
 
 
-def _as_json(answer: "Answer", metric: str) -> dict[str, Any]:
+def _as_json(answer: "Answer", metric: str, model: "Embeddings") -> dict[str, Any]:
     return {
         "query": answer.query,
         "metric": metric,
         "composed": answer.composed,
-        "neighbors": [neighbor._asdict() for neighbor in answer.neighbors],
+        "neighbors": [
+            {"word": word, "score": score, "count": _count(word, model)}
+            for word, score in answer.neighbors
+        ],
         "error": answer.error and str(answer.error),
     }
 
 
-def _show(answer: "Answer", score_name: str) -> None:
+def _show(answer: "Answer", score_name: str, model: "Embeddings") -> None:
     if answer.error:
         return
     for word in answer.composed:
         say_composed(word)
     query = " ".join(answer.query.split())
     if sys.stdout.isatty():
-        ranked = enumerate(answer.neighbors, 1)
-        rows = [(str(rank), f"{score:.4f}", word) for rank, (word, score) in ranked]
-        print_table(
-            query + (" (composed)" if answer.composed else ""), ["", score_name, "word"], rows
-        )
+        headers = ["", score_name, *([] if model.counts is None else ["count"]), "word"]
+        rows = []
+        for rank, (word, score) in enumerate(answer.neighbors, 1):
+            counts = [] if model.counts is None else [f"{_count(word, model):,}"]
+            rows.append([str(rank), f"{score:.4f}", *counts, word])
+        print_table(query + (" (composed)" if answer.composed else ""), headers, rows)
     else:
         print_tsv((query, word, f"{score:.6f}") for word, score in answer.neighbors)
+
+
+def _count(word: str, model: "Embeddings") -> int | None:
+    return None if model.counts is None else int(model.counts[model.index[word]])

@@ -19,6 +19,7 @@ from w2vcli.training.options import (
     Settings,
     TrainOptions,
     check_options,
+    default_min_count,
     possible_losses,
 )
 from w2vcli.training.weights import Weights
@@ -132,8 +133,7 @@ def _inherited(base: Embeddings) -> Settings:
 
 
 def _by_size(settings: Settings, tokens: int, counts: Counts, tokens_before: int) -> Settings:
-    # The minimum count is 1 below 10,000 tokens, and one more for each tenfold, up to 5.
-    min_count = settings.get("min_count", _clamp(len(str(tokens)) - 3, 1, 5))
+    min_count = settings.get("min_count", default_min_count(tokens))
     words = min(int((counts >= min_count).sum()), settings.get("max_vocab", len(counts)))
     is_tiny = tokens + tokens_before <= TINY_TOKENS and words <= TINY_WORDS
     losses = possible_losses(settings)

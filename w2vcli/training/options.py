@@ -185,3 +185,8 @@ def stored_settings(stored: Mapping[str, object], has_window: bool) -> Settings:
     ]:
         raise UsageError(f"{flag(lacking[0])} has no value.")
     return settings
+
+
+def default_min_count(tokens: int) -> int:
+    """1 below 10,000 tokens, and one more for each tenfold, up to 5."""
+    return max(1, min(5, len(str(tokens)) - 3))

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
@@ -25,7 +26,8 @@ from w2vcli.progress import Note, Report, ignore
 from w2vcli.text.record import inherit, make_record, shareable
 from w2vcli.text.settings import Engine, InputFormat, TextSettings
 from w2vcli.text.sources import Source, find_sources
-from w2vcli.text.tokenize import sentence_blocks
+from w2vcli.text.strings import Texts, as_texts
+from w2vcli.text.tokenize import sentence_blocks, text_blocks
 from w2vcli.training import continuing, softmax
 from w2vcli.training.checkpoint import Checkpoint, Fingerprint, Run
 from w2vcli.training.defaults import check_base, chosen_settings, resolve
@@ -52,7 +54,7 @@ def train(
     output: PathLike | None = None,
     text: TextSettings | None = None,
     *,
-    texts: Iterable[str | None] | None = None,
+    texts: Texts | None = None,
     report: Report = ignore,
     cluster: Cluster | None = None,
     **options: Unpack[TrainOptions],
@@ -98,7 +100,7 @@ class _Training:
     def __init__(
         self,
         corpus: object,
-        texts: Iterable[str | None] | None,
+        texts: Texts | None,
         text: TextSettings | None,
         options: TrainOptions,
         cluster: Cluster,
@@ -120,7 +122,8 @@ class _Training:
             raise UsageError(
                 "Give either a corpus of files or of token lists, or texts= of strings."
             )
-        self.inputs, self.sentences, self.texts = _paths(corpus), cast(Sentences, corpus), texts
+        self.inputs, self.sentences = _paths(corpus), cast(Sentences, corpus)
+        self.texts = None if texts is None else as_texts(texts)
         self.sources: list[Source] = []
         if self.inputs:
             self.sources = find_sources(self.inputs, self.text, stdin_format=InputFormat.TOKENS)
@@ -215,6 +218,9 @@ class _Training:
         text, base_record = self.text, self.base.info.get("text") if self.base else None
         if base_record and self.is_raw:
             text = inherit(text, base_record, str(self.base_path))
+        if self.base and self.is_raw and self.base.info.get("corpus", {}).get("input") != "text":
+            # The base did not cut its own text, so only its words tell whether case was kept.
+            text = replace(text, keep_case=text.keep_case or self.base.is_cased)
         if old:
             text = replace(text, cleaning=(old.text or {}).get("cleaning", 1))
         counted = self._count(text, path)
@@ -243,6 +249,8 @@ class _Training:
             return count_pairs(self.sources, text, path, self.report, model == "cbow")
         if self.sources:
             blocks = self.cluster.token_blocks(self.sources, text, self.threads, self.report)
+        elif self.texts is not None:
+            blocks = text_blocks(self.texts, text, self.threads, self.report)
         else:
             return count_tokens(sentence_blocks(self.sentences), path, describe([]))
         with closing(blocks):
@@ -316,13 +324,10 @@ def _paths(corpus: object) -> list[str]:
         return []
     paths = [os.fspath(item) for item in items]
     missing = [path for path in paths if path != "-" and not os.path.lexists(path)]
-    if (
-        missing
-        and (len(missing) > 1 or " " in missing[0])
-        and not Path(missing[0]).suffix[1:].isalnum()
-    ):
-        raise UsageError(
-            f"There is no file {missing[0][:60]!r}. To train on sentences, pass them as texts=."
+    # With no suffix, and with a space or letters beyond ASCII, a name is likely a sentence.
+    if items is corpus and missing and not re.search(r"\.\w{1,8}$|^[!-~]*$", missing[0]):
+        raise W2VError(
+            f"There is no file {missing[0][:60]!r}. In Python, give sentences as texts=."
         )
     return paths
 
