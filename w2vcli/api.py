@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from w2vcli.corpus.window_options import WindowOptions
     from w2vcli.errors import UsageError, W2VError
     from w2vcli.export.explorer import write_explorer
+    from w2vcli.export.figure import write_figure
     from w2vcli.export.projector import write_projector
     from w2vcli.export.vector_files import write_vector_file
     from w2vcli.model.classification import evaluate_labels
@@ -43,6 +44,7 @@ __all__ = [
     "tokenize",
     "train",
     "write_explorer",
+    "write_figure",
     "write_pairs",
     "write_phrases",
     "write_projector",
@@ -62,6 +64,7 @@ _MODULES = {
     "write_pairs": "corpus.pair_writing",
     "write_projector": "export.projector",
     "write_explorer": "export.explorer",
+    "write_figure": "export.figure",
     "write_vector_file": "export.vector_files",
     "write_text_vectors": "model.text_vectors",
     "search": "model.text_search",

@@ -51,6 +51,8 @@ def labels(model_path, train_path, test_path):
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.svm import LinearSVC
 
+    from w2vcli.model.classification import SVM_COST
+
     model = w2vcli.load(model_path)
 
     def read(path):
@@ -75,7 +77,7 @@ def labels(model_path, train_path, test_path):
             features["TF-IDF"] = words
             features["both"] = map(hstack, zip(words, features["weighted"], strict=True))
             for name, (known, unseen) in features.items():
-                classifier = LinearSVC(random_state=0).fit(known, classes[rows])
+                classifier = LinearSVC(C=SVM_COST, random_state=0).fit(known, classes[rows])
                 scores.setdefault(name, []).append(classifier.score(unseen, truth))
         print(f"{size:,} labels:", ", ".join(f"{n} {np.mean(s):.3f}" for n, s in scores.items()))
 

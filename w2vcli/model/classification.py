@@ -26,6 +26,8 @@ from w2vcli.text.sources import Source
 
 FOLDS = 5
 MOST_LABELS = 200
+SVM_COST = 0.3
+"""Rows of length 1, dense or TF-IDF, overfit at scikit-learn's default of 1."""
 TF_IDF, MAJORITY = "TF-IDF", "majority class"
 
 # The features of the training rows and of the test rows, which must not inform the former.
@@ -136,7 +138,7 @@ def _cross_validate(
             continue
         known, unseen = features(train, test)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            classifier = LinearSVC(random_state=0).fit(known, classes[train])
+            classifier = LinearSVC(C=SVM_COST, random_state=0).fit(known, classes[train])
         predicted[test] = classifier.predict(unseen)
     return predicted
 

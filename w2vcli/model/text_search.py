@@ -17,8 +17,9 @@ from w2vcli.errors import UsageError
 from w2vcli.model.cutting import Inputs, ModelCutter, record_sources
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.lookup import QueryError
-from w2vcli.model.pooling import Tokens, WordSpace, distinct
+from w2vcli.model.pooling import WordSpace
 from w2vcli.model.search import Doubles
+from w2vcli.model.token_index import Tokens
 from w2vcli.progress import Report, ignore
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.strings import Texts, as_texts, check_aligned
@@ -111,28 +112,26 @@ class Matcher:
 
     def __init__(self, space: WordSpace, query: list[bytes], all_words: bool = False) -> None:
         self._space = space
-        self._query = query
+        self._query = Tokens.of_words(query)
         self._all_words = all_words
-        self._weights, self._directions = self._describe(query)
+        self._weights, self._directions = self._describe(self._query)
 
     def scores(self, lines: Sequence[bytes]) -> Doubles:
         """From 0 to 1 for each line. It is 0 for one that is empty or lacks a required word."""
-        tokens, scores = Tokens.of(lines), np.zeros(len(lines))
-        if not tokens.words:
+        (tokens, edges), scores = Tokens.of_lines(lines), np.zeros(len(lines))
+        if not len(tokens):
             return scores
-        filled = np.diff(tokens.edges) > 0
-        starts = tokens.edges[:-1][filled]
-        # The query's words come first in the list, so each one's place is its own number.
-        words, places = distinct([*self._query, *tokens.words])
-        places = places[len(self._query) :]
+        filled = np.diff(edges) > 0
+        starts = edges[:-1][filled]
+        words, places = tokens.distinct()
         weights, directions = self._describe(words)
         recall, has_all = np.zeros(len(starts)), np.ones(len(starts), bool)
         best_for_word = np.zeros(len(words))
-        for number, (weight, direction) in enumerate(
-            zip(self._weights, self._directions, strict=True)
+        for key, weight, direction in zip(
+            self._query.keys, self._weights, self._directions, strict=True
         ):
             matches = _BEST_NEAR_MATCH * np.clip(directions @ direction, 0, 1)
-            matches[number] = 1
+            matches[words.keys == key] = 1
             best_in_line = np.maximum.reduceat(matches[places], starts)
             recall += weight * best_in_line
             has_all &= best_in_line == 1
@@ -145,11 +144,14 @@ class Matcher:
         scores[filled] = recall * (_BEST_NEAR_MATCH + (1 - _BEST_NEAR_MATCH) * precision)
         return scores.round(9)  # Equal records then tie, whichever lines they are scored with.
 
-    def _describe(self, words: list[bytes]) -> tuple[Doubles, Doubles]:
+    def _describe(self, words: Tokens) -> tuple[Doubles, Doubles]:
         """The weight and direction of each word. An unknown word weighs as much as the rarest."""
-        space, rows = self._space, self._space.rows(words)
+        space, rows = self._space, self._space.index.rows(words)
         unknown = np.flatnonzero(rows < 0)
-        vectors = space.vectors[rows]
-        vectors[unknown] = space.guessed_vectors([words[place] for place in unknown.tolist()])[0]
+        stand_ins = rows.copy()
+        stand_ins[unknown] = space.index.stems(words[unknown])
+        vectors = space.vectors[stand_ins] * (stand_ins >= 0)[:, None]
+        composed, composed_vectors = space.composed(words[unknown])
+        vectors[unknown[composed]] = composed_vectors
         weights = np.where(rows < 0, 1, space.weights[rows]) ** _WEIGHT_POWER
         return weights, space.directions(vectors)
