@@ -25,10 +25,11 @@ def read_word_groups(path: Path) -> dict[str, str]:
     """Each word of a file of `word` or `word<TAB>group` lines, with its group or ""."""
     groups: dict[str, str] = {}
     for line, cells in _rows(path):
-        word, group, *rest = [cells[0], *filter(None, cells[1:]), "", ""]
+        word, others = cells[0], [cell for cell in cells[1:] if cell]
+        group = others[0] if others else ""
         if [word.lower(), group.lower()] in _HEADERS:
             continue
-        if not word or any(rest):
+        if not word or len(others) > 1:
             raise W2VError(f"{path}, line {line}: expected a word, or a word, a tab and its group.")
         if groups.setdefault(word, group) != group:
             raise W2VError(

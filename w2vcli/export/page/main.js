@@ -10,6 +10,7 @@ import { asSvg, savePng, saveSvg } from "./picture.js";
 import { spelledAs } from "./search.js";
 
 const LOSS = "loss";
+const MAP_HELP = "Map of the words. Arrow keys move it; plus and minus zoom.";
 const MOST_MARKED = 20;
 // Safari refuses more than 100 changes of the address in 10 seconds.
 const ADDRESS_DELAY = 150;
@@ -38,11 +39,8 @@ function render(view) {
   const { layout, query } = state;
   const chosen = query ? undefined : state.chosen;
   const isOpening = !query && chosen === undefined;
-  const listing = query
-    ? searchListing(query)
-    : isOpening
-    ? openingListing()
-    : neighborListing(chosen);
+  const wordListing = () => (isOpening ? openingListing() : neighborListing(chosen));
+  const listing = query ? searchListing(query) : wordListing();
   const marked = isOpening ? [] : listing.rows.slice(0, MOST_MARKED).map(({ id }) => id);
   document.body.className = query ? "searching" : isOpening ? "opening" : "";
   panel.show(listing);
@@ -51,6 +49,7 @@ function render(view) {
     tab.setAttribute("aria-pressed", tab.value === layout);
   }
   for (const id of ["zoom-in", "zoom-out", "fit"]) byId(id).disabled = layout === LOSS;
+  byId("map").setAttribute("aria-label", layout === LOSS ? lossSummary(losses) : MAP_HELP);
   document.title = chosen === undefined ? title : `${words[chosen]} · ${title}`;
 }
 
@@ -71,11 +70,9 @@ function followAddress() {
   clearTimeout(addressTimer);
   addressTimer = undefined;
   const { word, layout, view } = readAddress();
-  const found = word === undefined
-    ? []
-    : words.includes(word)
-    ? [words.indexOf(word)]
-    : spelledAs(word);
+  // An exact spelling needs no search index, so the page opens sooner.
+  const id = words.indexOf(word);
+  const found = id >= 0 ? [id] : word ? spelledAs(word) : [];
   state.layout = tabs.has(layout) ? layout : firstLayout;
   state.chosen = found.length === 1 ? found[0] : undefined;
   state.query = byId("search").value = found.length === 1 ? "" : word ?? "";
