@@ -1,0 +1,212 @@
+"""`w2v inspect`: what a corpus holds, and whether it is ready for training."""
+
+import json
+import re
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from w2vcli import files
+from w2vcli.cli.display import print_json, print_table, print_tsv, printable, reporting, say
+from w2vcli.cli.options import Inputs, Workers, with_options
+from w2vcli.errors import W2VError
+from w2vcli.text.settings import InputFormat, TextSettings
+from w2vcli.training.options import default_min_count
+
+if TYPE_CHECKING:
+    from w2vcli.corpus.findings import Finding
+    from w2vcli.corpus.inspection import Inspection
+    from w2vcli.text.sources import Source
+
+_MIN_COUNTS = (1, 2, 5, 10, 100)
+_SHOWN_NEW_WORDS = 10
+_SHOWN_CHARACTERS = 120
+
+
+@with_options(text=TextSettings)
+def inspect(
+    inputs: Inputs,
+    *,
+    new_words: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Write the Thai and Chinese words that the segmenter lacks, for --dictionary.",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    workers: Workers = None,
+    text: TextSettings,
+) -> None:
+    """Show what a corpus holds, and what to mend before training on it.
+
+    Example: w2v inspect news/ --new-words words.txt
+    """
+    from w2vcli.corpus.findings import findings
+    from w2vcli.corpus.inspection import inspect_corpus
+    from w2vcli.corpus.new_words import MIN_COUNT
+    from w2vcli.text.sources import find_sources
+
+    sources = find_sources(inputs, text, stdin_format=InputFormat.TEXT)
+    if new_words:
+        _check_word_list(new_words, sources, text)
+    with reporting() as report:
+        corpus = inspect_corpus(
+            sources, text, find_new_words=bool(new_words), workers=workers, report=report
+        )
+    if new_words:
+        with files.atomic_file(new_words) as file:
+            file.writelines(f"{new.word}\t{new.count}\n".encode() for new in corpus.new_words or ())
+        if not corpus.new_words:
+            say(
+                f"{new_words} is empty: no Thai or Chinese word was found that is cut apart "
+                f"{MIN_COUNT} times or more."
+            )
+    min_count = default_min_count(corpus.tokens)
+    found = findings(corpus, min_count, new_words)
+    if as_json:
+        print_json(_facts(corpus, min_count, found))
+    elif sys.stdout.isatty():
+        _show_figures(corpus, min_count)
+        _show_findings(found)
+    else:
+        print_tsv(_flattened("", _facts(corpus, min_count, found)))
+
+
+def _check_word_list(path: Path, sources: Sequence["Source"], settings: TextSettings) -> None:
+    inputs = [source.path or Path("/dev/stdin") for source in sources]
+    files.check_output_file(path, [*filter(Path.is_file, inputs), *settings.files], "--new-words")
+    files.check_suffix(path, [".txt", ".tsv"], "Name a .txt or .tsv file.")
+    # `inspect --new-words *.txt` would otherwise replace the first file of the corpus.
+    if path.is_file():
+        with path.open("rb") as file:
+            head = file.read(10_000).strip()
+        if head and not re.match(rb"[^\t\n]+\t\d+[\t\r ]*(\n|$)", head):
+            raise W2VError(
+                f"{path} exists and is not a list of words and counts, so it is not replaced. "
+                "Give --new-words another name."
+            )
+
+
+def _sizes(corpus: "Inspection") -> dict[str, int]:
+    return {
+        "files": len(corpus.sources),
+        "records": corpus.records,
+        "lines": corpus.lines,
+        "tokens": corpus.tokens,
+        "distinct_words": len(corpus.counts),
+    }
+
+
+def _facts(corpus: "Inspection", min_count: int, found: list["Finding"]) -> dict[str, object]:
+    vocabularies = {least: corpus.vocabulary(least) for least in sorted({*_MIN_COUNTS, min_count})}
+    return {
+        "ready": not any(finding.is_problem for finding in found),
+        **_sizes(corpus),
+        "min_count": min_count,
+        "vocabulary": {least: words for least, (words, _) in vocabularies.items()},
+        "coverage": {least: round(share, 4) for least, (_, share) in vocabularies.items()},
+        "scripts": dict(corpus.scripts.most_common()),
+        "common_words": corpus.common_words,
+        "repeated_lines": corpus.repeated_lines,
+        "repeated_share": round(corpus.repeated_share, 4),
+        "commonest_lines": [{"text": text, "count": n} for text, n in corpus.commonest_lines],
+        "cleaned": dict(corpus.cleaned.most_common()),
+        "samples": [{"text": line.text, "tokens": line.tokens} for line in corpus.samples],
+        **({} if corpus.new_words is None else {"new_words": len(corpus.new_words)}),
+        "findings": [asdict(finding) for finding in found],
+    }
+
+
+def _flattened(name: str, value: object) -> Iterator[tuple[str, str]]:
+    """Rows of a dotted name and a value. Tokens and options, which are tuples, stay in one."""
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
+            yield from _flattened(printable(f"{name}.{key}".removeprefix(".")), item)
+    elif isinstance(value, tuple):
+        yield name, printable(shlex.join(value) if name.endswith("options") else " ".join(value))
+    else:
+        yield name, printable(value) if isinstance(value, str) else json.dumps(value)
+
+
+def _show_figures(corpus: "Inspection", min_count: int) -> None:
+    def show(title: str, rows: list[tuple[str, str]]) -> None:
+        if rows:
+            print_table(title, ["", ""], rows)
+
+    sizes = _sizes(corpus)
+    if len(corpus.sources) == 1:
+        del sizes["files"]
+    if all(source.format in (InputFormat.TEXT, InputFormat.TOKENS) for source in corpus.sources):
+        del sizes["records"]
+    names = {"lines": "lines with words", "distinct_words": "different words"}
+    title = corpus.sources[0].name if len(corpus.sources) == 1 else "The corpus"
+    rows = [(f"{size:,}", names.get(name, name)) for name, size in sizes.items()]
+    if corpus.tokens:
+        shares = [(name, count / corpus.tokens) for name, count in corpus.scripts.most_common(5)]
+        rows[-2] = (
+            rows[-2][0],
+            "tokens: "
+            + ", ".join(f"{share:.0%} {name}" for name, share in shares if share >= 0.005),
+        )
+    show(title, rows)
+    if not corpus.tokens:
+        return
+    vocabularies = [
+        (f"{least}", f"{words:,}", f"{share:.1%}", "← what train keeps" * (least == min_count))
+        for least in sorted({*_MIN_COUNTS, min_count})
+        for words, share in [corpus.vocabulary(least)]
+        if words
+    ]
+    print_table("", ["--min-count", "words", "of the tokens", ""], vocabularies)
+    show("Commonest words", [("", "  ".join(corpus.common_words))])
+    show(
+        f"Repeated lines: {corpus.repeated_lines:,}, with {corpus.repeated_share:.1%} of the text",
+        [(f"{count:,}×", _shortened(line)) for line, count in corpus.commonest_lines],
+    )
+    show("Cleaned", [(f"{n:,}", _cleaned(kind)) for kind, n in corpus.cleaned.most_common()])
+    show(
+        "Some lines, as they are cut",
+        [
+            row
+            for line in corpus.samples
+            for row in [("", _shortened(line.text)), ("→", _shortened("|".join(line.tokens)))]
+        ],
+    )
+    best = (corpus.new_words or [])[:_SHOWN_NEW_WORDS]
+    show(
+        "The best new words", [(f"{n.count:,}×", f"{n.word}  ← {'|'.join(n.pieces)}") for n in best]
+    )
+
+
+def _cleaned(kind: str) -> str:
+    return f"{kind} (--keep-links keeps them)" if kind in ("links", "mail addresses") else kind
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…"
+
+
+def _show_findings(found: list["Finding"]) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console()
+    for finding in found:
+        label = ("Problem: ", "bold red") if finding.is_problem else ("Tip: ", "bold yellow")
+        console.print(Text.assemble(label, printable(finding.text)))
+        if finding.options:  # Left for the terminal to wrap, so that it can be copied whole.
+            options = printable(shlex.join(finding.options))
+            console.print(Text(f"    {options}", "cyan"), soft_wrap=True)
+    problems = sum(finding.is_problem for finding in found)
+    if problems:
+        verdict = Text(f"Not ready: {problems} problem{'s' * (problems > 1)}.", "bold red")
+    else:
+        verdict = Text("Ready for w2v train.", "bold green")
+    console.print(Text("\n" * bool(found)) + verdict)
