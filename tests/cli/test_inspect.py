@@ -93,6 +93,14 @@ def test_a_corpus_without_new_words_gives_an_empty_list(inspect, tmp_path, sampl
     assert (tmp_path / "words.txt").read_text() == ""
 
 
+def test_an_earlier_list_in_the_folder_is_no_part_of_the_corpus(inspect, tmp_path):
+    (tmp_path / "a.txt").write_text("cats eat fish\n")
+    (tmp_path / "words.txt").write_text("older\t5\n")
+    assert "\ntokens\t3\n" in inspect(".", "--new-words", "words.txt").out
+    with pytest.raises(W2VError, match="not a list of words"):
+        inspect(".", "--new-words", "a.txt")
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [

@@ -16,7 +16,9 @@ def counted(*batches):
     with SeenLines() as seen:
         result = Boilerplate(seen)
         for batch in batches:
-            result.add(batch)
+            text = "".join(f"{line}\n" for line in batch)
+            result.add(text[: len(text) // 2])
+            result.add(text[len(text) // 2 :])
     return result
 
 

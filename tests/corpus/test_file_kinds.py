@@ -11,6 +11,9 @@ from w2vcli.text.tokenize import write_tokens
 CATS = "cats eat fish dogs eat rice"
 FILES = {
     "table": ("id\tdocument\tlabel\n1\tcats eat fish\t1\n2\tdogs eat rice\t0\n", CATS),
+    "quoted": ('"id"\t"body"\n"1"\t"cats eat fish"\n"2"\t"dogs eat rice"\n', CATS),
+    "open quote": ('id\tbody\n1\t"cats eat fish\n2\tdogs eat\n3\trice\n', CATS),
+    "title": ("Posts,,\nid,body,\n1,cats eat fish,\n2,dogs eat rice,\n", CATS),
     "no header": ("101\tcats eat fish\n102\tdogs eat rice\n", CATS),
     "csv": ('user,body\nann,"cats, eat fish"\nbob,dogs eat rice\n', CATS),
     "semicolons": ("n;post\n1;cats eat fish\n2;dogs eat rice\n", CATS),

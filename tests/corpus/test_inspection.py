@@ -76,6 +76,11 @@ def test_a_poem_with_a_refrain_is_only_small(inspected):
     assert advice(inspected(poem)) == {"small": (False, "--from", "MODEL")}
 
 
+def test_the_parts_of_a_long_line_are_no_repeats(inspected):
+    line = "word " * 50_000 + "\n"
+    assert (inspected(line).repeated_lines, inspected(line * 2).repeated_lines) == (0, 1)
+
+
 def test_many_repeats_are_a_problem_until_dedupe(inspected):
     text = "\n".join(LINES * 2)
     assert advice(inspected(text))["repeats"] == (True, "--dedupe")
@@ -116,3 +121,12 @@ def test_files_of_one_kind_are_one_finding(tmp_path):
     sources = find_sources(tmp_path, TextSettings(), stdin_format=InputFormat.TEXT)
     (finding,) = findings(inspect_corpus(sources, TextSettings()), 1, None)
     assert "a.txt and 2 more look like JSON" in finding.text
+
+
+def test_one_odd_file_among_many_is_only_a_tip(tmp_path):
+    for number, line in enumerate([*LINES[:30], '{"body": "cats eat fish"}']):
+        (tmp_path / f"{number}.txt").write_text(line)
+    sources = find_sources(tmp_path, TextSettings(), stdin_format=InputFormat.TEXT)
+    finding, *_ = findings(inspect_corpus(sources, TextSettings()), 1, None)
+    assert (finding.name, finding.is_problem) == ("format", False)
+    assert "apart from the others" in finding.text

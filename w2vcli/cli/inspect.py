@@ -54,6 +54,9 @@ def inspect(
 
     sources = find_sources(inputs, text, stdin_format=InputFormat.TEXT)
     if new_words:
+        if str(new_words) not in inputs:  # An earlier list may lie in the corpus's folder.
+            place = new_words.resolve()
+            sources = [s for s in sources if not s.path or s.path.resolve() != place] or sources
         _check_word_list(new_words, sources, text)
     with reporting() as report:
         corpus = inspect_corpus(

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import regex
 
+from w2vcli.text.decoding import LONGEST_RECORD
 from w2vcli.text.repeats import SeenLines
 
 _KEPT_CHARACTERS = 200  # of a line, for showing it and for comparing its ends
@@ -36,11 +37,24 @@ class Boilerplate:
         self.characters = self.repeated_characters = self.repeated_lines = 0
         self._seen = seen
         self._repeats: Counter[str] = Counter()
-        self._new_lines = 0
+        self._unfinished: list[str] = []
+        self._new_lines = self._unfinished_length = 0
         self._random = random.Random(0).random
         self._starts, self._reversed_ends = _Prefixes(), _Prefixes()
 
-    def add(self, lines: Iterable[str]) -> None:
+    def add(self, text: str) -> None:
+        """Take the corpus's next stretch. A line may go on from one to the next."""
+        *lines, rest = text.split("\n")
+        if lines:
+            is_comparable = self._unfinished_length <= LONGEST_RECORD  # as for --dedupe
+            lines[0] = "".join([*self._unfinished, lines[0]]) if is_comparable else ""
+            self._unfinished, self._unfinished_length = [], 0
+            self._add_lines(lines)
+        self._unfinished_length += len(rest)
+        if self._unfinished_length <= LONGEST_RECORD:
+            self._unfinished.append(rest)
+
+    def _add_lines(self, lines: list[str]) -> None:
         counts = Counter(filter(None, map(str.strip, lines)))
         self.characters += sum(len(line) * count for line, count in counts.items())
         new = list(self._seen.new_lines(counts))

@@ -6,8 +6,10 @@ A guess is only reported, with the options that would read the file. It never ch
 import csv
 import json
 import re
+import statistics
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from w2vcli.text.scripts import why_not_tokens
@@ -80,7 +82,7 @@ def _other_format(head: str, lines: list[str]) -> Guess | None:
 def _marked_up(head: str) -> Guess | None:
     if _most(head.split(), _TAGGED, 0.7):
         return Guess("words with part-of-speech tags", "To remove the tags:", ("--drop", _TAGS))
-    if head.count("[[") + head.count("{{") > 2 + len(head) / 1000:
+    if head.count("[[") + head.count("{{") > 2 + len(head) / 200:
         advice = "Its .xml dump is read as prose. Or, to remove most templates and link targets:"
         return Guess("wiki markup", advice, ("--drop", _WIKI_MARKUP))
     if sum(len(row) for row in _MISREAD.findall(head) if len(set(row)) > 3) > len(head) / 5:
@@ -116,34 +118,42 @@ def _strings(value: object, path: str) -> Iterator[tuple[str, str]]:
 
 def _table(lines: list[str], delimiter: str) -> Guess | None:
     is_tsv = delimiter == "\t"
-    try:
-        rows = list(csv.reader(lines, delimiter=delimiter, quotechar=None if is_tsv else '"'))
-    except csv.Error:
+    rows = _even_rows(lines, delimiter)
+    columns = {n: cells for n, cells in enumerate(zip(*rows, strict=True), 1) if any(cells[1:])}
+    if len(columns) < 2 or (not is_tsv and (len(rows) < 3 or rows[0][1].startswith(" "))):
         return None
-    width = len(rows[0])
-    even = [row for row in rows if len(row) == width]
-    if len(even) < max(2, 0.9 * len(rows)) or sum(map(any, zip(*even, strict=True))) < 2:
-        return None
-    columns = list(zip(*even[1:], strict=True))
-    # Verse may have one comma or tab in each line too, but no column of numbers, codes or labels.
-    has_codes = any(all(map(_CODE.fullmatch, cells)) for cells in columns)
-    has_labels = any(all(cells) and len(set(cells)) <= len(cells) / 3 for cells in columns)
-    if not (has_codes or has_labels or all(map(_CODE.fullmatch, rows[0]))):
-        return None
-    if not is_tsv and (len(even) < 3 or rows[0][1].startswith(" ")):
-        return None
-    sizes = [sum(sum(map(str.isalpha, cell)) for cell in cells) for cells in columns]
-    column = sizes.index(max(sizes))
-    names = [name.strip() for name in rows[0]]
-    has_header = all(
-        0 < len(name) <= 20 and name.count(" ") < 2 and not _NUMBER.fullmatch(name)
-        for name in names
-    ) and not any(name in cells for name, cells in zip(names, columns, strict=True))
-    field = (
-        ("--field", names[column]) if has_header else ("--no-header", "--field", f"{column + 1}")
+    names = {number: cells[0].strip() for number, cells in columns.items()}
+    bodies = {number: cells[1:] for number, cells in columns.items()}
+    # Verse may have one comma or tab in each line too, but no numbers, codes or labels.
+    has_codes = any(
+        all(map(_CODE.fullmatch, cells)) for cells in [names.values(), *bodies.values()]
     )
+    has_labels = any(all(cells) and len(set(cells)) <= len(cells) / 3 for cells in bodies.values())
+    if not has_codes and not has_labels:
+        return None
+    column = max(bodies, key=lambda number: sum(map(str.isalpha, "".join(bodies[number]))))
+    has_header = bool(names[column]) and all(
+        len(name) <= 20 and name.count(" ") < 2 and not _NUMBER.fullmatch(name)
+        and name not in bodies[number]
+        for number, name in names.items()
+    )  # fmt: skip
+    field = ("--field", names[column]) if has_header else ("--no-header", "--field", str(column))
     options = (*_format(InputFormat.TSV if is_tsv else InputFormat.CSV), *field)
-    return Guess(f"a table of {width} columns", "To read only the column with most text:", options)
+    advice = "To read only the column with most text:"
+    return Guess(f"a table of {len(columns)} columns", advice, options)
+
+
+def _even_rows(lines: list[str], delimiter: str) -> list[list[str]]:
+    """The rows of the usual width, if most have it. A title or a total may stand apart."""
+    # A quote that is never closed swallows rows, and scripts leave those of TSV as they are.
+    for quote in ('"', None):
+        with suppress(csv.Error):
+            rows = [row for row in csv.reader(lines, delimiter=delimiter, quotechar=quote) if row]
+            width = statistics.mode(map(len, rows))
+            even = [row for row in rows if len(row) == width]
+            if len(even) >= max(2, 0.8 * len(rows), 0.5 * len(lines)):
+                return [row for row in even if sum(map(bool, row)) > 1]
+    return []
 
 
 def _most(items: list[str], pattern: re.Pattern[str], share: float = 0.9) -> bool:

@@ -9,6 +9,7 @@ from w2vcli.text.settings import Engine, InputFormat, Script
 
 _SMALL_CORPUS, _LARGE_THAI = 100_000, 10_000_000  # tokens
 _ENOUGH_FOR_NEW_WORDS = 10_000
+_MOST_KINDS = 5
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,17 @@ def findings(corpus: Inspection, min_count: int, new_words_file: Path | None) ->
 
 
 def _about_files(corpus: Inspection) -> Iterator[Finding]:
-    for guess, (name, *others) in corpus.guesses.items():
-        subject = f"{name} and {len(others):,} more look" if others else f"{name} looks"
-        yield Finding("format", True, f"{subject} like {guess.kind}. {guess.advice}", guess.options)
+    kinds = sorted(corpus.guesses.items(), key=lambda kind: -len(kind[1]))
+    for guess, names in kinds[:_MOST_KINDS]:
+        subject = (
+            f"{names[0]} and {len(names) - 1:,} more look" if names[1:] else f"{names[0]} looks"
+        )
+        text = f"{subject} like {guess.kind}. "
+        if "--input-format" in guess.options and len(names) < len(corpus.sources):
+            text += "Options apply to every input, so tokenize such files apart from the others. "
+        # A few odd files among many do little harm.
+        is_problem = len(names) >= len(corpus.sources) / 20
+        yield Finding("format", is_problem, text + guess.advice, guess.options)
 
 
 def _about_lines(corpus: Inspection) -> Iterator[Finding]:

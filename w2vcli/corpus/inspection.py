@@ -137,11 +137,9 @@ def _surveyed(
             if guess := guess_kind(text, formats[name]):
                 result.guesses.setdefault(guess, []).append(name)
         result.is_cut_here |= batch.needs_cutting and not batch.already_cut
-        *lines, rest = text.split("\n")
         if formats[name] in by_lines:
-            result.records += len(lines)
-        # A line that is longer than a batch is compared part by part.
-        boilerplate.add([*lines, rest])
+            result.records += text.count("\n")
+        boilerplate.add(text)
         yield batch
     result.records += records.total()
     result.repeated_lines = boilerplate.repeated_lines
