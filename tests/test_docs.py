@@ -1,5 +1,7 @@
 """Runs the docs' examples: each line of a code block that starts with `w2v`, and Python blocks."""
 
+import csv
+import importlib.util
 import os
 import random
 import re
@@ -39,6 +41,17 @@ def stand_ins(tmp_path_factory):
             "talks.xml", "<all><content>A man (laughs) talks. A man walks.</content></all>"
         )
     (folder / "wordsim353.tsv").write_text("king\tqueen\t8\nking\tman\t5\nman\tcity\t1\n")
+    (folder / "groups.tsv").write_text("king\tpeople\nqueen\tpeople\nข้าว\tfood\n", "utf-8")
+    texts = [" ".join(sentence) for sentence in sentences]
+    labelled = [("text", "label"), *((text, "king" in text) for text in texts)]
+    for name, rows in {
+        "train.csv": labelled,
+        "test.csv": labelled[:50],
+        "sts.csv": [(texts[n], texts[n + 1], n % 5) for n in range(20)],
+    }.items():
+        with (folder / name).open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+    shutil.copy(gensim_file("toy-model.bin"), folder / "cc.th.300.bin")
     shutil.copy(gensim_file("questions-words.txt"), folder)
     return folder
 
@@ -53,9 +66,11 @@ def test_examples_run(page, stand_ins, tmp_path):
     lines = [line for block in blocks for line in block.splitlines() if line.startswith("w2v ")]
     # The prompt needs a terminal, and completion would write to the home folder.
     calls = [["bash", "-c", line] for line in lines if not re.search("prompts|completion", line)]
-    calls += [
-        [sys.executable, "-c", code] for code in re.findall(r"(?ms)^```python\n(.*?)^```", text)
-    ]
+    for code in re.findall(r"(?ms)^```python\n(.*?)^```", text):
+        # PyTorch is too large to require. Without it, an example runs up to where it is imported.
+        if not importlib.util.find_spec("torch"):
+            code = code.partition("import torch")[0]
+        calls.append([sys.executable, "-c", code])
     for call in calls:
         done = subprocess.run(
             call, cwd=tmp_path, env=env, capture_output=True, text=True, check=False

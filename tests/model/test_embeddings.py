@@ -220,6 +220,16 @@ def test_a_word_is_found_by_another_spelling(stored, typed):
     assert model_of({"other": [1, 0], stored: [0, 1]}).lookup(typed).word == stored
 
 
+@pytest.mark.parametrize(("typed", "word"), [("มากกก", "มาก"), ("Soooo", "so")])
+def test_a_query_is_cleaned_only_as_the_models_corpus_was(typed, word):
+    table = {"มาก": [1], "so": [2]}
+    assert model_of(table, info={"text": {"cleaning": 2}}).lookup(typed).word == word
+    old = model_of({**table, "กก": [3]}, info=INFO)
+    assert old.tokenize(typed) != [word]
+    with pytest.raises(UnknownWordError):
+        old[typed]
+
+
 def test_the_exact_spelling_wins_and_an_ambiguous_one_is_not_guessed():
     model = model_of({"us": [1], "US": [2], "Polish": [3], "POLISH": [4]})
     assert [model[word][0] for word in ("US", "us", "Us")] == [2, 1, 1]

@@ -95,6 +95,7 @@ def test_analogies_need_no_sections_and_may_hold_numerals(read, separator):
         (CSV + "cat,king,nan\n", "line 4"),
         (CSV + "cat,king,7,5\n", "line 4"),
         (CSV + "cat,5\n", "line 4"),
+        (CSV + '"cat,king,5\n' + CSV, "line 4"),
         ("word1,word2,score\ncat,king,n/a\n" + CSV, "line 2"),
         (ANALOGIES + "man king woman\n", "line 6"),
         (CSV.encode("tis-620"), "line 1 is not UTF-8"),
@@ -148,6 +149,14 @@ def test_sentence_pairs_are_told_from_word_pairs(read, layout):
         text.writelines(f"news\t7\t{score}\t{a}\t{b}\n" for a, b, score in SENTENCES)
     items = read(text.getvalue())
     assert (items.kind, items.pairs) == ("sentences", SENTENCES)
+
+
+def test_a_quoted_sentence_may_have_line_breaks(read):
+    items = read('a b c,d e f,1\n"a ""b""\nc\nd","e,\nf g",2\nh i 5" j,k l m,3\nn o p,q r s,4\n')
+    assert [pair.words for pair in items.pairs[1:3]] == [
+        ('a "b" c d', "e, f g"),
+        ('h i 5" j', "k l m"),
+    ]
 
 
 def test_sentences_are_scored_by_their_pooled_vectors():

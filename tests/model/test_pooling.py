@@ -128,6 +128,15 @@ def test_tokenize_gives_one_list_for_each_text():
         w2vcli.tokenize(["a"], w2vcli.TextSettings(field="text"))
 
 
+def test_a_text_that_is_cut_into_the_models_words_keeps_its_cuts():
+    table = {word: [1] for word in ["แมวกิน", "ปลา", "ทุกวัน"]}
+    model = model_of(table, info=INFO)
+    assert model.tokenize("แมวกิน ปลา ทุกวัน OK!") == ["แมวกิน", "ปลา", "ทุกวัน", "ok"]
+    assert model.tokenize("แมวกิน ปลาทุกวัน")[:3] == ["แมว", "กิน", "ปลา"]
+    always_cut = model_of(table, info={**INFO, "text": {"engines": ["newmm"]}})
+    assert always_cut.tokenize("แมวกิน ปลา ทุกวัน")[:3] == ["แมว", "กิน", "ปลา"]
+
+
 def test_texts_are_cut_by_the_models_own_record():
     record = {"keep_case": True, "keep_punctuation": True, "dictionary_words": ["แมวกิน"]}
     model = model_of({"new_york": [1]}, info={**INFO, "text": record})

@@ -143,7 +143,9 @@ def _open(paths: list[Path], subwords: bool | None) -> dict[str, "Embeddings"]:
 def _show(results: list["Evaluation"], as_json: bool) -> None:
     for result in results:
         name = f"{result.file} with {result.model}" if result.model else result.file
-        if result.score is None:
+        if result.score is None and result.model:
+            say(f"{name} has no score: too few items are covered by all the models, or all tie.")
+        elif result.score is None:
             say(f"{name} has no score: too few of its words are in the model, or all tie.")
         if result.composed:
             say(

@@ -1,6 +1,7 @@
 """Cutting new text into the words of a model, as its corpus was cut."""
 
 import os
+import re
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -14,10 +15,13 @@ from w2vcli.model.search import Floats, Pooling
 from w2vcli.options import PathLike, flag
 from w2vcli.progress import Note, Report
 from w2vcli.text.aligned import CutRecords, cut_records, cut_texts
+from w2vcli.text.batches import Batch
 from w2vcli.text.by_script import Memo
+from w2vcli.text.cleaning import dropper
 from w2vcli.text.normalize import lower
 from w2vcli.text.record import inherit, shareable
-from w2vcli.text.settings import InputFormat, TextSettings
+from w2vcli.text.scripts import HAN, KANA, THAI
+from w2vcli.text.settings import InputFormat, Script, TextSettings
 from w2vcli.text.sources import Source, find_sources
 from w2vcli.text.strings import check_aligned
 from w2vcli.text.tokenizer import Tokenizer
@@ -30,6 +34,8 @@ Inputs = PathLike | Sequence[PathLike]
 Groups = Generator[CutRecords, None, None]
 
 _FEW_TEXTS = 500
+_UNSPACED_RUN = re.compile(f"[{THAI}{HAN}{KANA}]+")
+_FEWEST_CUT_RUNS, _KNOWN_SHARE_WHEN_CUT = 3, 0.75
 
 
 def record_sources(inputs: Inputs, text: TextSettings) -> list[Source]:
@@ -61,6 +67,9 @@ class ModelCutter:
         self.settings = inherit(text, record | dict.fromkeys(self.lacking, False), "The model")
         if self._follows_vocabulary and model.is_cased:
             self.settings = replace(self.settings, keep_case=True)
+        named = {script for engine in self.settings.engines for script in engine.scripts}
+        self._may_be_cut = frozenset(Script) - named
+        self._drop = dropper(self.settings.drop)
         self._respelt = Memo(self._respell)
 
     @cached_property
@@ -81,7 +90,7 @@ class ModelCutter:
 
     def cut(self, text: str) -> list[str]:
         """The tokens of one text."""
-        return self._fit(self._tokenizer.cut(text))
+        return self._fit(text, " ".join(self._tokenizer.cut(text)).encode()).decode().split()
 
     def lines(
         self, texts: Iterable[str], workers: int | None
@@ -95,7 +104,7 @@ class ModelCutter:
             return
         with closing(cut_texts(chain(head, remaining), self.settings, workers)) as groups:
             for group in groups:
-                yield self._fit_lines(group.lines)
+                yield list(map(self._fit, group.records, group.lines))
 
     def records(
         self,
@@ -112,25 +121,33 @@ class ModelCutter:
                     "does not hold. Give the same again to read these texts exactly as its corpus."
                 )
             )
-        # Judging whether a file is already cut would let one record's tokens depend on the others.
+        # Whether text is already cut is judged for each record, so that none depends on others.
         cut = cut_records(sources, self.settings, workers, report, label, keep_cuts=False)
         with closing(cut) as groups:
             for group in groups:
                 if group.source.format is not InputFormat.TOKENS:
-                    group.lines = self._fit_lines(group.lines)
+                    group.lines = list(map(self._fit, group.records, group.lines))
                 yield group
 
-    def _fit_lines(self, lines: list[bytes]) -> list[bytes]:
+    def _fit(self, record: str, line: bytes) -> bytes:
+        """Mend a record's `line` of tokens where the vocabulary knows better than the segmenter."""
+        if self._lost_own_cuts(record, line):
+            line = self._tokenizer.cut_batch(Batch(self._drop(record), "", self._may_be_cut))
+            line = b" ".join(line.split())
         if not self._follows_vocabulary:
-            return lines
-        return [" ".join(self._fit(line.decode().split())).encode() for line in lines]
-
-    def _fit(self, tokens: list[str]) -> list[str]:
-        if not self._follows_vocabulary:
-            return tokens
+            return line
+        tokens = line.decode().split()
         if self._phrase_starts:
             tokens = self._join_phrases(tokens)
-        return list(map(self._respelt.__getitem__, tokens))
+        return " ".join(map(self._respelt.__getitem__, tokens)).encode()
+
+    def _lost_own_cuts(self, record: str, line: bytes) -> bool:
+        """Whether the record was already cut into the model's words, and some were cut further."""
+        runs = [] if record.isascii() else _UNSPACED_RUN.findall(record)
+        known = list(filter(self._model.index.__contains__, runs))
+        if len(known) < max(_FEWEST_CUT_RUNS, _KNOWN_SHARE_WHEN_CUT * len(runs)):
+            return False
+        return not set(line.decode().split()).issuperset(known)
 
     def _respell(self, token: str) -> str:
         rows = self._model.spellings.variants(token)

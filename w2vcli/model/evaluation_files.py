@@ -18,6 +18,7 @@ Kind = Literal["similarity", "analogy", "sentences", "labels"]
 
 MOST_BYTES = 64 << 20
 _SAMPLE_LINES = 200
+_MOST_LINES_IN_A_ROW = 20
 _SCORE_NAMES = re.compile(r"score|sim(ilarity)?|simlex-?999|(human )?\(?mean\)?|rating", re.I)
 _WORD_NAMES = re.compile(r"(word|w|term|sentence|sent|s|text)[ _]?[12ab]", re.I)
 _COLUMN_NAMES = re.compile(f"{_WORD_NAMES.pattern}|{_SCORE_NAMES.pattern}", re.I)
@@ -111,8 +112,8 @@ def _read_rows(path: Path) -> list[_Row]:
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise W2VError(f"{path}, line {line} is not UTF-8. Save the file as UTF-8.") from error
+        number = content.count(b"\n", 0, error.start) + 1
+        raise W2VError(f"{path}, line {number} is not UTF-8. Save the file as UTF-8.") from error
     if "\0" in text:
         raise W2VError(f"{path} is binary or UTF-16. Save the file as UTF-8 text.")
     lines, section = [], ""
@@ -122,7 +123,18 @@ def _read_rows(path: Path) -> list[_Row]:
         elif source.strip():
             lines.append((number, source, section, source.lstrip().startswith("#")))
     separator = _separator([line for _, line, _, is_comment in lines if not is_comment])
-    rows = [_Row(n, _cells(line, separator), name, comment) for n, line, name, comment in lines]
+    rows: list[_Row] = []
+    # A spreadsheet quotes a cell that has a line break. The row goes on until the quote closes.
+    is_open = re.compile(
+        rf'(?:(?:"(?:[^"]|"")*+"|[^"{separator}]*+)[{separator}] *+)*+"(?:[^"]|"")*+'
+    )
+    remaining = iter(lines)
+    for number, line, name, is_comment in remaining:
+        for _ in range(_MOST_LINES_IN_A_ROW if separator in ",;" and not is_comment else 0):
+            if '"' not in line or not is_open.fullmatch(line):
+                break
+            line += " " + next(remaining, (0, '"'))[1]
+        rows.append(_Row(number, _cells(line, separator), name, is_comment))
     return [row for row in rows if row.cells]
 
 

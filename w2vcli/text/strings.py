@@ -12,7 +12,7 @@ from w2vcli.text.settings import TextSettings
 Texts = Iterable[str | float | None]
 """Strings, among which None and NaN stand for a missing text."""
 
-_FILE_OPTIONS = ("input_format", "encoding", "field", "no_header")
+_FILE_OPTIONS = ("input_format", "encoding", "encoding_errors", "field", "no_header")
 
 
 def as_texts(texts: Texts) -> Iterator[str]:
