@@ -8,6 +8,7 @@ A .label file has | between words. A .conllu file is a Universal Dependencies tr
 import argparse
 import importlib.metadata
 import time
+from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -40,8 +41,24 @@ def spans(words):
     return set(pairwise(accumulate(filter(None, lengths), initial=0)))
 
 
+def without_removed_letters(gold, found):
+    """The gold words, less what cleaning took from the line, such as a link or a stretch."""
+    whole, kept = ("".join("".join(words).split()) for words in (gold, found))
+    if len(whole) == len(kept):
+        return gold
+    matches = SequenceMatcher(None, whole, kept, autojunk=False).get_matching_blocks()
+    places = {start + offset for start, _, size in matches for offset in range(size)}
+    return [
+        "".join(whole[place] for place in range(start, end) if place in places)
+        for start, end in sorted(spans(gold))
+    ]
+
+
 def f1(gold, found):
-    pairs = [(spans(one), spans(other)) for one, other in zip(gold, found, strict=True)]
+    pairs = [
+        (spans(without_removed_letters(one, other)), spans(other))
+        for one, other in zip(gold, found, strict=True)
+    ]
     right = sum(len(one & other) for one, other in pairs)
     return 2 * right / sum(len(one) + len(other) for one, other in pairs)
 

@@ -62,10 +62,8 @@ _CHINESE_WITH_LATIN = (
 )
 _KANA = re.compile(f"[{KANA}]")
 _HANGUL = re.compile(f"[{HANGUL}]")
-_HAN_BESIDE_HANGUL = re.compile(
-    f"(?<=[{HANGUL}][(])(?P<gloss>[{HAN}]{{1,12}})(?![{HAN}])"
-    f"|(?<=[{HANGUL}])[{HAN}]{{1,12}}(?![{HAN}])|(?<![{HAN}])[{HAN}]{{1,12}}(?=[{HANGUL}])"
-)
+_HAN = re.compile(f"[{HAN}]+")
+_LONGEST_HANJA = 12
 _BAR_BETWEEN_WORDS = re.compile(r"\|(?:(?<=\S\|)|(?=\S))")
 
 
@@ -113,11 +111,17 @@ class Router:
 def _around_hanja(space_chinese: Callable[[str], str], text: str) -> str:
     """Cut the Chinese, but not the Han letters of Korean words, as in 韓國의 and 한국(韓國)."""
     parts, done = [], 0
-    for found in _HAN_BESIDE_HANGUL.finditer(text):
+    for found in _HAN.finditer(text):
+        start, end = found.span()
+        if end - start > _LONGEST_HANJA:
+            continue
+        before = text[max(start - 2, 0) : start]
+        is_gloss = before.endswith("(") and _HANGUL.match(before)
+        is_attached = _HANGUL.search(before[-1:] + text[end : end + 1])
         # Korean's character set lacks the simplified letters, which tell of Chinese.
-        if found["gloss"] or b"?" not in found[0].encode("cp949", "replace"):
-            parts += [space_chinese(text[done : found.start()]), found[0]]
-            done = found.end()
+        if is_gloss or (is_attached and b"?" not in found[0].encode("cp949", "replace")):
+            parts += [space_chinese(text[done:start]), found[0]]
+            done = end
     return "".join([*parts, space_chinese(text[done:])])
 
 

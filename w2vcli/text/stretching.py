@@ -174,7 +174,7 @@ def _without_final_kieuk(found: re.Match[str]) -> str:
     return chr(code - _FINAL_KIEUK) + "ㅋ" if has_kieuk else found[0]
 
 
-_LATIN_REPEAT = re.compile(r"([a-z])\1\1|hahaha|hehehe", re.IGNORECASE)
+LATIN_REPEAT = re.compile(r"([a-z])\1\1|hahaha|hehehe", re.IGNORECASE)
 _LATIN_STRETCH = re.compile(r"([aeiou])\1\1\1|[aeiou][a-z]?(.)\2\2\2", re.IGNORECASE)
 _LATIN_LAUGH = re.compile(r"a?(h[ae])\1\1+h?", re.IGNORECASE)
 _REPEATS = re.compile(r"(.)\1+", re.IGNORECASE)
@@ -192,7 +192,7 @@ _BY_DISTINCT_LETTERS = {_REPEATS.sub(r"\1", word): word for word in _OFTEN_STRET
 
 def shorten_latin(token: str) -> str:
     """Three of a letter are stretching only in a common English word, and four in any word."""
-    if not (token.isascii() and token.isalpha() and _LATIN_REPEAT.search(token)):
+    if not (token.isascii() and token.isalpha() and LATIN_REPEAT.search(token)):
         return token
     if _LATIN_LAUGH.fullmatch(token):
         return token.lstrip("aA")[:4]
@@ -205,5 +205,5 @@ def shorten_latin(token: str) -> str:
 
 
 def count_stretched_latin(text: str) -> int:
-    words = re.findall(r"\b[A-Za-z]{4,}\b", text) if _LATIN_REPEAT.search(text) else []
+    words = re.findall(r"\b[A-Za-z]{4,}\b", text) if LATIN_REPEAT.search(text) else []
     return sum(count for word, count in Counter(words).items() if shorten_latin(word) != word)

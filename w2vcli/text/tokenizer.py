@@ -13,7 +13,7 @@ from w2vcli.text.cleaning import GAP, dropper, replace_links, strip_html
 from w2vcli.text.normalize import lower, normalize
 from w2vcli.text.scripts import BENGALI, THAI
 from w2vcli.text.settings import Script, TextSettings
-from w2vcli.text.stretching import Shortener, count_stretched_latin, shorten_latin
+from w2vcli.text.stretching import LATIN_REPEAT, Shortener, count_stretched_latin, shorten_latin
 from w2vcli.text.word_lists import MARK, dictionary_words, marked, read_word_lists, unmark
 
 _LETTER = r"[\p{L}\p{N}--\p{Emoji_Presentation}--\p{Extended_Pictographic}]"
@@ -138,8 +138,9 @@ class Tokenizer:
         if chunk.startswith(MARK):
             tokens = [unmark(chunk)]
         else:
-            tokens = self._token.findall(chunk)
-            if self._cleans_web_text:
+            is_one_word = chunk.isalpha() and "ℹ" not in chunk  # the one letter that is an emoji
+            tokens = [chunk] if is_one_word else self._token.findall(chunk)
+            if self._cleans_web_text and LATIN_REPEAT.search(chunk):
                 tokens = list(map(shorten_latin, tokens))
         if self._stopwords:
             tokens = [self._gap if token in self._stopwords else token for token in tokens]

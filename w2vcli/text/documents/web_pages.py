@@ -51,13 +51,13 @@ def records(chunks: Iterable[str], source: Source) -> Iterator[str]:
         if max(len(page.rawdata), page.length) > LONGEST_RECORD:
             raise record_too_long(source, page.getpos()[0])
         yield from page.take()
-    if len(page.rawdata) > _LONGEST_CUT_OFF_TAG:
+    if not (page.rawdata.startswith("<") or page.cdata_elem):
+        page.close()
+    elif len(page.rawdata) > _LONGEST_CUT_OFF_TAG:
         raise W2VError(
             f"{source.name}, line {page.getpos()[0]}: a tag, comment or script begins here and "
             "never ends. Mend it, or use --input-format text."
         )
-    if not page.rawdata.startswith("<"):
-        page.close()
     page.end_record()
     yield from page.take()
 
