@@ -209,6 +209,8 @@ BESIDE_THE_TEXT = {
     "glove.txt": "red 0.1 -0.2 3e-05\nfish 0.5 0.25 1.5\n",
     "vectors.txt": "1 2000\nred" + " 0.125" * 2000 + "\n",
     "vectors.bin": b"1 1\nred \0\0\0\0",
+    "layer.npy": "",
+    "layer.words.txt": "red\nfish\n",
     "m.w2v/model.json": "{}",
     "m.w2v/vectors.npy": "",
     "m.w2v/vocab.tsv": "red\t1",
@@ -224,7 +226,7 @@ def test_folders_and_archives_give_each_text_once(read, save, notes, tmp_path, k
     else:
         path = save(f"d.{kind}", (zipped if kind == "zip" else tarred)(BESIDE_THE_TEXT))
     assert read(path) == "red fish blue fish\n"
-    assert "README.md and 6 more" in notes[0]
+    assert "README.md and 7 more" in notes[0]
 
 
 def test_a_file_that_is_reached_twice_is_read_once(read, save, notes):
@@ -265,3 +267,12 @@ def test_a_bad_byte_can_be_passed(read, save, notes, name, line):
         read(path)
     assert read(path, encoding_errors="replace") == f"cat\n{line}\nhen\n"
     assert "1 damaged" in notes[0]
+
+
+def test_word_lists_in_a_folder_are_not_its_text(read, save):
+    folder = save("d/a.txt", "the c++").parent
+    lists = {
+        "dictionary": save("d/words.txt", "c++\t12"),
+        "stopwords": save("d/stop.txt", "the\nof"),
+    }
+    assert read(folder, **lists) == "c++\n"

@@ -13,10 +13,10 @@ from w2vcli.progress import Progress, ignore
 from w2vcli.text import batches, decoding, parallel, reading
 from w2vcli.text.batches import Batch
 from w2vcli.text.parallel import Cutter
+from w2vcli.text.reading import read_batches
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import find_sources
 from w2vcli.text.tokenize import (
-    read_batches,
     sentence_blocks,
     text_blocks,
     token_blocks,

@@ -64,7 +64,7 @@ def read_text(source: Source, settings: TextSettings, report: Report) -> Iterato
     except UnicodeError as error:
         raise undecodable(source, line, encoding, error) from None
     if replaced:
-        report(Note(f"{source.name} has {replaced:,} damaged characters, each read as \ufffd."))
+        report(Note(f"{source.name} has {replaced:,} damaged characters, read as U+FFFD."))
 
 
 def unify_line_ends(text: str) -> str:

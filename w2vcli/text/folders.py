@@ -117,7 +117,7 @@ def _is_export(head: bytes) -> bool:
 
 
 def _files_of_models(names: list[PurePath]) -> set[PurePath]:
-    """The files inside model folders, and the files of the Embedding Projector."""
+    """The files of model folders and of the Embedding Projector, and the words of a matrix."""
     present = set(names)
     models = {
         n.parent for n in names if n.name == "model.json" and n.with_name("vectors.npy") in present
@@ -127,6 +127,9 @@ def _files_of_models(names: list[PurePath]) -> set[PurePath]:
         name
         for name in names
         if (models and not models.isdisjoint(name.parents))
+        or (
+            name.name.endswith(".words.txt") and name.with_suffix("").with_suffix(".npy") in present
+        )
         or (name.name in _PROJECTOR_FILES and name.parent in views)
     }
 

@@ -180,11 +180,13 @@ def _file_sources(path: Path, settings: TextSettings) -> list[Source]:
 def _folder_sources(
     folder: Path, settings: TextSettings, written: list[os.stat_result], output: Path | None
 ) -> list[Source]:
+    word_lists = [path.stat() for path in settings.files if path.is_file()]
+
     def entries() -> Iterator[folders.Entry]:
         for path in folders.walk(folder, set()):
             with compression.reading(str(path)):
                 status, head = path.stat(), b""
-                if _is_among(status, written):
+                if status.st_ino and _is_among(status, written + word_lists):
                     continue
                 if path.is_file():
                     with path.open("rb") as file:

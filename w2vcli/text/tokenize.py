@@ -17,8 +17,7 @@ from w2vcli.errors import UsageError, W2VError
 from w2vcli.progress import Note, Report, ignore
 from w2vcli.text.aligned import cut_records
 from w2vcli.text.parallel import Cutter
-from w2vcli.text.reading import read_batches as read_batches
-from w2vcli.text.reading import string_batches
+from w2vcli.text.reading import read_batches, string_batches
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.sources import Source, find_sources
 

@@ -1,6 +1,7 @@
 """JSON Lines, with one record a line, and JSON documents of any size, which are streamed."""
 
 import io
+import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,6 +26,8 @@ _OBJECTS_IN_LINES = re.compile(r"\s*\{[^\n]*\}[ \t]*\n\s*\{")
 _SURROGATES = re.compile(
     r"(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE
 )
+# Python and pandas write these for missing values, though JSON has no such words.
+_NOT_A_NUMBER = re.compile(r'"(?<!\\"): ?(?:NaN|-?Infinity)\b')
 _OPENS = ("start_map", "start_array")
 _CLOSES = ("end_map", "end_array")
 
@@ -138,13 +141,25 @@ class _Stream:
                 return builder.value
             event = next(self.events)
 
+    def _mended(self, chunks: Iterable[str]) -> Iterator[str]:
+        """The text without what Python's own parser allows and ijson does not."""
+        held = ""
+        for chunk in itertools.chain(chunks, [None]):
+            text = held + (chunk or "")
+            # What follows the last comma may be half of a pattern, so it waits for the rest.
+            end = len(text) if chunk is None else max(text.rfind(","), text.rfind("\n")) + 1
+            text, held = _NOT_A_NUMBER.sub('": null', text[:end]), text[end:]
+            yield _SURROGATES.sub(lambda found: found[1] or " ", text) if "\\u" in text else text
+            if len(held) > LONGEST_RECORD:
+                raise record_too_long(self._source, self._line)
+
     def _parse(self, chunks: Iterable[str]) -> Iterator[_Event]:
         import ijson
 
         events, is_empty = ijson.sendable_list(), True
         parser = ijson.basic_parse_coro(events, multiple_values=True)
         try:
-            for chunk in _without_lone_surrogates(chunks):
+            for chunk in self._mended(chunks):
                 is_empty = is_empty and not chunk.strip()
                 # The parser does not say where an error is, so it gets a line at a time.
                 for line in io.StringIO(chunk, newline="\n"):
@@ -165,15 +180,3 @@ class _Stream:
                 f"{self._source.name}, line {self._line}: not valid JSON "
                 f"({' '.join(text.split())[:160].removesuffix(' (right here) ------^')})."
             ) from None
-
-
-def _without_lone_surrogates(chunks: Iterable[str]) -> Iterator[str]:
-    held = ""
-    for chunk in chunks:
-        text = held + chunk
-        # Escapes at the end wait for the next chunk, which may complete them.
-        end = len(text.rstrip("\\udD0123456789abcefABCEF"))
-        end = end if len(text) - end < LONGEST_RECORD else len(text)
-        text, held = text[:end], text[end:]
-        yield _SURROGATES.sub(lambda found: found[1] or " ", text) if "\\u" in text else text
-    yield held

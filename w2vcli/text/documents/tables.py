@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +13,8 @@ from w2vcli.text.settings import InputFormat
 from w2vcli.text.sources import Source
 
 _LINES_TO_FIND_THE_HEADER = 30
+_MOST_TITLE_ROWS = 5
+_NUMBER = re.compile(r" *-?\d[\d.,:/ -]*")
 _CLEARLY_MORE = 0.2  # the share of even rows by which a less usual delimiter must win
 _Row = tuple[int, str, list[str]]  # its line from 0, the delimiter, and its cells
 _Rows = Iterator[tuple[int, list[str]]]
@@ -96,23 +99,43 @@ def _head_rows(head: list[str], delimiter: str) -> Iterator[_Row]:
 
 
 def _find_header(head: list[str], field: str, source: Source) -> _Row:
-    """The first row that names `field`. It is never below the table's first row."""
+    """The first row that names `field`, unless it may be a data row that holds that word."""
     top = _find_top_row(head, source)
-    candidates = [
-        row
-        for delimiter in _delimiters(source)
-        for row in _head_rows(head, delimiter)
-        if row[0] <= top[0]
+    rows = list(_head_rows(head, top[1]))
+    above = [
+        row for each in _delimiters(source) for row in _head_rows(head, each) if row[0] <= top[0]
     ]
-    for start, delimiter, cells in [top, *sorted(candidates, key=lambda row: row[0])]:
+    lower = [
+        row
+        for index, row in enumerate(rows[:_MOST_TITLE_ROWS])
+        if row[0] > top[0] and _heads_numbers(row[2], [cells for _, _, cells in rows[index + 1 :]])
+    ]
+    # A title stands alone, above a blank line.
+    if (
+        rows[1:]
+        and rows[0] == top
+        and not head[top[0] + 1].strip()
+        and all(map(str.strip, head[rows[1][0] :][:2]))
+    ):
+        lower.append(rows[1])
+    for start, delimiter, cells in [top, *sorted(above, key=lambda row: row[0]), *lower]:
         # Where --field 2 could be a position, a 2 beside text is a row's value, and not a name.
         is_position = field.isdecimal() and int(field) <= len(cells)
         if is_position and not "".join(cells).isdecimal():
             continue
         if any(is_field(cell, field) for cell in cells if len(cell) < 1000):
             return start, delimiter, cells
-    error = missing_field(source, "column", field, top[2])
+    error = missing_field(source, "column", field, [*(rows[0][2] if rows else ()), *top[2]])
     raise W2VError(f"{error} If the table has no header, add --no-header --field NUMBER.")
+
+
+def _heads_numbers(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether one of `cells` is a name above a column of numbers, which shows a header."""
+    return bool(below) and any(
+        name.strip()[:1].isalpha()
+        and all(_NUMBER.fullmatch("".join(row[column : column + 1])) for row in below)
+        for column, name in enumerate(cells)
+    )
 
 
 def _numbered_column(field: str, width: int, source: Source) -> int:
