@@ -7,8 +7,7 @@ import numpy as np
 from w2vcli.model.search import Floats, Rows, unit
 from w2vcli.progress import Progress, Report
 
-_TILE_QUERIES = 256
-_GROUP = 16
+_TILE = 512
 _SCALED_ROWS = 8192
 
 
@@ -30,37 +29,26 @@ def neighbor_table(
 ) -> NeighborTable:
     """The `k` nearest of some unit vectors to each query, or else to each other.
 
-    The search is exact. It suits up to about 100,000 points, for which it is several times as
-    fast as `model.search.nearest`, as it sorts only a few of each query's cosines.
+    The search is exact. For many queries it is quicker than `model.search.nearest`, which has to
+    do without numba.
     """
+    from w2vcli.kernels.compiling import announcing_compilation
+    from w2vcli.kernels.nearest import keep_nearest
+
     among_themselves = queries is None
     queries = points if queries is None else queries
-    k = min(k, len(points) - among_themselves)
-    table = NeighborTable(
-        np.empty((len(queries), k), np.intp), np.empty((len(queries), k), np.float32)
-    )
-    groups = max(k, -(-len(points) // _GROUP))
-    cosines = np.full((_TILE_QUERIES, _GROUP * groups), -np.inf, np.float32)
-    for start in range(0, len(queries) if k else 0, _TILE_QUERIES):
-        end = min(start + _TILE_QUERIES, len(queries))
-        tile = cosines[: end - start]
-        np.matmul(queries[start:end], points.T, out=tile[:, : len(points)])
-        if among_themselves:
-            np.fill_diagonal(tile[:, start:end], -np.inf)
-        table.rows[start:end], table.cosines[start:end] = _largest(tile, k)
-        report(Progress("Finding neighbours", end, len(queries), "words"))
-    return table
-
-
-def _largest(cosines: Floats, k: int) -> tuple[Rows, Floats]:
-    """The columns of each row's `k` largest values, and those values, largest first."""
-    # The k largest values lie in the k groups of columns that have the largest maxima.
-    maxima = cosines.reshape(len(cosines), _GROUP, -1).max(axis=1)
-    best_groups = np.argpartition(maxima, -k, axis=1)[:, -k:]
-    columns = best_groups[:, :, None] + np.arange(_GROUP) * maxima.shape[1]
-    columns = columns.reshape(len(cosines), -1)
-    candidates = np.take_along_axis(cosines, columns, axis=1)
-    columns = np.take_along_axis(columns, np.argpartition(candidates, -k)[:, -k:], axis=1)
-    values = np.take_along_axis(cosines, columns, axis=1)
-    order = np.lexsort((columns, -values))
-    return np.take_along_axis(columns, order, axis=1), np.take_along_axis(values, order, axis=1)
+    shape = len(queries), min(k, len(points) - among_themselves)
+    rows, cosines = np.zeros(shape, np.intp), np.full(shape, -np.inf, np.float32)
+    floors = np.full(len(queries), -np.inf, np.float32)
+    with announcing_compilation(report):
+        for top in range(0, len(queries) if cosines.size else 0, _TILE):
+            # Among themselves, a tile above the diagonal serves for its mirror image too.
+            for left in range(top if among_themselves else 0, len(points), _TILE):
+                tile = queries[top : top + _TILE] @ points[left : left + _TILE].T
+                if among_themselves and left == top:
+                    np.fill_diagonal(tile, -np.inf)
+                keep_nearest(
+                    tile, top, left, among_themselves and left > top, cosines, rows, floors
+                )
+            report(Progress("Finding neighbours", top + len(tile), len(queries), "words"))
+    return NeighborTable(rows, cosines)
