@@ -133,6 +133,8 @@ def test_a_text_that_is_cut_into_the_models_words_keeps_its_cuts():
     model = model_of(table, info=INFO)
     assert model.tokenize("แมวกิน ปลา ทุกวัน OK!") == ["แมวกิน", "ปลา", "ทุกวัน", "ok"]
     assert model.tokenize("แมวกิน ปลาทุกวัน")[:3] == ["แมว", "กิน", "ปลา"]
+    raw = "ค่อย ๆ ปลา ปลา ปลา แมวกินปลา"
+    assert model_of({**table, "ค่อย": [1], "ๆ": [1]}).tokenize(raw) == w2vcli.tokenize([raw])[0]
     always_cut = model_of(table, info={**INFO, "text": {"engines": ["newmm"]}})
     assert always_cut.tokenize("แมวกิน ปลา ทุกวัน")[:3] == ["แมว", "กิน", "ปลา"]
 

@@ -31,11 +31,11 @@ if TYPE_CHECKING:
     from w2vcli.model.pooling import Pooler
 
 Inputs = PathLike | Sequence[PathLike]
-Groups = Generator[CutRecords, None, None]
 
 _FEW_TEXTS = 500
-_UNSPACED_RUN = re.compile(f"[{THAI}{HAN}{KANA}]+")
-_FEWEST_CUT_RUNS, _KNOWN_SHARE_WHEN_CUT = 3, 0.75
+# What stands between spaces or bars, and starts with a letter of a script that needs cutting.
+_UNSPACED_RUN = re.compile(rf"(?<![^\s|])[{THAI}{HAN}{KANA}][^\s|]*")
+_FEWEST_CUT_RUNS, _KNOWN_SHARE_WHEN_CUT = 3, 0.8
 
 
 def record_sources(inputs: Inputs, text: TextSettings) -> list[Source]:
@@ -112,7 +112,7 @@ class ModelCutter:
         workers: int | None,
         report: Report,
         label: str | None = None,
-    ) -> Groups:
+    ) -> Generator[CutRecords, None, None]:
         """The records of files with their tokens. A token file is taken as it is."""
         if self.lacking and any(source.format is not InputFormat.TOKENS for source in sources):
             report(
@@ -147,7 +147,7 @@ class ModelCutter:
         known = list(filter(self._model.index.__contains__, runs))
         if len(known) < max(_FEWEST_CUT_RUNS, _KNOWN_SHARE_WHEN_CUT * len(runs)):
             return False
-        return not set(line.decode().split()).issuperset(known)
+        return any(word.encode() not in line for word in known)
 
     def _respell(self, token: str) -> str:
         rows = self._model.spellings.variants(token)

@@ -29,15 +29,15 @@ if TYPE_CHECKING:
 _COMMON_SHARE = 0.02
 _WHITENING_WORDS = 100_000
 _MOST_WHITENED_DIMENSIONS = 2048
-_SHRINKAGE = 5
+_DAMPING = 5
 _SPELLING_BITS = 12
 _FULL_WORD_LETTERS = 6
 _CACHED_WORDS = 1 << 13
 _BLOCK_VALUES = 1 << 18
 _TILE_ROWS = 2048
 
-# How many letters the character is worth that a byte of UTF-8 starts. A digit, and a character of
-# Chinese, Japanese or Korean, says about as much as three.
+# For measuring a word's length in UTF-8: only the first byte of a character counts. A digit, or a
+# character of Chinese, Japanese or Korean, says about as much as three letters.
 _LETTERS_BY_BYTE = np.ones(256)
 _LETTERS_BY_BYTE[0x80:0xC0] = 0
 _LETTERS_BY_BYTE[[*b"0123456789", *range(0xE3, 0x100)]] = 3
@@ -119,7 +119,7 @@ class WordSpace:
         variances, axes = np.linalg.eigh(moments - np.outer(centre, centre))
         # Whitening a few words in full would make them all unrelated, so it is damped the more,
         # the fewer words there are for each dimension. 1 / (mass @ mass) is their effective number.
-        damping = _SHRINKAGE * (mass @ mass) * abs(variances.sum()) + 1e-9
+        damping = _DAMPING * (mass @ mass) * abs(variances.sum()) + 1e-9
         return centre, (axes / np.sqrt(np.abs(variances) + damping)) @ axes.T
 
     def spellings(self, words: Tokens) -> Floats:
@@ -135,7 +135,7 @@ class WordSpace:
 
     @cached_property
     def _random_signs(self) -> Floats:
-        """From a hash function, since NumPy's random streams may change between its versions."""
+        """Rows of ±1. A hash function makes them, as NumPy's random streams may change."""
         dim = self.vectors.shape[1]
         noise = hashlib.shake_128(b"w2v spelling").digest((dim << _SPELLING_BITS) // 8)
         bits = np.unpackbits(np.frombuffer(noise, np.uint8)).reshape(-1, dim)
