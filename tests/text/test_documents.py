@@ -230,6 +230,8 @@ def test_a_table_without_a_header_must_say_so(read, save):
     with pytest.raises(W2VError, match="--no-header"):
         read(path, field="2")
     assert read(path, field="2", no_header=True) == "fast\npoor\npretty\n"
+    gaps = save("b.tsv", "\tfast\n2\t\n4\tpretty\n")
+    assert read(gaps, field="2", no_header=True, aligned=True) == "fast\n\npretty\n"
     for field in ("3", "0", "body"):
         with pytest.raises(UsageError, match="from 1 to 2"):
             read(path, field=field, no_header=True)

@@ -32,8 +32,9 @@ def rows(
     head = list(itertools.islice(lines, _LINES_TO_FIND_THE_HEADER))
     if not "".join(head).strip():
         return
-    above, delimiter, header = _find_top_row(head, source)
     if no_header:
+        _, delimiter, header = _find_top_row(head, source)
+        above = int(head[0].startswith("sep="))  # every other line is a row, however empty
         columns = [_numbered_column(field, len(header), source) for field in fields]
     else:
         above, delimiter, header = _find_header(head, fields[0], source)
@@ -88,7 +89,10 @@ def _head_rows(head: list[str], delimiter: str) -> Iterator[_Row]:
     start = 0
     while start < len(head):
         reader = csv.reader(head[start:], delimiter=delimiter, skipinitialspace=delimiter != "\t")
-        cells = next(reader)
+        try:
+            cells = next(reader)
+        except csv.Error:  # a cell past the limit, which reading the rows will report
+            return
         if delimiter == "\t" and reader.line_num > 1:
             cells, length = head[start].rstrip("\n").split("\t"), 1
         else:
@@ -110,13 +114,8 @@ def _find_header(head: list[str], field: str, source: Source) -> _Row:
         for index, row in enumerate(rows[:_MOST_TITLE_ROWS])
         if row[0] > top[0] and _heads_numbers(row[2], [cells for _, _, cells in rows[index + 1 :]])
     ]
-    # A title stands alone, above a blank line.
-    if (
-        rows[1:]
-        and rows[0] == top
-        and not head[top[0] + 1].strip()
-        and all(map(str.strip, head[rows[1][0] :][:2]))
-    ):
+    # In a table of one column, only the blank line below it tells a title from the header.
+    if len(top[2]) == 1 and rows[1:] and rows[1][0] > top[0] + 1:
         lower.append(rows[1])
     for start, delimiter, cells in [top, *sorted(above, key=lambda row: row[0]), *lower]:
         # Where --field 2 could be a position, a 2 beside text is a row's value, and not a name.
@@ -130,8 +129,10 @@ def _find_header(head: list[str], field: str, source: Source) -> _Row:
 
 
 def _heads_numbers(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether one of `cells` is a name above a column of numbers, which shows a header."""
-    return bool(below) and any(
+    """Whether `cells` are no numbers, and one heads a column of numbers, which shows a header."""
+    if not below or any(map(_NUMBER.fullmatch, cells)):
+        return False
+    return any(
         name.strip()[:1].isalpha()
         and all(_NUMBER.fullmatch("".join(row[column : column + 1])) for row in below)
         for column, name in enumerate(cells)
