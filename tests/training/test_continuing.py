@@ -35,7 +35,7 @@ def test_new_words_join_an_untouched_model(tmp_path, options):
 
 @pytest.mark.parametrize("subwords", [False, True])
 def test_training_starts_exactly_where_the_model_ended(tmp_path, subwords):
-    old = w2vcli.train(OLD, tmp_path / "old", dim=20, subwords=subwords)
+    old = w2vcli.train(OLD, tmp_path / "old", dim=20, subwords=subwords, vectors="mean")
     same = w2vcli.train(OLD, from_model=tmp_path / "old", lr=1e-20, epochs=1)
     np.testing.assert_allclose(same.vectors, old.vectors, atol=1e-4)
     assert same.losses[0] == pytest.approx(old.losses[-1], rel=0.1)

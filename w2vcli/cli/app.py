@@ -7,7 +7,6 @@ import os
 import signal
 import sys
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -24,6 +23,7 @@ _COMMANDS = {
         "vectors",
         "embed",
         "search",
+        "compare",
         "info",
         "evaluate",
         "plot",
@@ -61,8 +61,6 @@ app = typer.Typer(
 for _panel, _names in _COMMANDS.items():
     for _name in _names:
         _function = _name.replace("-", "_")
-        if not (Path(__file__).parent / f"{_function}.py").exists():
-            continue
         _module = importlib.import_module(f"w2vcli.cli.{_function}")
         app.command(_name, cls=_Command, rich_help_panel=_panel)(getattr(_module, _function))
 

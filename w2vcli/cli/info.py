@@ -12,7 +12,12 @@ from w2vcli.cli.curve import loss_curve
 from w2vcli.cli.display import print_json, print_table, print_tsv
 from w2vcli.cli.queries import JsonOption, ModelArgument, open_model
 
-_TITLES = {"settings": "Training settings", "text": "Text settings", "corpus": "Corpus"}
+_TITLES = {
+    "settings": "Training settings",
+    "text": "Text settings",
+    "corpus": "Corpus",
+    "blend": "Shares of the blend",
+}
 _MOST_LISTED = 5
 
 

@@ -27,6 +27,9 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.words)
 
+    def of_words(self, ids: NDArray[np.intp]) -> "Vocabulary":
+        return Vocabulary([self.words[word] for word in ids.tolist()], self.counts[ids])
+
 
 class WordCounter:
     """Turns blocks of tokens into ids."""

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.corpus.encoded import EncodedCorpus
+from w2vcli.corpus.vocabulary import Counts
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import W2VError
 from w2vcli.kernels.windows import ALWAYS, Ids, Windows, find_examples, list_contexts, mark_roles
@@ -42,12 +43,7 @@ class Chunks:
 
     @cached_property
     def keep_chances(self) -> NDArray[np.float64]:
-        """word2vec's subsampling: the chance that one occurrence of each word is used."""
-        counts = np.maximum(self.corpus.vocabulary.counts, 1)
-        if not self.sample:
-            return np.ones(len(counts))
-        ratio = self.sample * counts.sum() / counts
-        return np.asarray(np.minimum(1, np.sqrt(ratio) + ratio))
+        return keep_chances(self.corpus.vocabulary.counts, self.sample)
 
     @cached_property
     def _keep(self) -> NDArray[np.uint32]:
@@ -89,6 +85,14 @@ class Chunks:
     def all_contexts(self) -> Iterator[Contexts]:
         for chunk in range(len(self)):
             yield from self.contexts(chunk)
+
+
+def keep_chances(counts: Counts, sample: float) -> NDArray[np.float64]:
+    """word2vec's subsampling: the chance that one occurrence of each word is used."""
+    if not sample:
+        return np.ones(len(counts))
+    ratio = sample * counts.sum() / counts
+    return np.asarray(np.minimum(1, np.sqrt(ratio) + ratio))
 
 
 def form_windows(options: WindowOptions, shrink: bool = False) -> Windows:

@@ -28,8 +28,8 @@ Matrix = NDArray[np.float32]
 
 _LINE_BYTES = 64
 # A strip is six vectors side by side in one row.
-_STRIP = tuple(k * VECTOR_BYTES for k in range(TILE))
-_STRIP_BYTES = TILE * VECTOR_BYTES
+STRIP = tuple(k * VECTOR_BYTES for k in range(TILE))
+STRIP_BYTES = TILE * VECTOR_BYTES
 
 
 class RowBlock(NamedTuple):
@@ -73,15 +73,15 @@ def add_scaled(row: int, scale: float, other: int, row_bytes: int) -> None:
 def average(rows: Addresses, row_bytes: int, mean: int) -> None:
     """Write the rows' mean at `mean`, and a copy in the next row for `spread`."""
     share, column = splat(1 / len(rows)), 0
-    while column + _STRIP_BYTES <= row_bytes:
+    while column + STRIP_BYTES <= row_bytes:
         strip = zero_tile()
         for i in range(len(rows)):
             keep_rolled()
-            strip = tile_fma(_STRIP, rows[i] + column, share, strip)
+            strip = tile_fma(STRIP, rows[i] + column, share, strip)
         for k in range(TILE):
             store(mean + column + k * VECTOR_BYTES, strip[k])
             store(mean + row_bytes + column + k * VECTOR_BYTES, strip[k])
-        column += _STRIP_BYTES
+        column += STRIP_BYTES
     while column < row_bytes:
         value = splat(0)
         for i in range(len(rows)):
@@ -99,16 +99,16 @@ def spread(rows: Addresses, gains: NDArray[np.float32], row_bytes: int, mean: in
     As in word2vec and fastText the change is not divided, so the mean learns at the full rate.
     """
     column = 0
-    while column + _STRIP_BYTES <= row_bytes:
-        strip = tile_fma(_STRIP, mean + column, splat(1), zero_tile())
-        strip = tile_fma(_STRIP, mean + row_bytes + column, splat(-1), strip)
+    while column + STRIP_BYTES <= row_bytes:
+        strip = tile_fma(STRIP, mean + column, splat(1), zero_tile())
+        strip = tile_fma(STRIP, mean + row_bytes + column, splat(-1), strip)
         for i in range(len(rows)):
             keep_rolled()
             start, gain = rows[i] + column, splat(gains[i])
             for k in range(TILE):
                 at = start + k * VECTOR_BYTES
                 store(at, fma(gain, strip[k], load(at)))
-        column += _STRIP_BYTES
+        column += STRIP_BYTES
     while column < row_bytes:
         change = load(mean + column) - load(mean + row_bytes + column)
         for i in range(len(rows)):

@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from w2vcli.errors import W2VError
 from w2vcli.files import check_place, replace_folder, restore, temporary_path, whereabouts, writing
-from w2vcli.model.search import Floats
+from w2vcli.model.search import Doubles, Floats
 from w2vcli.model.subwords import Subwords
 
 FORMAT_VERSION = 2
@@ -47,6 +47,16 @@ class ModelParts:
     losses: list[float]
     subwords: Subwords | None
     weights: dict[str, Floats]
+
+    def estimated_counts(self) -> Doubles:
+        """How often each word was seen.
+
+        A vector file has no counts, nor has a model for the words that it took from one. They are
+        estimated by Zipf's law, as if the last word had just reached the usual minimum of 5.
+        """
+        words = len(self.words)
+        counts = np.zeros(words) if self.counts is None else self.counts.astype(np.float64)
+        return counts if counts.all() else counts + 5 * words / np.arange(1, words + 1)
 
     def size_on_disk(self) -> int:
         """A little more than the bytes of its folder."""
@@ -108,7 +118,7 @@ def read_manifest(folder: Path) -> Manifest:
         )
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise damaged from error
-    sections = (info.get(name, {}) for name in ("settings", "corpus", "text"))
+    sections = (info.get(name, {}) for name in ("settings", "corpus", "text", "blend"))
     if not manifest.has_plain_names() or not all(isinstance(part, dict) for part in sections):
         raise damaged
     return manifest

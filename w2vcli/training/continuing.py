@@ -14,20 +14,6 @@ from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.search import Doubles, Floats
 from w2vcli.training.weights import Weights
 
-_USUAL_MIN_COUNT = 5
-
-
-def counts_seen(base: Embeddings) -> Doubles:
-    """How often the base has seen each word.
-
-    A vector file has no counts, nor has a model for the words that it took from one. They are
-    estimated by Zipf's law, as if the last word had just reached the usual minimum count.
-    """
-    counts = np.zeros(len(base)) if base.counts is None else base.counts.astype(np.float64)
-    if not counts.all():
-        counts += _USUAL_MIN_COUNT * len(base) / np.arange(1, len(base) + 1)
-    return counts
-
 
 def with_known_rows(base: Embeddings, words: Sequence[str], start: Weights) -> Weights:
     """Overwrite the starting weights of `words` with the rows that the base has."""
@@ -55,7 +41,7 @@ def merge_with_base(
     # Without counts, a vector file's own order of frequency is kept among ties.
     words = sorted(sorted(counts) if old_counts.all() else counts, key=lambda word: -counts[word])
 
-    seen = base_weight * counts_seen(base)
+    seen = base_weight * base.estimated_counts()
     mine, theirs = _shared(vocabulary.words, base.words)
     word_shares = vocabulary.counts[mine] / (vocabulary.counts[mine] + seen[theirs])
     text_share = vocabulary.counts.sum() / (vocabulary.counts.sum() + seen.sum())

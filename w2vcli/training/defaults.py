@@ -11,7 +11,7 @@ from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.options import checked, declared, declared_defaults, flag
-from w2vcli.training.continuing import counts_seen
+from w2vcli.training.blend import Shares
 from w2vcli.training.options import (
     LOSSES,
     SOFTMAX,
@@ -22,7 +22,7 @@ from w2vcli.training.options import (
     default_min_count,
     possible_losses,
 )
-from w2vcli.training.weights import Weights
+from w2vcli.training.weights import Weights, vectors_choice
 
 TINY_TOKENS, TINY_WORDS = 2_000, 400
 """Up to this size the exact softmax is quick, and sampling would only add noise."""
@@ -65,7 +65,12 @@ def resolve(
     if own_pairs:  # 5. Own pairs may join two kinds of thing, such as users and songs.
         settings = filled(settings, {"min_count": 1, "vectors": "input"})
     # 6. The size of the corpus, and 7. the declared defaults.
-    settings = _by_size(settings, tokens, counts, int(counts_seen(base).sum()) if base else 0)
+    can_blend = not (pairs or base)  # Counting needs all the sentences that a model has seen.
+    if settings.get("vectors") == "blend" and not can_blend:
+        raise UsageError("--vectors blend needs text or tokens, and cannot go with --from.")
+    settings = _by_size(
+        settings, tokens, counts, int(base.estimated_counts().sum()) if base else 0, can_blend
+    )
     settings = filled(settings, declared_defaults(Settings))
     if own_pairs:
         del settings["window"]
@@ -126,21 +131,35 @@ def _inherited(base: Embeddings) -> Settings:
         return Settings(loss="negative", subwords=False, vectors="input", center=False)
     names = [name for name, option in declared(Settings).items() if option.inherited]
     kept: Settings = check_options({name: base.info["settings"].get(name) for name in names})
+    if kept.get("vectors") == "blend":
+        kept = check_options({**kept, "vectors": vectors_choice(base)})
     if kept.get("bias") is False and kept.get("activation") == "linear":
         # A tiny corpus got the plain softmax unasked, and the new text may be too large for it.
         kept = _only_settings({**kept, "loss": None, "bias": None, "activation": None})
     return kept
 
 
-def _by_size(settings: Settings, tokens: int, counts: Counts, tokens_before: int) -> Settings:
+def _by_size(
+    settings: Settings, tokens: int, counts: Counts, tokens_before: int, can_blend: bool
+) -> Settings:
     min_count = settings.get("min_count", default_min_count(tokens))
     words = min(int((counts >= min_count).sum()), settings.get("max_vocab", len(counts)))
     is_tiny = tokens + tokens_before <= TINY_TOKENS and words <= TINY_WORDS
     losses = possible_losses(settings)
     loss = SOFTMAX if is_tiny and SOFTMAX in losses else losses[0]
+    blends = (
+        can_blend
+        and loss.allows("vectors", "blend")
+        and not Shares.of(tokens, max(words, 1)).is_plain_mean
+    )
     model = "cbow" if tokens >= LARGE_TOKENS else "skipgram"
     settings = _only_settings(
-        {"model": model, "loss": loss.name, "min_count": min_count, "vectors": loss.vectors[0]}
+        {
+            "model": model,
+            "loss": loss.name,
+            "min_count": min_count,
+            "vectors": "blend" if blends else loss.vectors[0],
+        }
         | dict(settings)
     )
     if LOSSES[settings["loss"]].is_exact:
@@ -180,7 +199,7 @@ def _for_sampled_loss(settings: Settings, loss: Loss, tokens: int, tokens_before
         epochs=_clamp(round(max(epochs, 100_000 / in_all)), 5, 500),
         sample=_rounded(min(0.01, max(1e-4, 30 / tokens))),
         # Input and output rows lean opposite ways, so their mean is near the centre already.
-        center=settings["vectors"] != "mean",
+        center=settings["vectors"] not in ("mean", "blend"),
     )
 
 

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from w2vcli.corpus.encoded import EncodedCorpus
-from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.corpus.windows import find_roles
 from w2vcli.errors import W2VError
 from w2vcli.progress import EpochEnded, Progress, Report, ignore
@@ -117,8 +117,8 @@ class Trainer:
             raise self._diverged()
         return True
 
-    def trained_words(self) -> tuple[Vocabulary, Weights]:
-        """The words whose vectors were trained, and their weights.
+    def trained_words(self) -> NDArray[np.intp]:
+        """The ids of the words whose vectors were trained.
 
         A word that is always alone on its line, or only on the other side of the user's pairs,
         would keep its random starting vector.
@@ -130,13 +130,7 @@ class Trainer:
         trained = (
             as_centre if centre_is_input != (self._settings["vectors"] == "output") else as_context
         )
-        vocabulary, weights = schedule.vocabulary, self.learner.get_weights()
-        if trained.all():
-            return vocabulary, weights
-        rows = np.flatnonzero(trained)
-        return Vocabulary(
-            [vocabulary.words[row] for row in rows], vocabulary.counts[rows]
-        ), weights.of_words(rows)
+        return np.flatnonzero(trained)
 
     def losses(self) -> list[float]:
         """The mean loss of each epoch. One that subsampling left empty repeats the one before."""

@@ -50,10 +50,10 @@ class Settings(WindowOptions, total=False):
         Option("Learn n-grams, so that unseen words get vectors.", default=False, inherited=True),
     ]
     vectors: Annotated[
-        Literal["input", "output", "mean", "input+bias"],
+        Literal["blend", "input", "output", "mean", "input+bias"],
         _learning(
-            "The weights to use: input, output, mean or input+bias.",
-            rule="by the loss",
+            "input, output, mean or input+bias weights, or a blend with counted vectors.",
+            rule="by the loss and corpus size",
             inherited=True,
         ),
     ]
@@ -138,7 +138,7 @@ class Loss:
         return self.name in (declared(TrainOptions)[name].losses or [self.name])
 
 
-NEGATIVE = Loss("negative", ("mean", "input", "output"), (0.05, 0.075))
+NEGATIVE = Loss("negative", ("mean", "input", "output", "blend"), (0.05, 0.075))
 SOFTMAX = Loss("softmax", ("input", "output", "mean", "input+bias"), is_exact=True)
 HIERARCHICAL = Loss("hierarchical", ("input",), (0.025, 0.05), is_tree=True)
 LOSSES = {loss.name: loss for loss in (NEGATIVE, SOFTMAX, HIERARCHICAL)}

@@ -29,6 +29,7 @@ from w2vcli.text.sources import Source, find_sources
 from w2vcli.text.strings import Texts, as_texts
 from w2vcli.text.tokenize import sentence_blocks, text_blocks
 from w2vcli.training import continuing, softmax
+from w2vcli.training.blend import Shares, blend, counted_vectors
 from w2vcli.training.checkpoint import Checkpoint, Fingerprint, Run
 from w2vcli.training.defaults import check_base, chosen_settings, resolve
 from w2vcli.training.loop import StoppedError, Trainer, deferred_signals
@@ -295,7 +296,21 @@ class _Training:
 
     def make_model(self, run: Run, trainer: Trainer, path: Path) -> Embeddings:
         corpus, settings = run.corpus, settings_json(run.settings)
-        vocabulary, weights = trainer.trained_words()
+        vocabulary, weights, rows = (
+            corpus.vocabulary,
+            trainer.learner.get_weights(),
+            trainer.trained_words(),
+        )
+        if len(rows) < len(vocabulary):
+            vocabulary, weights = vocabulary.of_words(rows), weights.of_words(rows)
+        sections = {}
+        if run.settings["vectors"] == "blend":
+            shares = Shares.of(corpus.tokens, len(corpus.vocabulary))
+            counted = (
+                counted_vectors(corpus, self.threads, self.report)[rows] if shares.counted else None
+            )
+            blend(weights, counted, shares)
+            sections["blend"] = shares._asdict()
         if self.base and self.base_path:
             weight = self.asked.get("base_weight", declared_defaults(TrainOptions)["base_weight"])
             vocabulary, weights = continuing.merge_with_base(self.base, vocabulary, weights, weight)
@@ -303,6 +318,7 @@ class _Training:
         info = {
             "w2v": __version__,
             "settings": settings,
+            **sections,
             "text": run.text or make_record(replace(self.text, cleaning=1), vocabulary.words),
             "corpus": {
                 **describe_inputs(self.inputs, self.base_path, path),

@@ -83,14 +83,14 @@ class Weights:
         ).items():
             if array.size and not np.isfinite([array.min(), array.max()]).all():
                 raise W2VError(f"some of its {name} values are not finite.")
-        other = {"output": "input", "mean": "output"}.get(_vectors_choice(model))
+        other = {"output": "input", "mean": "output"}.get(vectors_choice(model))
         if other and other not in model.weights:
             raise W2VError(f"it lacks {other}.npy.")
 
     @classmethod
     def of_model(cls, model: Embeddings) -> Self:
         """The reverse of `to_model`. Where a model has no output rows, its input rows stand in."""
-        kept, choice = model.weights, _vectors_choice(model)
+        kept, choice = model.weights, vectors_choice(model)
         vectors = model.vectors - kept["shift"] if "shift" in kept else model.vectors
         inputs, outputs = vectors, kept.get("output", vectors)
         if choice == "output":
@@ -104,8 +104,12 @@ class Weights:
         return replace(weights, ngram_names=model.subwords.ngrams, ngrams=model.subwords.vectors)
 
 
-def _vectors_choice(model: Embeddings) -> str:
-    return str(model.info.get("settings", {}).get("vectors")) if model.weights else "input"
+def vectors_choice(model: Embeddings) -> str:
+    """Which of the network's rows a model's vectors are. A blend counts as the nearer choice."""
+    choice = str(model.info.get("settings", {}).get("vectors")) if model.weights else "input"
+    if choice == "blend":
+        return "mean" if model.info.get("blend", {}).get("output", 1) >= 0.5 else "input"
+    return choice
 
 
 def padded(dim: int) -> int:

@@ -1,0 +1,78 @@
+import random
+
+import numpy as np
+import pytest
+
+import w2vcli
+from tests import corpora
+from tests.training.test_defaults import zipfian_topics
+from w2vcli.corpus.windows import keep_chances
+from w2vcli.model.search import unit
+from w2vcli.progress import ignore
+from w2vcli.training.blend import Shares, counted_vectors
+
+
+def plain_counted_vectors(sentences, vocabulary):
+    ids = {word: place for place, word in enumerate(vocabulary.words)}
+    counts = np.zeros((len(ids), len(ids)))
+    for words in sentences:
+        for i, word in enumerate(words):
+            for j, other in enumerate(words):
+                counts[ids[word], ids[other]] += (i != j) * max(0, 1 - (abs(i - j) - 1) / 15)
+    keep = keep_chances(vocabulary.counts, 1e-4)
+    counts, smoothed = counts * keep, (vocabulary.counts * keep) ** 0.75
+    ratios = counts / counts.sum(axis=1, keepdims=True) / (smoothed / smoothed.sum())
+    left, values, _ = np.linalg.svd(np.log1p(ratios / 2))
+    vectors = unit(left[:, :50] * values[:50] ** 0.3)
+    return vectors - vectors.mean(axis=0)
+
+
+def test_counted_vectors_are_those_of_the_plain_matrix_on_any_threads(tmp_path):
+    sentences = [a + b for a, b in zip(corpora.topics(60), corpora.topics(60, 1), strict=True)]
+    sentences = [[word for word in words if word[0] < "h"] for words in sentences]
+    corpus = corpora.encoded(tmp_path, sentences)
+    fast, plain = (
+        counted_vectors(corpus, 1, ignore),
+        plain_counted_vectors(sentences, corpus.vocabulary),
+    )
+    np.testing.assert_allclose(fast @ fast.T, plain @ plain.T, atol=2e-3)
+    np.testing.assert_array_equal(counted_vectors(corpus, 3, ignore), fast)
+
+
+def test_seeds_agree_more_than_the_networks_do():
+    sentences = zipfian_topics(30_000)
+
+    def agreement(**options):
+        models = [w2vcli.train(sentences, seed=seed, workers=1, **options) for seed in (1, 2)]
+        lists = [[{n.word for n in a.neighbors} for a in m.answers(m.words[:300])] for m in models]
+        return np.mean([len(a & b) for a, b in zip(*lists, strict=True)])
+
+    assert agreement() > agreement(vectors="mean") + 1
+
+
+@pytest.mark.parametrize("sentences", [300, 666, 668, 1000, 3400, 20_000])
+def test_interchangeable_words_are_neighbours_at_any_size(sentences):
+    generator, patterns = random.Random(1), ["abc", "dbe", "afg", "hij", "dfj"]
+    corpus = [
+        [f"{slot}{generator.randrange(8)}" for slot in generator.choice(patterns)]
+        for _ in range(sentences)
+    ]
+    assert corpora.purity(w2vcli.train(corpus, workers=1)) > 0.95
+
+
+def test_the_shares_change_smoothly_and_end_at_the_plain_mean():
+    sizes = np.geomspace(2_000, 2e7, 400)
+    shares = np.array([Shares.of(int(tokens), int(15 * tokens**0.5)) for tokens in sizes])
+    assert abs(np.diff(shares, axis=0)).max() < 0.03
+    assert (shares[0, 0], *shares[-1]) == (0.6, 0, 1)
+
+
+def test_a_blend_needs_all_the_sentences(tmp_path):
+    (tmp_path / "own.pairs").write_text("a\tb\nb\tc\n")
+    w2vcli.train(corpora.topics(), tmp_path / "base", dim=4, epochs=1)
+    for corpus, options in [
+        (tmp_path / "own.pairs", {}),
+        ([["a", "b"]], {"from_model": tmp_path / "base"}),
+    ]:
+        with pytest.raises(w2vcli.UsageError, match="--vectors blend"):
+            w2vcli.train(corpus, vectors="blend", **options)

@@ -1,0 +1,105 @@
+"""Multiplying by a corpus's co-occurrence matrix without ever storing it.
+
+With n(w, c) the count of c around w, weighted by distance, a cell of the matrix is
+
+    log(1 + n(w, c) × row_factors[w] × column_factors[c])
+
+Row w is counted from the places where w occurs, used, and forgotten. Since n(w, c) = n(c, w),
+swapping the factors gives the transposed matrix.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli.kernels.compiling import inlined, kernel
+from w2vcli.kernels.rows import STRIP, STRIP_BYTES, Matrix, address_of, prefetch_rows
+from w2vcli.kernels.simd import TILE, keep_rolled, splat, store, tile_fma, zero_tile
+from w2vcli.kernels.windows import BREAK, Ids
+
+Floats = NDArray[np.float32]
+
+WIDTH = 2 * STRIP_BYTES // 4
+"""The columns that are multiplied at once. Their sums stay in registers."""
+_LOOK_AHEAD = 12
+
+
+class Concordance(NamedTuple):
+    """Word w is in `ids` at places[starts[w]:starts[w + 1]]. `ids` has BREAK at both ends."""
+
+    ids: Ids
+    starts: NDArray[np.int64]
+    places: Ids
+    by_distance: Floats
+
+
+@kernel
+def index_places(
+    concordance: Concordance,
+    by_word: Floats,
+    cursors: NDArray[np.int64],
+    totals: NDArray[np.float64],
+) -> None:
+    """Fill `places`, and set totals[w] = Σ n(w, c) × by_word[c]. `cursors` starts as `starts`."""
+    ids = concordance.ids
+    for place in range(len(ids)):
+        word = ids[place]
+        if word == BREAK:
+            continue
+        concordance.places[cursors[word]] = place
+        cursors[word] += 1
+        for distance in range(len(concordance.by_distance)):
+            context = ids[place + distance + 1]
+            if context == BREAK:
+                break
+            totals[word] += concordance.by_distance[distance] * by_word[context]
+            totals[context] += concordance.by_distance[distance] * by_word[word]
+
+
+@kernel
+def multiply(
+    concordance: Concordance,
+    row_factors: Floats,
+    column_factors: Floats,
+    words: Ids,
+    matrix: Matrix,
+    product: Matrix,
+    cells: Floats,
+    contexts: Ids,
+) -> None:
+    """Write the rows `words` of the product. `cells`, which is zero, and `contexts` are scratch."""
+    first, row_bytes = address_of(matrix), matrix.strides[0]
+    for word in words:
+        count = _count_row(concordance, word, cells, contexts)
+        for context in contexts[:count]:
+            ratio = cells[context] * row_factors[word] * column_factors[context]
+            cells[context] = np.log(np.float32(1) + ratio)
+        left, right = zero_tile(), zero_tile()
+        for index in range(count):
+            keep_rolled()
+            context, upcoming = contexts[index], contexts[min(index + _LOOK_AHEAD, count - 1)]
+            prefetch_rows((first + upcoming * row_bytes,), row_bytes)
+            cell, row = splat(cells[context]), first + context * row_bytes
+            left = tile_fma(STRIP, row, cell, left)
+            right = tile_fma(STRIP, row + STRIP_BYTES, cell, right)
+            cells[context] = 0
+        for k in range(TILE):
+            store(address_of(product) + word * row_bytes + STRIP[k], left[k])
+            store(address_of(product) + word * row_bytes + STRIP_BYTES + STRIP[k], right[k])
+
+
+@inlined
+def _count_row(concordance: Concordance, word: int, cells: Floats, contexts: Ids) -> int:
+    """Add up the word's contexts in `cells`, list them in `contexts`, and return their number."""
+    count = 0
+    for place in concordance.places[concordance.starts[word] : concordance.starts[word + 1]]:
+        for direction in (-1, 1):
+            for distance in range(len(concordance.by_distance)):
+                context = concordance.ids[place + direction * (distance + 1)]
+                if context == BREAK:
+                    break
+                contexts[count] = context
+                count += cells[context] == 0
+                cells[context] += concordance.by_distance[distance]
+    return count

@@ -1,0 +1,149 @@
+"""`--vectors blend`: the network's vectors, steadied by vectors that are counted and not trained.
+
+On a small corpus a network's neighbours depend on the seed, and rare words crowd them. The main
+singular vectors of the co-occurrence matrix have neither fault. Both kinds are put side by side,
+and reduced to the model's dimensions again.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from w2vcli.corpus.encoded import EncodedCorpus
+from w2vcli.corpus.windows import keep_chances
+from w2vcli.kernels.cooccurrence import WIDTH, Concordance, index_places, multiply
+from w2vcli.kernels.windows import BREAK
+from w2vcli.model.search import Doubles, Floats, lengths
+from w2vcli.progress import Progress, Report
+from w2vcli.training.weights import Weights, zeros
+
+_WINDOW, _SAMPLE, _SMOOTHING = 15, 1e-4, 0.75
+_DIMENSIONS, _SINGULAR_POWER = 50, 0.3
+_POWER_ITERATIONS = 4
+_ROWS_AT_ONCE = 4096
+
+
+class Shares(NamedTuple):
+    """The counted vectors' share of a cosine, and the weight of output beside input rows."""
+
+    counted: float
+    output: float
+
+    @classmethod
+    def of(cls, tokens: int, words: int) -> Self:
+        """Both change smoothly with the size of the corpus. A large one gets `--vectors mean`."""
+        # The more often a network sees each word, the less it needs steadying.
+        counted = 0.6 * _ramp(tokens / words, 400, 50) * _ramp(tokens, 10_000_000, 3_000_000)
+        # Output rows favour words that occur together over those that can replace each other.
+        # Among few words, that would decide every list.
+        return cls(round(counted, 3), round(_ramp(words, 400, 4_000), 3))
+
+    @property
+    def is_plain_mean(self) -> bool:
+        return self == (0, 1)
+
+
+def _ramp(value: float, zero_at: float, one_at: float) -> float:
+    return min(1, max(0, math.log(value / zero_at) / math.log(one_at / zero_at)))
+
+
+def blend(weights: Weights, counted: Floats | None, shares: Shares) -> None:
+    """Turn `weights.inputs` into the blended vectors, in place.
+
+    They are turned and scaled to lie as near as they can to the network's own, so that `--from`
+    can go on from them.
+    """
+    assert weights.outputs is not None
+    vectors, dim = weights.inputs, weights.inputs.shape[1]
+    lean = (1 - shares.output) * vectors.mean(axis=0)  # Output rows would have cancelled it.
+    for rows in _blocks(vectors):
+        vectors[rows] += shares.output * weights.outputs[rows] - lean
+    vectors /= 1 + shares.output
+    if counted is None:
+        return
+
+    def side_by_side(rows: slice) -> Floats:
+        parts = (vectors[rows], 1 - shares.counted), (counted[rows], shares.counted)
+        return np.hstack([_unit(part) * math.sqrt(share) for part, share in parts])
+
+    products = _gram(map(side_by_side, _blocks(vectors)))
+    axes = np.linalg.eigh(products)[1][:, -dim:]
+    # Orthogonal Procrustes, from the reduced vectors to the network's half.
+    left, _, right = np.linalg.svd(axes.T @ products[:, :dim])
+    projection = (axes @ left @ right).astype(np.float32)
+    for rows in _blocks(vectors):
+        vectors[rows] = _unit(side_by_side(rows) @ projection) * lengths(vectors[rows])[:, None]
+
+
+def counted_vectors(corpus: EncodedCorpus, threads: int, report: Report) -> Floats:
+    """A vector for each word, from a randomised SVD of log(1 + e^PMI / 2).
+
+    Its random start is fixed, so the result depends on the corpus alone.
+    """
+    counts = corpus.vocabulary.counts
+    ids, starts = (
+        np.append(np.int32(BREAK), corpus.read(0, corpus.length)),
+        np.append(0, counts.cumsum()),
+    )
+    by_distance = (1 - np.arange(_WINDOW) / _WINDOW).astype(np.float32)
+    concordance = Concordance(ids, starts, np.empty(starts[-1], np.int32), by_distance)
+    by_word, totals = keep_chances(counts, _SAMPLE).astype(np.float32), np.zeros(len(counts))
+    index_places(concordance, by_word, starts.copy(), totals)
+    # e^PMI = (the share of c among the contexts of w) / (its smoothed share among all contexts)
+    smoothed = (counts * by_word) ** _SMOOTHING
+    row_factors = (0.5 / np.maximum(totals, 1e-9)).astype(np.float32)
+    column_factors = (by_word * smoothed.sum() / smoothed).astype(np.float32)
+
+    def multiply_share(factors: list[Floats], matrix: Floats, product: Floats, thread: int) -> None:
+        words = np.arange(thread, len(counts), threads, dtype=np.int32)
+        scratch = np.zeros(len(counts), np.float32), np.empty(len(counts) + 1, np.int32)
+        multiply(concordance, factors[0], factors[1], words, matrix, product, *scratch)
+
+    right, left = zeros(len(counts), WIDTH), zeros(len(counts), WIDTH)
+    np.random.default_rng(0).standard_normal(dtype=np.float32, out=right)
+    passes = 2 * _POWER_ITERATIONS + 1
+    with ThreadPoolExecutor(threads) as pool:
+        for done in range(passes):
+            report(Progress("Counting contexts", done * len(ids), passes * len(ids), "words"))
+            if done % 2 == 0:
+                work = partial(multiply_share, [row_factors, column_factors], right, left)
+            else:
+                work = partial(multiply_share, [column_factors, row_factors], left, right)
+            list(pool.map(work, range(threads)))
+            if done % 2:
+                _orthonormalize(right)
+    singular_values = _orthonormalize(left)[:_DIMENSIONS]
+    vectors = left[:, :_DIMENSIONS]
+    vectors *= singular_values**_SINGULAR_POWER
+    vectors /= np.maximum(lengths(vectors), 1e-20)[:, None]
+    vectors -= vectors[totals > 0].mean(axis=0)
+    return vectors
+
+
+def _orthonormalize(matrix: Floats) -> Doubles:
+    """Replace a matrix by its left singular vectors, largest first, and return their values."""
+    squares, axes = np.linalg.eigh(_gram(matrix[rows] for rows in _blocks(matrix)))
+    # With fewer words than columns, the last values are only rounding errors.
+    values = np.sqrt(np.where(squares > 1e-12 * squares[-1], squares, 0))[::-1]
+    scaled = (axes[:, ::-1] / np.where(values > 0, values, np.inf)).astype(np.float32)
+    for rows in _blocks(matrix):
+        matrix[rows] = matrix[rows] @ scaled
+    return values
+
+
+def _gram(blocks: Iterable[Floats]) -> Doubles:
+    """Mᵀ M, from the blocks of M's rows."""
+    return np.asarray(sum((precise := block.astype(np.float64)).T @ precise for block in blocks))
+
+
+def _unit(block: Floats) -> Floats:
+    return block / np.maximum(lengths(block), 1e-20).astype(np.float32)[:, None]
+
+
+def _blocks(matrix: Floats) -> Iterator[slice]:
+    """Working on a few rows at a time saves a copy of the whole matrix."""
+    return (slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(matrix), _ROWS_AT_ONCE))
