@@ -1,7 +1,6 @@
 """`w2v inspect`: what a corpus holds, and whether it is ready for training."""
 
 import json
-import re
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
@@ -49,7 +48,7 @@ def inspect(
     """
     from w2vcli.corpus.findings import findings
     from w2vcli.corpus.inspection import inspect_corpus
-    from w2vcli.corpus.new_words import MIN_COUNT
+    from w2vcli.corpus.new_words import MIN_COUNT, write_word_list
     from w2vcli.text.sources import find_sources
 
     sources = find_sources(inputs, text, stdin_format=InputFormat.TEXT)
@@ -63,8 +62,7 @@ def inspect(
             sources, text, find_new_words=bool(new_words), workers=workers, report=report
         )
     if new_words:
-        with files.atomic_file(new_words) as file:
-            file.writelines(f"{new.word}\t{new.count}\n".encode() for new in corpus.new_words or ())
+        write_word_list(corpus.new_words or [], new_words)
         if not corpus.new_words:
             say(
                 f"{new_words} is empty: no Thai or Chinese word was found that is cut apart "
@@ -82,35 +80,28 @@ def inspect(
 
 
 def _check_word_list(path: Path, sources: Sequence["Source"], settings: TextSettings) -> None:
+    from w2vcli.corpus.new_words import is_word_list
+
     inputs = [source.path or Path("/dev/stdin") for source in sources]
     files.check_output_file(path, [*filter(Path.is_file, inputs), *settings.files], "--new-words")
     files.check_suffix(path, [".txt", ".tsv"], "Name a .txt or .tsv file.")
     # `inspect --new-words *.txt` would otherwise replace the first file of the corpus.
-    if path.is_file():
-        with path.open("rb") as file:
-            head = file.read(10_000).strip()
-        if head and not re.match(rb"[^\t\n]+\t\d+[\t\r ]*(\n|$)", head):
-            raise W2VError(
-                f"{path} exists and is not a list of words and counts, so it is not replaced. "
-                "Give --new-words another name."
-            )
-
-
-def _sizes(corpus: "Inspection") -> dict[str, int]:
-    return {
-        "files": len(corpus.sources),
-        "records": corpus.records,
-        "lines": corpus.lines,
-        "tokens": corpus.tokens,
-        "distinct_words": len(corpus.counts),
-    }
+    if path.is_file() and not is_word_list(path):
+        raise W2VError(
+            f"{path} exists and is not a list of words and counts, so it is not replaced. "
+            "Give --new-words another name."
+        )
 
 
 def _facts(corpus: "Inspection", min_count: int, found: list["Finding"]) -> dict[str, object]:
     vocabularies = {least: corpus.vocabulary(least) for least in sorted({*_MIN_COUNTS, min_count})}
     return {
         "ready": not any(finding.is_problem for finding in found),
-        **_sizes(corpus),
+        "files": len(corpus.sources),
+        "records": corpus.records,
+        "lines": corpus.lines,
+        "tokens": corpus.tokens,
+        "distinct_words": len(corpus.counts),
         "min_count": min_count,
         "vocabulary": {least: words for least, (words, _) in vocabularies.items()},
         "coverage": {least: round(share, 4) for least, (_, share) in vocabularies.items()},
@@ -142,22 +133,8 @@ def _show_figures(corpus: "Inspection", min_count: int) -> None:
         if rows:
             print_table(title, ["", ""], rows)
 
-    sizes = _sizes(corpus)
-    if len(corpus.sources) == 1:
-        del sizes["files"]
-    if all(source.format in (InputFormat.TEXT, InputFormat.TOKENS) for source in corpus.sources):
-        del sizes["records"]
-    names = {"lines": "lines with words", "distinct_words": "different words"}
     title = corpus.sources[0].name if len(corpus.sources) == 1 else "The corpus"
-    rows = [(f"{size:,}", names.get(name, name)) for name, size in sizes.items()]
-    if corpus.tokens:
-        shares = [(name, count / corpus.tokens) for name, count in corpus.scripts.most_common(5)]
-        rows[-2] = (
-            rows[-2][0],
-            "tokens: "
-            + ", ".join(f"{share:.0%} {name}" for name, share in shares if share >= 0.005),
-        )
-    show(title, rows)
+    show(title, _size_rows(corpus))
     if not corpus.tokens:
         return
     vocabularies = [
@@ -185,6 +162,22 @@ def _show_figures(corpus: "Inspection", min_count: int) -> None:
     show(
         "The best new words", [(f"{n.count:,}×", f"{n.word}  ← {'|'.join(n.pieces)}") for n in best]
     )
+
+
+def _size_rows(corpus: "Inspection") -> list[tuple[str, str]]:
+    shares = [(name, count / corpus.tokens) for name, count in corpus.scripts.most_common(5)]
+    scripts = ", ".join(f"{share:.0%} {name}" for name, share in shares if share >= 0.005)
+    has_records = any(
+        source.format not in (InputFormat.TEXT, InputFormat.TOKENS) for source in corpus.sources
+    )
+    rows = [
+        (len(corpus.sources), "files" if len(corpus.sources) > 1 else ""),
+        (corpus.records, "records" if has_records else ""),
+        (corpus.lines, "lines with words"),
+        (corpus.tokens, f"tokens: {scripts}" if scripts else "tokens"),
+        (len(corpus.counts), "different words"),
+    ]
+    return [(f"{size:,}", name) for size, name in rows if name]
 
 
 def _cleaned(kind: str) -> str:

@@ -11,10 +11,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vcli import files
 from w2vcli.text.scripts import HAN
 
 Integers = NDArray[np.int64]
@@ -28,8 +30,10 @@ _LOWEST_SCORE = 0.4
 _LOWEST_VARIETY = 0.4
 _LOWEST_QUALITY = 0.04  # Below it, even 20,000 occurrences stay under the lowest score.
 
-# Thai without the signs for repetition and abbreviation, which end a word.
-_LETTERS = re.compile(f"[\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e]+|[{HAN}]+")
+# Thai without the signs for repetition and abbreviation, which end a word. No scrap is long.
+_LETTERS = re.compile(
+    f"[\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e]{{1,40}}|[{HAN}]{{1,40}}"
+)
 _THAI_MARK = re.compile("[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e]")
 
 _TITLES = frozenset("นาย นาง นางสาว คุณ พลเอก จังหวัด อำเภอ ตำบล".split())  # noqa: SIM905
@@ -51,6 +55,21 @@ class NewWord:
     word: str
     count: int
     pieces: Ngram
+
+
+def write_word_list(words: Iterable[NewWord], path: Path) -> None:
+    with files.atomic_file(path) as file:
+        file.writelines(f"{new.word}\t{new.count}\n".encode() for new in words)
+
+
+def is_word_list(path: Path) -> bool:
+    """Whether `write_word_list` may have written the file. Texts with labels look much the same."""
+    with path.open("rb") as file:
+        lines = [
+            line.strip() for line in itertools.islice(iter(lambda: file.readline(2000), b""), 1000)
+        ]
+    rows = [re.fullmatch(rb"\S+\t(\d{1,18})", line) for line in filter(None, lines)]
+    return all(row and int(row[1]) >= MIN_COUNT for row in rows)
 
 
 def unspaced_runs(tokens: str, text: str | None) -> list[str]:
@@ -146,9 +165,8 @@ def _numbered(lines: Iterable[str]) -> tuple[NDArray[np.int32], list[str]]:
     tokens = itertools.chain.from_iterable(
         f"{line} ".replace("\n", "  ").split(" ") for line in lines
     )
-    return np.fromiter(map(numbers.__getitem__, itertools.chain([""], tokens)), np.int32), [
-        *numbers
-    ]
+    ids = np.fromiter(map(numbers.__getitem__, itertools.chain([""], tokens)), np.int32)
+    return ids, list(numbers)
 
 
 def _candidates(ids: NDArray[np.int32], words: list[str]) -> Iterator[tuple[Ngram, int, float]]:
