@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from w2vcli.export.projector import write_projector
     from w2vcli.export.vector_files import write_vector_file
     from w2vcli.model.classification import evaluate_labels
+    from w2vcli.model.comparison import compare
     from w2vcli.model.embeddings import Embeddings
     from w2vcli.model.evaluation import evaluate, evaluate_beside
     from w2vcli.model.loading import load
@@ -36,6 +37,7 @@ __all__ = [
     "Vectorizer",
     "W2VError",
     "WindowOptions",
+    "compare",
     "evaluate",
     "evaluate_beside",
     "evaluate_labels",
@@ -59,6 +61,7 @@ _MODULES = {
     "evaluate": "model.evaluation",
     "evaluate_beside": "model.evaluation",
     "evaluate_labels": "model.classification",
+    "compare": "model.comparison",
     "write_tokens": "text.tokenize",
     "write_phrases": "corpus.phrases",
     "write_pairs": "corpus.pair_writing",
