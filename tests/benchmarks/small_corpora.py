@@ -80,10 +80,8 @@ def planted_changes(name, data, folder):
         swaps = dict(zip(words, reversed(words), strict=True))
         swapped = w2vcli.train(([swaps.get(w, w) for w in line] for line in halves[1]), seed=seed)
         found.append(sum(change.word in swaps for change in w2vcli.compare(model, swapped, k=40)))
-    by_chance = [
-        w2vcli.compare(*pair, k=1)[0].change for pair in itertools.combinations(unchanged, 2)
-    ]
-    trainers.print_row(name, found, f"{max(by_chance):.1f}")
+    by_chance = [len(w2vcli.compare(*pair)) for pair in itertools.combinations(unchanged, 2)]
+    trainers.print_row(name, found, by_chance)
 
 
 def main():
@@ -99,7 +97,7 @@ def main():
         if not options.compare:
             blend_beside_mean(options.corpora, options.data, folder)
             return
-        trainers.print_header("Corpus", "Of 20, in the first 40", "Greatest change between seeds")
+        trainers.print_header("Corpus", "Of 20, in the first 40", "Standing out between seeds")
         for name in options.corpora:
             planted_changes(name, options.data, folder)
 

@@ -59,7 +59,7 @@ def test_the_command(w2v, tmp_path):
     done = w2v("compare", "a", "b.vec")
     rows = sorted(line.split("\t") for line in done.stdout.splitlines())
     assert [(word, a, b) for word, _, a, b in rows] == [("w40", "146", "-"), ("w90", "65", "-")]
-    assert "2 of the 1,200 shared words" in done.stderr
+    assert "Of 1,200 shared words, 2 moved" in done.stderr
     done = w2v("compare", "a", "b.vec", "nowhere", "w40", "-k", 3, "--json", status=1)
     (shown,) = json.loads(done.stdout)
     assert (shown["stands_out"], len(shown["came"])) == (True, 3)

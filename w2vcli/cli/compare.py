@@ -46,7 +46,7 @@ def compare(
 
     Example: w2v compare 2020.w2v 2024.w2v
     """
-    from w2vcli.model.comparison import STANDS_OUT, Comparison
+    from w2vcli.model.comparison import Comparison
     from w2vcli.model.lookup import QueryError
 
     comparison = Comparison(open_model(a), open_model(b), min_count)
@@ -75,11 +75,8 @@ def compare(
         ]
         print_table("", ["change", "in A", "in B", "word: neighbours in A → in B"], rows)
     if not words:
-        found = f"{comparison.standing_out:,}" if comparison.standing_out else "None"
-        say(
-            f"{found} of the {len(comparison.words):,} shared words moved further than chance "
-            f"explains (a change of {STANDS_OUT:g} or more)."
-        )
+        found = f"{comparison.standing_out:,}" if comparison.standing_out else "none"
+        say(f"Of {len(comparison.words):,} shared words, {found} moved far enough to stand out.")
     elif len(changes) < len(words):
         raise typer.Exit(1)
 
@@ -93,7 +90,7 @@ def _summary(change: "WordChange") -> str:
 
 
 def _show_word(change: "WordChange", a: str, b: str) -> None:
-    verdict = "which stands out" if change.stands_out else "which chance can explain"
+    verdict = "which stands out" if change.stands_out else "which does not stand out"
     rows = []
     for name, count, neighbors in (
         (a, change.count_a, change.neighbors_a),

@@ -1,7 +1,8 @@
 """Which words two models use differently.
 
-One space is turned onto the other (orthogonal Procrustes). Rare words always seem to move far, so
-the distance between a word's two unit vectors is then judged against that of the words with like counts.
+Both spaces are projected onto the directions in which they agree (canonical correlation analysis).
+Rare words always seem to move far, so the distance between a word's two unit vectors is then judged
+against that of the words with like counts.
 """
 
 from collections.abc import Sequence
@@ -16,11 +17,11 @@ from w2vcli.model.lookup import QueryError
 from w2vcli.model.search import Doubles, Rows, unit
 from w2vcli.options import PathLike
 
-STANDS_OUT = 4.0
-"""A change this large is more than another seed would give."""
+LEAST_CHANGE, MOST_COSINE = 2.5, 0.65
+"""A word stands out if it moved much for its count, and further than another seed would move it."""
 
 _MIN_COUNT, _LISTED, _NEIGHBORS = 10, 20, 10
-_FEWEST_SHARED, _SHARED_PER_DIMENSION, _MOST_ANCHORS = 100, 3, 20_000
+_FEWEST_SHARED, _SHARED_PER_DIMENSION, _MOST_ANCHORS = 100, 5, 20_000
 _LIKE_COUNTS = 200
 _LEAST_SPREAD = 0.05
 """Where all words of a count hardly move, a tiny distance must not look like a large change."""
@@ -45,7 +46,7 @@ class WordChange:
 
     @property
     def stands_out(self) -> bool:
-        return self.change >= STANDS_OUT
+        return self.change >= LEAST_CHANGE and self.cosine <= MOST_COSINE
 
     @property
     def came(self) -> list[str]:
@@ -90,7 +91,7 @@ class Comparison:
         b.check_finite()
         self._models, self._min_count = (a, b), min_count or _MIN_COUNT
         self.words = [word for word in a.words if word in b.index]
-        needed = max(_FEWEST_SHARED, _SHARED_PER_DIMENSION * min(a.dim, b.dim))
+        needed = max(_FEWEST_SHARED, _SHARED_PER_DIMENSION * max(a.dim, b.dim))
         if len(self.words) < needed:
             raise W2VError(
                 f"The models share {len(self.words):,} words, and aligning them needs {needed:,}. "
@@ -106,16 +107,16 @@ class Comparison:
         for model, own in zip((a, b), rows, strict=True):
             if model.counts is not None:
                 self._is_ranked &= model.counts[own] >= self._min_count
-
-    @property
-    def standing_out(self) -> int:
-        return int((self._changes[self._is_ranked] >= STANDS_OUT).sum())
+        self._stands_out = (
+            self._is_ranked & (self._changes >= LEAST_CHANGE) & (self._cosines <= MOST_COSINE)
+        )
+        self.standing_out = int(self._stands_out.sum())
 
     def ranked(self, k: int | None = None) -> list[WordChange]:
         if k is not None and k < 1:
             raise UsageError("k must be at least 1.")
         order = np.argsort(-self._changes, kind="stable")
-        places = order[self._is_ranked[order]][: k or min(_LISTED, self.standing_out)]
+        places = order[(self._is_ranked if k else self._stands_out)[order]][: k or _LISTED]
         return self._describe(places.tolist(), _NEIGHBORS)
 
     def of_word(self, word: str, k: int | None = None) -> WordChange:
@@ -145,7 +146,7 @@ class Comparison:
 def _aligned_cosines(
     a: Embeddings, b: Embeddings, rows: list[Rows], by_evidence: Rows, fewest: int
 ) -> Doubles:
-    """The cosine of each shared word's two vectors, after turning `a` onto `b`."""
+    """The cosine of each shared word's two vectors, once the spaces are aligned."""
     anchors = by_evidence[: max(fewest, min(_MOST_ANCHORS, len(by_evidence) // 2))]
     centres = [
         unit(m.vectors[own[anchors]]).mean(axis=0) for m, own in zip((a, b), rows, strict=True)
@@ -156,13 +157,22 @@ def _aligned_cosines(
         return [unit(unit(model.vectors[own[places]]) - centre) for model, own, centre in sides]
 
     first, second = centred(anchors)
-    left, _, right = np.linalg.svd(first.T @ second, full_matrices=False)
+    whiten_a, whiten_b = _whitening(first), _whitening(second)
+    cross = (first @ whiten_a).T @ (second @ whiten_b)
+    left, correlations, right = np.linalg.svd(cross, full_matrices=False)
+    # A direction counts as far as the models agree on it. The others mostly hold noise.
+    project_a, project_b = whiten_a @ left * correlations, whiten_b @ right.T * correlations
     cosines = []
     for start in range(0, len(by_evidence), _ROWS_AT_ONCE):
         first, second = centred(slice(start, start + _ROWS_AT_ONCE))
-        # Where the dimensions differ, this compares the part that both spaces have.
-        cosines.append((unit(first @ left) * unit(second @ right.T)).sum(axis=1))
+        cosines.append((unit(first @ project_a) * unit(second @ project_b)).sum(axis=1))
     return np.concatenate(cosines)
+
+
+def _whitening(vectors: Doubles) -> Doubles:
+    """The matrix that gives the vectors equal spread in every direction that has any."""
+    variances, axes = np.linalg.eigh(vectors.T @ vectors)
+    return np.asarray(axes / np.sqrt(variances.clip(0) + 0.01 * variances.mean() + 1e-12))
 
 
 def _beyond_like_counts(distances: Doubles, evidence: Doubles) -> Doubles:
