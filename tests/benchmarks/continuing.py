@@ -1,4 +1,4 @@
-"""What `--from` does to a model when the new text is of the same kind: BASE.tok MORE.tok TESTS..."""
+"""What `--from` does to a model when the new text is of the same kind as the old."""
 
 import argparse
 import statistics

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 import typer
 
 from w2vcli.cli.display import reporting, say
-from w2vcli.cli.options import output_option
 from w2vcli.cli.queries import ModelArgument, default_output, open_model
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.files import check_output_file
@@ -16,7 +15,13 @@ def plot(
     model: ModelArgument,
     output: Annotated[
         Path | None,
-        output_option("A page (.html) or a figure (.svg).", "NAME.html, or NAME.svg with --words"),
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="A page (.html) or a figure (.svg).",
+            show_default="NAME.html, or NAME.svg with --words",
+        ),
     ] = None,
     top: Annotated[
         int | None,
@@ -51,7 +56,7 @@ def plot(
     from w2vcli.export import explorer, figure
     from w2vcli.export.chosen_words import read_word_groups
     from w2vcli.model.folder import model_files
-    from w2vcli.text.sources import PLOT_SIGNATURE
+    from w2vcli.text.folders import PLOT_SIGNATURE
 
     path = output or default_output(model, ".svg" if words else ".html")
     check_output_file(path, [*model_files(model), *([words] if words else [])])
