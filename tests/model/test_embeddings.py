@@ -242,6 +242,7 @@ def test_the_exact_spelling_wins_and_an_ambiguous_one_is_not_guessed():
     [
         ("kign", {}, r"fewer than 3 times \(--min-count\) or only outside.* Near spellings: king"),
         ("x", {"settings": {"max_vocab": len(ROYAL)}}, "11 most frequent words"),
+        ("x", {"settings": {"max_vocab": len(ROYAL) + 1}}, "or it fell outside --max-vocab"),
         ("x", {"corpus": {"input": "text", "distinct_words": 11}}, "not in the corpus"),
         ("x", {"text": {"stopwords": "gone.txt"}}, r"removed by --stopwords\.$"),
         (

@@ -205,6 +205,8 @@ class UnknownWords:
             return f": it is not in the corpus{removed}"
         if settings.get("max_vocab") == len(self._words):
             return f", which kept the {len(self._words):,} most frequent words (--max-vocab)"
+        if settings.get("max_vocab"):
+            removed += ", or it fell outside --max-vocab"
         least = settings.get("min_count") or 1
         rarely = f"fewer than {least} times (--min-count)" if least > 1 else "nowhere"
         return f": the corpus has it {rarely} or only outside the training pairs{removed}"
