@@ -17,6 +17,7 @@ from tests.benchmarks.measure import W2V, measure
 from tests.benchmarks.quality import LANGUAGES
 
 CORPORA = {"en-250k": 250_000, "en-1m": 1_000_000, "th": None, "ko": None, "zh": None}
+THAI_NEWS = "th-news"
 SEEDS = (1, 2, 3)
 
 
@@ -24,13 +25,14 @@ def tokens_of(name, data, folder):
     corpus, whole = folder / f"{name}.tok", folder / "whole.tok"
     if not corpus.exists():
         inputs = [data / "corpora" / each for each in LANGUAGES[name[:2]][0]]
+        inputs = inputs[:1] if name == THAI_NEWS else inputs
         measure([*W2V, "tokenize", *inputs, "-o", whole])
         with whole.open() as lines, corpus.open("w") as kept:
             seen = 0
             for line in lines:
                 kept.write(line)
                 seen += len(line.split())
-                if seen >= (CORPORA[name] or seen + 1):
+                if seen >= (CORPORA.get(name) or seen + 1):
                     break
     return corpus
 
@@ -87,7 +89,9 @@ def planted_changes(name, data, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=list(CORPORA))
+    parser.add_argument(
+        "--corpora", nargs="+", choices=[*CORPORA, THAI_NEWS], default=list(CORPORA)
+    )
     parser.add_argument("--compare", action="store_true")
     parser.add_argument("--keep", type=Path, help="a folder for the token files and models")
     options = parser.parse_args()

@@ -129,3 +129,11 @@ def test_a_damaged_matrix_of_the_base_is_refused(tmp_path, name, damage):
     np.save(path, damage(np.load(path)))
     with pytest.raises(W2VError, match=f"old is damaged: .*{name}"):
         w2vcli.train(NEW, from_model=tmp_path / "old")
+
+
+@pytest.mark.parametrize(("marker", "added"), [("<UNK>", "rome"), ("Paris", "Rome")])
+def test_the_case_of_a_vector_file_is_told_by_its_words(tmp_path, marker, added):
+    w2vcli.write_vector_file(
+        w2vcli.Embeddings([marker, "is", "big"], np.eye(3)), tmp_path / "a.vec"
+    )
+    assert added in w2vcli.train(texts=["Rome is big"], from_model=tmp_path / "a.vec").words

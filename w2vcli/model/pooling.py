@@ -50,9 +50,7 @@ class WordSpace:
         model.check_finite()
         self.vectors, self._subwords = model.vectors, model.subwords
         self.index = TokenIndex(model.words)
-        # A vector file has no counts, but lists frequent words first: Zipf's law stands in.
-        counts = 1 / np.arange(1, len(model) + 1) if model.counts is None else model.counts
-        counts = np.maximum(counts, counts[counts > 0].min(initial=1))
+        counts = model.estimated_counts()
         self._shares = counts / counts.sum()
         weights = np.log1p(_COMMON_SHARE / self._shares)
         self.weights: Doubles = weights / weights.max()

@@ -221,7 +221,7 @@ class _Training:
             text = inherit(text, base_record, str(self.base_path))
         if self.base and self.is_raw and self.base.info.get("corpus", {}).get("input") != "text":
             # The base did not cut its own text, so only its words tell whether case was kept.
-            text = replace(text, keep_case=text.keep_case or self.base.is_cased)
+            text = replace(text, keep_case=text.keep_case or continuing.keeps_case(self.base))
         if old:
             text = replace(text, cleaning=(old.text or {}).get("cleaning", 1))
         counted = self._count(text, path)
