@@ -1,5 +1,6 @@
 """Real MPI ranks, on this host."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -103,6 +104,23 @@ def test_ranks_go_on_from_a_model(tmp_path, corpus, launch):
     old = w2vcli.train(corpus, tmp_path / "old", dim=8, epochs=2)
     assert finish(launch(2, corpus, "--from", "old", "--lr", "1e-20", "--epochs", 1))[0] == 0
     assert w2vcli.load(tmp_path / "topics.w2v").losses[0] == pytest.approx(old.losses[-1], rel=0.1)
+
+
+@needs_mpi
+@pytest.mark.skipif(not shutil.which("mpirun.openmpi"), reason="Open MPI is not installed")
+def test_open_mpis_launcher_works_too(tmp_path, corpus):
+    launcher = ["mpirun.openmpi", "-n", "2", "--oversubscribe", "--bind-to", "none"]
+    launcher += ["--allow-run-as-root"] if os.geteuid() == 0 else []
+    command = [*launcher, sys.executable, "-m", "w2vcli", "train", corpus, "--workers", "1"]
+    subprocess.run([*command, "--epochs", "2"], cwd=tmp_path, input=b"", check=True, timeout=200)
+    assert w2vcli.load(tmp_path / "topics.w2v").info["settings"]["workers"] == 2
+
+
+@needs_mpi
+def test_a_missing_library_of_open_mpi_says_what_to_set(w2v, corpus):
+    launched = {"OMPI_COMM_WORLD_SIZE": "2", "MPI4PY_LIBMPI": "missing.so"}
+    (line,) = w2v("train", corpus, env=launched, status=1).stderr.splitlines()
+    assert "Set MPI4PY_LIBMPI" in line
 
 
 def test_ranks_without_mpi4py_are_an_error(w2v, tmp_path, corpus):

@@ -1,4 +1,4 @@
-"""Cuts batches in order: in this process while they are few, and on all cores once they are many.
+"""Cuts batches in order: in this process while they are few, and on more cores as more come.
 
 `multiprocessing` either forks, which is unsafe beside threads and MPI, or imports the caller's
 script again. Our workers are fresh interpreters that know only their two pipes, so they also
@@ -15,23 +15,31 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.machine import free_memory, usable_cores
 from w2vcli.text.batches import Batch, batch_size
-from w2vcli.text.settings import TextSettings
+from w2vcli.text.settings import Engine, TextSettings
 from w2vcli.text.tokenizer import Tokenizer
 
 # A worker takes about as long to start as a few full batches take to cut.
 _BATCHES_WORTH_A_POOL = 3
+_BATCHES_WORTH_ANOTHER_WORKER = 8
 _BATCHES_AHEAD_PER_WORKER = 4
+# A generous size for a worker with its dictionaries, and for one with a large model.
+_WORKER_BYTES, _LARGE_WORKER_BYTES = 200 << 20, 1 << 30
+_LARGE_ENGINES = {Engine.KIWI, Engine.DEEPCUT_KERAS}
 
 _Result = TypeVar("_Result")
 Job = Callable[[Tokenizer, Batch], _Result]
 
 
 class Cutter:
-    """A context manager that owns the worker processes, if any come to be needed."""
+    """A context manager that owns the worker processes, if any come to be needed.
+
+    There are at most `workers` of them, and no more than the input and the free memory warrant.
+    """
 
     def __init__(self, settings: TextSettings, workers: int | None) -> None:
         if workers is not None and workers < 1:
@@ -68,39 +76,49 @@ class Cutter:
 
         for batch in batches:
             waiting.append(batch)
-            if batch.needs_cutting and self._pool_is_due(batch):
+            if batch.needs_cutting:
+                self._add_workers_for(batch)
                 waiting = deque(map(start, waiting))
-            ahead = self._workers * _BATCHES_AHEAD_PER_WORKER
+            ahead = (
+                self._pool.size if self._pool else min(2, self._workers)
+            ) * _BATCHES_AHEAD_PER_WORKER
             if len(waiting) > ahead or (len(waiting) == 1 and not batch.needs_cutting):
                 yield finish(waiting.popleft())
         yield from map(finish, waiting)
 
-    def _pool_is_due(self, batch: Batch) -> bool:
+    def _add_workers_for(self, batch: Batch) -> None:
         self._characters_seen += len(batch.content)
-        enough = _BATCHES_WORTH_A_POOL * batch_size(self._settings)
-        if self._pool is None and self._workers > 1 and self._characters_seen > enough:
-            self._pool = WorkerPool(self._settings, self._workers)
-        return self._pool is not None
+        batches = self._characters_seen / batch_size(self._settings)
+        if self._pool is None and self._workers > 1 and batches > _BATCHES_WORTH_A_POOL:
+            is_large = _LARGE_ENGINES.intersection(self._settings.engine_by_script.values())
+            fitting = free_memory() // (_LARGE_WORKER_BYTES if is_large else _WORKER_BYTES)
+            self._workers = max(1, min(self._workers, fitting))
+            if self._workers > 1:
+                self._pool = WorkerPool(self._settings, self._workers)
+        if self._pool is not None:
+            self._pool.grow_to(min(self._workers, 2 + int(batches / _BATCHES_WORTH_ANOTHER_WORKER)))
 
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 class WorkerPool:
-    """Up to `size` processes, each started on demand and served by a thread of its own."""
+    """Up to `size` processes, each started on demand. A thread waits for each batch's answer."""
 
-    def __init__(self, settings: TextSettings, size: int) -> None:
+    def __init__(self, settings: TextSettings, largest_size: int) -> None:
+        self.size = 0
         self._settings = settings
-        self._threads = ThreadPoolExecutor(size, "w2v-cutter")
-        self._processes: dict[int, subprocess.Popen[bytes]] = {}
+        self._threads = ThreadPoolExecutor(largest_size, "w2v-cutter")
+        self._turns = threading.Semaphore(0)
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._idle: list[subprocess.Popen[bytes]] = []
         self._lock = threading.Lock()
         self._closed = False
+
+    def grow_to(self, size: int) -> None:
+        if size > self.size:
+            self._turns.release(size - self.size)
+            self.size = size
 
     def submit(self, job: Job[_Result], batch: Batch) -> Future[_Result]:
         return self._threads.submit(self._run, job, batch)
@@ -108,28 +126,36 @@ class WorkerPool:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            for process in self._processes.values():
+            for process in self._processes:
                 process.kill()
         self._threads.shutdown(cancel_futures=True)
-        for process in self._processes.values():
-            with contextlib.suppress(BrokenPipeError), process:
+        for process in self._processes:
+            with contextlib.suppress(OSError), process:
                 pass  # leaving the block closes the pipes and reaps the process
 
     def _run(self, job: Job[_Result], batch: Batch) -> _Result:
-        thread, request = threading.get_ident(), pickle.dumps((job, batch))
-        with self._lock:
-            if self._closed:
-                raise CancelledError
-            if thread not in self._processes:
-                self._processes[thread] = _start_worker()
-                request = pickle.dumps(self._settings) + request
-        process = self._processes[thread]
+        request = pickle.dumps((job, batch))
+        with self._turns:
+            with self._lock:
+                if self._closed:
+                    raise CancelledError
+                if self._idle:
+                    process = self._idle.pop()
+                else:
+                    self._processes.append(process := _start_worker())
+                    request = pickle.dumps(self._settings) + request
+            try:
+                return cast(_Result, self._ask(process, request, batch))
+            finally:
+                self._idle.append(process)
+
+    def _ask(self, process: subprocess.Popen[bytes], request: bytes, batch: Batch) -> Any:
         assert process.stdin
         assert process.stdout
         try:
             process.stdin.write(request)
             process.stdin.flush()
-            answer: _Result | Exception = pickle.load(process.stdout)
+            answer = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             raise W2VError(
                 f"A worker died (status {process.wait()}) while cutting {batch.source_name}. "
@@ -146,7 +172,9 @@ def _start_worker() -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ},
-        process_group=0,  # Ctrl-C then reaches only the parent
+        # In a group of its own, a worker leaves Ctrl-C to the parent.
+        process_group=0,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
 
 

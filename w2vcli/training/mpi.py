@@ -2,18 +2,22 @@
 
 import itertools
 import os
+import shutil
+import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.machine import own_cores, usable_cores
 from w2vcli.progress import Report
 from w2vcli.text.batches import Batch
-from w2vcli.text.parallel import Cutter, usable_cores
+from w2vcli.text.parallel import Cutter
 from w2vcli.text.reading import read_batches
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.sources import Source
@@ -69,9 +73,9 @@ class _MpiCluster(Cluster):
         self.rank, self.size = self._world.rank, self._world.size
         # Whether other ranks would block on this one, and not merely wait for an order.
         self._is_awaited = self.rank > 0
-        mine = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else {0}
+        mine = own_cores()
         on_this_host = self._world.Split_type(MPI.COMM_TYPE_SHARED).allgather(mine)
-        share = max(1, usable_cores() // sum(bool(mine & theirs) for theirs in on_this_host))
+        share = usable_cores(sharers=sum(bool(mine & theirs) for theirs in on_this_host))
         self._cores = int(min(self._world.allgather(share)))
 
     def cores(self) -> int:
@@ -160,7 +164,7 @@ def _wait(request: Any) -> None:
     """Wait without the hot loop of MPI's own, which starves ranks that share a core."""
     drowsy = time.monotonic() + _SECONDS_AWAKE
     while not request.Test():
-        if time.monotonic() < drowsy:
+        if time.monotonic() < drowsy and hasattr(os, "sched_yield"):
             os.sched_yield()
         else:
             time.sleep(0.0005)
@@ -174,13 +178,18 @@ def join_cluster() -> Cluster:
     launched = max(int(os.environ.get(name, "1")) for name in sizes)
     if launched == 1:
         return Cluster()
+    advice = 'In the folder of w2v, run: pip install ".[cluster]"'
+    if is_open_mpi := "OMPI_COMM_WORLD_SIZE" in os.environ:
+        # mpi4py would load the extra's MPICH, which aborts under Open MPI's launcher.
+        os.environ.setdefault("MPI4PY_LIBMPI", _open_mpi_libraries())
     try:
         cluster = _MpiCluster()
     except (ImportError, RuntimeError) as error:
         reason = str(error).partition("\n")[0]
+        if is_open_mpi and isinstance(error, RuntimeError):
+            advice = "Set MPI4PY_LIBMPI to the path of Open MPI's libmpi."
         raise W2VError(
-            f"w2v was started as {launched} ranks, but cannot load MPI ({reason}). "
-            "Install it with: pip install 'w2vcli[cluster]'"
+            f"w2v was started as {launched} ranks, but cannot load MPI ({reason}). {advice}"
         ) from None
     if cluster.size == 1:
         raise W2VError(
@@ -188,3 +197,11 @@ def join_cluster() -> Cluster:
             "of the MPI library that mpi4py loads, or srun --mpi=pmi2."
         )
     return cluster
+
+
+def _open_mpi_libraries() -> str:
+    """The places to try for Open MPI's library: beside its programs, then the system's own."""
+    name = "libmpi.40.dylib" if sys.platform == "darwin" else "libmpi.so.40"
+    program = shutil.which("ompi_info")
+    beside = [str(Path(program).resolve().parents[1] / "lib" / name)] if program else []
+    return os.pathsep.join([*beside, name])

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-import psutil
 
 from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.errors import W2VError
 from w2vcli.kernels.rows import Matrix
 from w2vcli.kernels.simd import LANES
+from w2vcli.machine import free_memory
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.search import Floats
 from w2vcli.model.subwords import SCHEME, Subwords
@@ -134,7 +134,7 @@ def fill_uniform(matrix: Matrix, bound: float, random: np.random.Generator) -> N
 
 
 def check_memory(rows: int, dim: int, words: int) -> None:
-    needed, free = 4 * rows * padded(dim), psutil.virtual_memory().available
+    needed, free = 4 * rows * padded(dim), free_memory()
     if needed > free:
         raise W2VError(
             f"{words:,} words at --dim {dim:,} need {needed / 10**9:,.1f} GB of memory, and "

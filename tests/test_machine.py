@@ -1,0 +1,114 @@
+"""Containers and Slurm jobs, with their limits as made-up files and variables on a large host."""
+
+import os
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+import w2vcli
+from w2vcli import machine
+from w2vcli.text import parallel
+from w2vcli.text.batches import Batch
+
+GB = 1 << 30
+
+
+@pytest.fixture
+def host(monkeypatch, tmp_path):
+    def limit(groups="", files=None):
+        (tmp_path / "cgroup").write_text(groups)
+        for name, content in (files or {}).items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(f"{content}\n")
+
+    monkeypatch.setattr(machine, "_OWN_GROUPS", tmp_path / "cgroup")
+    monkeypatch.setattr(machine, "_GROUPS", tmp_path)
+    monkeypatch.setattr(machine, "own_cores", lambda: set(range(64)))
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=500 * GB))
+    for name in [name for name in os.environ if name.startswith("SLURM_")]:
+        monkeypatch.delenv(name)
+    return limit
+
+
+@pytest.mark.parametrize(
+    ("groups", "files", "cores"),
+    [
+        ("", {}, 64),
+        ("0::/", {"cpu.max": "max 100000"}, 64),
+        ("0::/", {"cpu.max": "150000 100000"}, 2),
+        ("0::/", {"cpu.max": "20000 100000"}, 1),
+        ("0::/pod/app", {"pod/cpu.max": "400000 100000", "pod/app/cpu.max": "max 100000"}, 4),
+        ("2:cpu,cpuacct:/docker/a", {"cpu/cpu.cfs_quota_us": 300, "cpu/cpu.cfs_period_us": 100}, 3),
+        ("2:cpu:/", {"cpu/cpu.cfs_quota_us": -1, "cpu/cpu.cfs_period_us": 100000}, 64),
+    ],
+)
+def test_cores_follow_the_containers_quota(host, groups, files, cores):
+    host(groups, files)
+    assert machine.usable_cores() == cores
+
+
+@pytest.mark.parametrize(
+    ("groups", "files", "free"),
+    [
+        ("0::/", {"memory.max": "max", "memory.current": GB}, 500),
+        ("0::/job/step", {"job/memory.max": 8 * GB, "job/memory.current": GB}, 7),
+        (
+            "0::/",
+            {
+                "memory.max": 4 * GB,
+                "memory.current": 4 * GB,
+                "memory.stat": f"anon {GB}\nactive_file {GB}\ninactive_file {2 * GB}",
+            },
+            3,
+        ),
+        (
+            "4:memory:/docker/a\n0::/",
+            {
+                "memory/memory.limit_in_bytes": 4 * GB,
+                "memory/memory.usage_in_bytes": 3 * GB,
+                "memory/memory.stat": f"inactive_file 7\ntotal_inactive_file {GB}",
+            },
+            2,
+        ),
+    ],
+)
+def test_memory_follows_the_containers_limit_and_cached_files_are_free(host, groups, files, free):
+    host(groups, files)
+    assert machine.free_memory() == free * GB
+
+
+def test_a_slurm_job_has_only_its_own_cores_and_memory(host, monkeypatch):
+    monkeypatch.setenv("SLURM_CPUS_ON_NODE", "16")
+    assert (machine.usable_cores(), machine.usable_cores(sharers=2)) == (16, 8)
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "4")
+    assert (machine.usable_cores(), machine.usable_cores(sharers=4)) == (4, 4)
+    monkeypatch.setenv("SLURM_MEM_PER_CPU", "4096")
+    assert 56 * GB < machine.free_memory() < 64 * GB
+    monkeypatch.setenv("SLURM_MEM_PER_NODE", "32768")
+    assert 24 * GB < machine.free_memory() < 32 * GB
+
+
+def test_training_takes_the_containers_cores_and_is_refused_past_its_memory(host):
+    limits = {"cpu.max": "200000 100000", "memory.max": 1 << 20, "memory.current": 0}
+    host("0::/", limits)
+    sentences = [[f"w{number}", "x"] for number in range(500)]
+    assert w2vcli.train(sentences, dim=8, epochs=1).info["settings"]["workers"] == 2
+    with pytest.raises(w2vcli.W2VError, match="GB are free"):
+        w2vcli.train(sentences, dim=1000, epochs=1)
+
+
+def process_of(_tokenizer, _batch):
+    return os.getpid()
+
+
+@pytest.mark.parametrize(
+    ("batches", "megabytes", "most"), [(3, 10**5, 0), (20, 10**5, 4), (60, 450, 2), (60, 100, 0)]
+)
+def test_workers_follow_the_input_and_the_free_memory(host, batches, megabytes, most):
+    host("0::/", {"memory.max": megabytes << 20, "memory.current": 0})
+    settings = w2vcli.TextSettings()
+    batch = Batch("a" * parallel.batch_size(settings))
+    with parallel.Cutter(settings, None) as cutter:
+        workers = set(cutter.apply(process_of, [batch] * batches)) - {os.getpid()}
+    assert min(most, 2) <= len(workers) <= most

@@ -1,0 +1,85 @@
+"""The cores and memory that this process may use, within its container's or Slurm job's limits."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+_OWN_GROUPS = Path("/proc/self/cgroup")
+_GROUPS = Path("/sys/fs/cgroup")
+# The files of a limit and of its use, and the prefix of its totals, in cgroup versions 2 and 1.
+_MEMORY_FILES = [
+    ("memory.max", "memory.current", ""),
+    ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+]
+
+
+def own_cores() -> set[int]:
+    """The numbers of the cores that this process may be put on."""
+    if hasattr(os, "sched_getaffinity"):
+        return os.sched_getaffinity(0)
+    return set(range(os.cpu_count() or 1))
+
+
+def usable_cores(sharers: int = 1) -> int:
+    """The cores that a process can keep busy, if so many of its job share them."""
+    shared = min([len(own_cores()), *_cpu_quotas(), *_slurm("CPUS_ON_NODE")])
+    return min([max(1, shared // sharers), *_slurm("CPUS_PER_TASK")])
+
+
+def free_memory() -> int:
+    """The bytes that can still be taken without swapping, or being killed for it."""
+    import psutil
+
+    cores = min(_slurm("CPUS_ON_NODE"), default=1)
+    megabytes = _slurm("MEM_PER_NODE") or [each * cores for each in _slurm("MEM_PER_CPU")]
+    in_job = [(limit << 20) - psutil.Process().memory_info().rss for limit in megabytes]
+    return max(0, min([psutil.virtual_memory().available, *_free_in_groups(), *in_job]))
+
+
+def _slurm(name: str) -> list[int]:
+    """One of the job's limits, if it has it. Not every site enforces them with cgroups."""
+    value = os.environ.get(f"SLURM_{name}", "")
+    return [int(value)] if value.isdecimal() and int(value) else []
+
+
+def _cpu_quotas() -> Iterator[int]:
+    for group in _groups("cpu"):
+        for names in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
+            with suppress(OSError, ValueError):  # No limit is written as "max" or as -1.
+                fields = b" ".join((group / name).read_bytes() for name in names).split()
+                quota, period = map(int, fields)
+                if quota > 0:
+                    yield math.ceil(quota / period)
+
+
+def _free_in_groups() -> Iterator[int]:
+    for group in _groups("memory"):
+        for limit, used, prefix in _MEMORY_FILES:
+            with suppress(OSError, ValueError):
+                free = int((group / limit).read_bytes()) - int((group / used).read_bytes())
+                # Cached files, such as a corpus that was just read, count as used but give way.
+                with suppress(OSError):
+                    for line in (group / "memory.stat").read_text("ascii").splitlines():
+                        name, size = line.split()
+                        if name in (f"{prefix}active_file", f"{prefix}inactive_file"):
+                            free += int(size)
+                yield free
+
+
+def _groups(controller: str) -> Iterator[Path]:
+    """The folders of this process's Linux control group and of those around it. Each limits it.
+
+    A container may see its own group as the root, and then the other folders do not exist.
+    """
+    try:
+        lines = os.fsdecode(_OWN_GROUPS.read_bytes()).splitlines()
+    except OSError:
+        return
+    for line in lines:
+        _, controllers, name = line.split(":", 2)
+        if not controllers or controller in controllers.split(","):
+            root = _GROUPS / controller if controllers else _GROUPS
+            group = PurePosixPath(name.lstrip("/"))
+            yield from (root / part for part in (group, *group.parents))
