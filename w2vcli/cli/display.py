@@ -11,14 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO, cast
 
+from w2vcli import notebook
 from w2vcli.progress import EpochEnded, Event, Note, Report
-
-_CONTROLS = {code: f"\\x{code:02x}" for code in [*range(0x20), *range(0x7F, 0xA0)] if code != 0x0A}
-
-
-def printable(text: str) -> str:
-    """Spell out the control characters that a terminal would obey."""
-    return text.translate(_CONTROLS)
+from w2vcli.quoting import printable as printable
 
 
 def say(text: str) -> None:
@@ -86,11 +81,17 @@ def reporting(live: bool = True) -> Iterator[Report]:
     """Give the report callback of one command. Pass `live=False` if data shares the screen."""
     if not (live and sys.stderr.isatty()):
         yield _log
-        return
-    from w2vcli.cli.live import LiveReport
+    elif notebook.is_cell_command():
+        line = notebook.LineReport(sys.stderr)
+        try:
+            yield line
+        finally:
+            line.clear()
+    else:
+        from w2vcli.cli.live import LiveReport
 
-    with LiveReport(printable) as report:
-        yield report
+        with LiveReport() as report:
+            yield report
 
 
 def _log(event: Event) -> None:

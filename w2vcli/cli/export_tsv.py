@@ -1,6 +1,5 @@
 """`w2v export-tsv`: files for the Embedding Projector and TensorBoard."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from w2vcli.cli.display import reporting, say
 from w2vcli.cli.queries import ModelArgument, default_output, open_model
+from w2vcli.quoting import shell_words
 
 
 def export_tsv(
@@ -39,5 +39,5 @@ def export_tsv(
         count = write_projector(embeddings, folder, top, report)
     say(
         f"Wrote {count:,} words to {folder}. Load vectors.tsv and metadata.tsv at "
-        f"projector.tensorflow.org, or run: tensorboard --logdir {shlex.quote(str(folder))}"
+        f"projector.tensorflow.org, or run: tensorboard --logdir {shell_words([str(folder)])}"
     )

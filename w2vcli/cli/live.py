@@ -1,6 +1,5 @@
 """The progress bar and the loss curve that a terminal shows while a stage runs."""
 
-from collections.abc import Callable
 from typing import Self
 
 from rich import progress as bars
@@ -10,6 +9,7 @@ from rich.text import Text
 
 from w2vcli.cli.curve import loss_curve
 from w2vcli.progress import EpochEnded, Event, Note, Progress
+from w2vcli.quoting import printable
 
 
 class _SpeedColumn(bars.ProgressColumn):
@@ -24,8 +24,7 @@ class _SpeedColumn(bars.ProgressColumn):
 class LiveReport:
     """A report callback that draws on stderr for as long as it is entered."""
 
-    def __init__(self, escape: Callable[[str], str]) -> None:
-        self._escape = escape
+    def __init__(self) -> None:
         self._console = Console(stderr=True)
         self._bar = bars.Progress(
             bars.TextColumn("{task.description}", markup=False),
@@ -56,7 +55,7 @@ class LiveReport:
     def __call__(self, event: Event) -> None:
         match event:
             case Note(text):
-                self._console.print(Text(self._escape(text)))
+                self._console.print(Text(printable(text)))
             case EpochEnded():
                 self._epochs.append(event)
             case Progress(stage, done, total, unit):

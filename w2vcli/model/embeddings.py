@@ -21,6 +21,7 @@ from w2vcli.model.lookup import (
 )
 from w2vcli.model.search import Doubles, Floats, Metric, Pooling, Rows, lengths, nearest, unit
 from w2vcli.model.subwords import Subwords
+from w2vcli.notebook import html_table
 
 if TYPE_CHECKING:
     from w2vcli.model.cutting import ModelCutter
@@ -34,6 +35,13 @@ class Neighbor(NamedTuple):
 
     word: str
     score: float
+
+
+class Neighbors(list[Neighbor]):
+    """A list of neighbours, nearest first, that a notebook shows as a table."""
+
+    def _repr_html_(self) -> str:
+        return html_table(["word", "score"], ((word, f"{score:.3f}") for word, score in self))
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +131,23 @@ class Embeddings(ModelParts):
         subwords = ", with subwords" if self.subwords else ""
         return f"<Embeddings: {len(self):,} words, {self.dim} dimensions{subwords}>"
 
+    def _repr_html_(self) -> str:
+        corpus, settings = self.info.get("corpus", {}), self.info.get("settings", {})
+        facts = {
+            "Words": f"{len(self):,}",
+            "Dimensions": self.dim,
+            "First words": " ".join(self.words[:10]),
+            "Subwords": "yes" if self.subwords else "no",
+            "Corpus": ", ".join(corpus.get("sources", [])[:5]),
+            "Training": ", ".join(
+                f"{name} {settings[name]}"
+                for name in ("model", "loss", "window", "min_count", "epochs")
+                if settings.get(name) is not None
+            ),
+            "Last loss": f"{self.losses[-1]:.4f}" if self.losses else "",
+        }
+        return html_table([], (fact for fact in facts.items() if fact[1]))
+
     def lookup(self, word: str) -> Entry:
         """Find a word by its exact spelling, then its normalised one, then by its subwords."""
         # fastText composes every spelling that it has not seen, so its models do so here too.
@@ -163,7 +188,7 @@ class Embeddings(ModelParts):
         metric: Metric = "cosine",
         *,
         min_count: int | None = None,
-    ) -> list[Neighbor]:
+    ) -> Neighbors:
         """The words nearest to a query, nearest first.
 
         Args:
@@ -175,11 +200,13 @@ class Embeddings(ModelParts):
         """
         if not isinstance(query, str):
             _check_ranking(k, metric)
-            return self._nearest([self._as_target(query, metric)], k, metric, min_count)[0]
+            return Neighbors(
+                self._nearest([self._as_target(query, metric)], k, metric, min_count)[0]
+            )
         (answer,) = self.answers([query], k, metric, min_count=min_count)
         if answer.error:
             raise answer.error
-        return answer.neighbors
+        return Neighbors(answer.neighbors)
 
     def answers(
         self,
