@@ -4,10 +4,12 @@ BIN := $(VENV)/bin
 W2V := $(BIN)/w2v
 DENO := DENO_NO_UPDATE_CHECK=1 DENO_DIR=.deno_cache $(BIN)/deno
 TRAIN_OPTIONS ?=
+WINDOWS ?= build/windows
+OLDEST ?= build/oldest
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: demo test lint docs bench clean
+.PHONY: demo test lint docs bench wheels windows oldest clean
 
 demo: build/poem.w2v build/poem.projector build/english.w2v
 	$(W2V) neighbors build/poem.w2v ทะเล -k 5
@@ -53,6 +55,21 @@ docs: $(VENV)/developing
 bench: $(VENV)/developing
 	$(if $(CORPUS),,$(error Name a token file: make bench CORPUS=corpus.tok))
 	$(BIN)/python -m tests.benchmarks.speed "$(CORPUS)" $(BENCH_OPTIONS)
+
+# Other machines, as docs/install.md describes them.
+
+wheels: $(VENV)/developing
+	$(BIN)/python -m tests.platforms.wheels
+
+windows: $(VENV)/developing
+	$(BIN)/python -m tests.platforms.windows $(WINDOWS) $(TESTS)
+
+oldest: $(VENV)/developing
+	$(BIN)/uv venv -q --clear --python $(BIN)/python $(OLDEST)
+	$(BIN)/uv pip install -q --python $(OLDEST) --resolution lowest-direct --only-binary :all: \
+		--no-binary w2vcli --no-binary kiwipiepy-model -e ".[fast,ko,cluster,parquet]"
+	$(BIN)/uv pip install -q --python $(OLDEST) gensim hypothesis onnxruntime pandas playwright pytest
+	$(OLDEST)/bin/pytest -q $(TESTS)
 
 $(VENV)/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e .

@@ -15,6 +15,11 @@ if hasattr(signal, "SIGHUP"):
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_runtest_setup(item):
+    if os.name != "posix" and item.get_closest_marker("posix"):
+        pytest.skip("needs POSIX")
+
+
 @pytest.fixture(scope="session")
 def samples():
     return Path(__file__).parent.parent / "sample_corpora"

@@ -1,6 +1,7 @@
 """Writing files and folders so that a failed or killed run leaves the previous output whole."""
 
 import ctypes
+import errno
 import hashlib
 import os
 import platform
@@ -8,6 +9,7 @@ import secrets
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -27,6 +29,11 @@ _OWN_FOLDERS = (
     "output_bias.npy pieces.txt piece_vectors.npy piece_projection.npy",
     "plan.json corpus.int32 vocabulary.npz state.npz",
 )
+_REFUSALS = {
+    *(errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP),
+    *(errno.EPERM, errno.EACCES, errno.EBADF),
+}
+_RENAME_PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2, 4) if os.name == "nt" else ()
 
 
 def check_place(output: Path, inputs: Iterable[Path] = (), option: str = "-o") -> None:
@@ -88,13 +95,44 @@ def atomic_file(output: Path) -> Iterator[BinaryIO]:
         try:
             with temporary.open("xb") as file:
                 if target.exists():
-                    temporary.chmod(target.stat().st_mode)
+                    _copy_mode(target, temporary)
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
-            temporary.replace(target)
+                flush_to_disk(file)
+            _rename(temporary, target)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def flush_to_disk(file: BinaryIO) -> None:
+    """Have all that was written survive a power cut, where the file system offers that."""
+    file.flush()
+    with _unless_refused():
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _unless_refused() -> Iterator[None]:
+    """Do without a call that shared folders may not support. A failing disk is still an error."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _REFUSALS:
+            raise
+
+
+def _copy_mode(source: Path, copy: Path) -> None:
+    with _unless_refused():
+        shutil.copymode(source, copy)
+
+
+def _rename(source: Path, target: Path) -> None:
+    """Windows renames nothing that is open, so wait for a reader or a virus scanner to finish."""
+    for pause in _RENAME_PAUSES:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
 
 
 @contextmanager
@@ -142,16 +180,16 @@ def replace_folder(new: Path, target: Path, replaceable: Collection[str]) -> Non
         for entry in target.iterdir():
             if entry.name not in replaceable:
                 _carry(entry, _free_name(new / entry.name, target))
-        shutil.copymode(target, new)
+        _copy_mode(target, new)
     _sync(new)
     if not target.exists():
-        new.rename(target)
+        _rename(new, target)
     elif not _exchange(new, target):
         aside = _aside(target)
         shutil.rmtree(aside, ignore_errors=True)
         try:
-            target.rename(aside)
-            new.rename(target)
+            _rename(target, aside)
+            _rename(new, target)
         finally:
             restore(target)
         shutil.rmtree(aside, ignore_errors=True)
@@ -161,7 +199,7 @@ def replace_folder(new: Path, target: Path, replaceable: Collection[str]) -> Non
 def restore(target: Path) -> None:
     """Bring back a folder whose replacement was killed between its two renames."""
     if (place := whereabouts(target)) != target:
-        place.rename(target.resolve())
+        _rename(place, target.resolve())
 
 
 def whereabouts(target: Path) -> Path:
@@ -198,23 +236,30 @@ def _carry(source: Path, copy: Path) -> None:
     if source.is_symlink():
         copy.symlink_to(source.readlink())
     elif source.is_dir():
-        shutil.copytree(source, copy, symlinks=True, copy_function=_link_or_copy)
+        copy.mkdir()
+        for entry in source.iterdir():
+            _carry(entry, copy / entry.name)
+        with _unless_refused():
+            shutil.copystat(source, copy)
     else:
         _link_or_copy(source, copy)
 
 
-def _link_or_copy(source: str | Path, copy: str | Path) -> None:
+def _link_or_copy(source: Path, copy: Path) -> None:
     try:
         os.link(source, copy)
     except OSError:
-        shutil.copy2(source, copy)
-        _sync(Path(copy))
+        shutil.copyfile(source, copy)
+        with _unless_refused():
+            shutil.copystat(source, copy)
+        _sync(copy)
 
 
 def _sync(path: Path) -> None:
     if os.name == "posix":
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        with _unless_refused():
+            descriptor = os.open(path, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)

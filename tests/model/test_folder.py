@@ -124,6 +124,7 @@ def test_replacing_keeps_the_users_files_and_drops_stale_parts(saved):
     assert list(saved.parent.iterdir()) == [saved]
 
 
+@pytest.mark.posix
 def test_a_link_to_a_model_stays_a_link(saved):
     link = saved.with_name("latest")
     link.symlink_to(saved)
@@ -193,7 +194,7 @@ def test_only_a_model_or_an_empty_folder_is_replaced(tmp_path, saved, monkeypatc
     (tmp_path / "other/model.json").write_text('{"format": "layers-model"}')
     (tmp_path / "file").touch()
     for name in ("photos", "other", "file", "missing/m.w2v"):
-        with pytest.raises(W2VError, match=name):
+        with pytest.raises(W2VError, match=name.replace("/", ".")):
             save_model(royal(), tmp_path / name)
     for source in (saved, saved / "vocab.tsv"):
         with pytest.raises(W2VError, match="also an input"):

@@ -90,7 +90,7 @@ def test_inputs_are_checked_before_any_is_read(save, tmp_path):
     (tmp_path / "empty").mkdir()
     save("a.7z", "")
     for name, message in {
-        "absent.txt": "No such file",
+        "absent.txt": "(No such file|not found|cannot find)",
         "empty": "no text",
         "a.7z": "Unpack",
     }.items():

@@ -1,12 +1,15 @@
 """The `w2v` command: its subcommands, and how errors become exit statuses."""
 
+import errno
 import gc
+import glob
 import importlib
 import io
 import os
 import signal
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -16,6 +19,7 @@ from w2vcli.cli.display import say
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.version import __version__
 
+_IS_WINDOWS = os.name == "nt"
 _COMMANDS = {
     "Make vectors": ["train", "inspect", "tokenize", "phrases", "pairs"],
     "Use them": [
@@ -36,6 +40,30 @@ _COMMANDS = {
 class _Command(TyperCommand):
     def get_params(self, ctx: Any) -> list[Any]:
         return _without_bool(super().get_params(ctx))
+
+    def invoke(self, ctx: Any) -> Any:
+        if _IS_WINDOWS:
+            for parameter in self.params:
+                if parameter.name in ctx.params:
+                    ctx.params[parameter.name] = _expanded(
+                        ctx.params[parameter.name], parameter.metavar
+                    )
+        return super().invoke(ctx)
+
+
+def _expanded(value: Any, metavar: str | None) -> Any:
+    """Windows shells leave ~ and * to us. Typer would expand them in a --drop or a query too."""
+    if metavar in ("INPUT...", "FILE...") and value:
+        return [type(name)(match) for name in value for match in _matches(os.fspath(name))]
+    if isinstance(value, list | tuple):
+        return type(value)(_expanded(item, None) for item in value)
+    return Path(os.path.expanduser(value)) if isinstance(value, Path) else value  # noqa: PTH111 - Path's may raise
+
+
+def _matches(pattern: str) -> list[str]:
+    pattern = os.path.expanduser(pattern)  # noqa: PTH111
+    # Brackets are ordinary characters in a Windows name.
+    return sorted(glob.glob(pattern.replace("[", "[[]"), recursive=True)) or [pattern]  # noqa: PTH207
 
 
 class _Group(TyperGroup):
@@ -90,12 +118,12 @@ def main() -> None:
     # Libraries and dictionaries make many objects that all live on, so searching them is waste.
     gc.set_threshold(200_000)
     # Unwinding, as on Ctrl-C, saves a training run and removes temporary files.
-    for name in ("SIGTERM", "SIGHUP"):
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, _frame: sys.exit(128 + number))
     try:
         try:
-            app(prog_name="w2v")
+            app(prog_name="w2v", windows_expand_args=False)
         finally:
             sys.stdout.flush()
             gc.freeze()
@@ -120,9 +148,11 @@ def _open_standard_streams() -> None:
         sys.stdin = os.fdopen(os.open(os.devnull, os.O_WRONLY), "r")
     if sys.stdout is None:
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    elif _IS_WINDOWS and not sys.stdout.isatty():
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(_WindowsOutput(1, "w", closefd=False)))
     if sys.stderr is None:
         sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
-    elif os.name == "posix":
+    elif not (_IS_WINDOWS and sys.stderr.isatty()):  # Its console takes no plain bytes.
         sys.stderr = io.TextIOWrapper(_Messages(2, "w", closefd=False), write_through=True)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -136,6 +166,18 @@ class _Messages(io.FileIO):
         with suppress(OSError):
             super().write(data)
         return len(data)
+
+
+class _WindowsOutput(io.FileIO):
+    """Stdout. Windows reports a pipe whose reader has left as an invalid argument."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno == errno.EINVAL:
+                raise BrokenPipeError(errno.EPIPE, error.strerror) from None
+            raise
 
 
 def _discard_stdout() -> None:

@@ -12,6 +12,7 @@ import typer
 
 from w2vcli.cli.display import reporting, say
 from w2vcli.errors import W2VError
+from w2vcli.text.powershell import POWERSHELL_PIPE, is_question_marks
 
 if TYPE_CHECKING:
     from w2vcli.model.embeddings import Embeddings
@@ -77,6 +78,10 @@ def stdin_batches() -> Iterator[list[str]]:
         if len(rest) > _LONGEST_QUERY:
             raise W2VError(f"stdin, line {lines_read + 1} is too long. Give one query a line.")
         queries = [_decode(line, number) for number, line in enumerate(lines, lines_read + 1)]
+        if not lines_read and is_question_marks(" ".join(queries)):
+            raise W2VError(
+                f"The queries are question marks. {POWERSHELL_PIPE} Give them as arguments."
+            )
         lines_read += len(lines)
         yield [query for query in queries if query]
         sys.stdout.flush()
@@ -94,7 +99,7 @@ def _decode(line: bytes, number: int) -> str:
 def _prompted() -> Iterator[list[str]]:
     with suppress(ImportError):
         import readline  # noqa: F401  (gives input() line editing and a history)
-    say(f"Type a query and press Enter. {'Ctrl-Z' if os.name == 'nt' else 'Ctrl-D'} ends.")
+    say(f"Type a query and press Enter. {'Ctrl-Z, Enter' if os.name == 'nt' else 'Ctrl-D'} ends.")
     while True:
         # input() prompts on stdout, which may be carrying data to a file.
         if not (on_screen := sys.stdout.isatty()):

@@ -1,6 +1,7 @@
 """The model folder: plain arrays and text, with no pickle and no time stamp.
 
-model.json marks a folder as a model and lists its files. Matrices are memory-mapped on reading.
+model.json marks a folder as a model and lists its files. Matrices are memory-mapped on reading,
+except on Windows, where nobody could replace the model for as long as they were.
 """
 
 import json
@@ -21,7 +22,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.errors import W2VError
-from w2vcli.files import check_place, replace_folder, restore, temporary_path, whereabouts, writing
+from w2vcli.files import (
+    check_place,
+    flush_to_disk,
+    replace_folder,
+    restore,
+    temporary_path,
+    whereabouts,
+    writing,
+)
 from w2vcli.model.search import Doubles, Floats
 from w2vcli.model.subwords import Subwords
 
@@ -34,6 +43,7 @@ NGRAMS = "pieces.txt"
 NGRAM_VECTORS = "piece_vectors.npy"
 NGRAM_PROJECTION = "piece_projection.npy"
 _READ_ATTEMPTS = 100
+_MAPS_FILES = os.name != "nt"
 
 
 @dataclass(eq=False, repr=False)
@@ -150,7 +160,7 @@ def check_model_place(path: Path, inputs: Iterable[Path] = ()) -> None:
             check_place(part, inputs)
     if not os.access(path, os.W_OK):
         raise W2VError(f"Cannot write {path}: the folder is read-only.")
-    if Path.cwd().is_relative_to(path.resolve()) or path.resolve().is_mount():
+    if Path.cwd().is_relative_to(path.resolve()) or os.path.ismount(path.resolve()):
         raise W2VError(
             f"Cannot replace {path}: it is the current folder or a mount point. "
             "Name a new folder with -o."
@@ -168,8 +178,7 @@ def save_model(model: ModelParts, path: Path, staging: Path | None = None) -> No
             for name, chunks in _contents(model).items():
                 with (folder / name).open("xb") as file:
                     file.writelines(chunks)
-                    file.flush()
-                    os.fsync(file.fileno())
+                    flush_to_disk(file)
             is_model = (target / MANIFEST).exists()
             replace_folder(folder, target, read_manifest(target).files if is_model else [])
         finally:
@@ -326,6 +335,9 @@ def _read_vocabulary(path: Path) -> tuple[list[str], NDArray[np.int64]]:
 def _map_array(path: Path) -> Floats:
     with _reading(path):
         array: Floats = np.asarray(np.lib.format.open_memmap(path, mode="r"))
+        if not _MAPS_FILES:
+            array = array.copy()
+            array.flags.writeable = False
         if array.dtype != np.float32:
             raise ValueError(f"it holds {array.dtype}, not float32")
         return array
@@ -339,8 +351,8 @@ def _map_subwords(folder: Path, scheme: str, dim: int) -> Subwords:
             raise ValueError(f"its shape {projection.shape} does not fit {dim} dimensions")
     # Mapped now and read later, the ngrams stay this model's even if the folder is replaced.
     with _reading(folder / NGRAMS) as path, path.open("rb") as file:
-        is_empty = not path.stat().st_size
-        content = b"" if is_empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        is_mapped = _MAPS_FILES and path.stat().st_size
+        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_mapped else file.read()
 
     def read_ngrams() -> list[str]:
         with _reading(path):

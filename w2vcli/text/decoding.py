@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from w2vcli import compression
 from w2vcli.errors import W2VError
 from w2vcli.progress import Note, Progress, Report
+from w2vcli.text.powershell import POWERSHELL_PIPE, is_question_marks
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.sources import Source
 
@@ -57,6 +58,8 @@ def read_text(source: Source, settings: TextSettings, report: Report) -> Iterato
         for chunk in read_bytes(source, report):
             text = decoder.decode(chunk).removeprefix(mark)
             refuse_binary(text, source, line)
+            if mark and errors == "strict":
+                refuse_question_marks(text, source)
             line, mark = line + text.count("\n"), ""
             replaced += text.count("\ufffd") if errors == "replace" else 0
             yield text
@@ -94,6 +97,12 @@ def undecodable(source: Source, line: int, encoding: str, error: UnicodeError) -
     """The error for a chunk that begins on `line` and is not in `encoding`."""
     if isinstance(error, UnicodeDecodeError):
         line += error.object.count(b"\n", 0, error.start)
+        if line == 1 and error.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return W2VError(
+                f"{source.name}, line 1: not {encoding.upper()} text, but UTF-16, which needs "
+                "--encoding utf-16. If PowerShell's > saved it from w2v, its letters may be "
+                "spoilt: write it again with -o."
+            )
     if superset := _SUPERSETS.get(codecs.lookup(encoding).name):
         advice = f"Try a larger form of it: --encoding {superset}."
     else:
@@ -112,6 +121,20 @@ def refuse_binary(text: str, source: Source, line: int) -> None:
             f"{source.name}, line {line}: a NUL byte. This is a binary or damaged file, "
             "or UTF-16, which needs --encoding utf-16-le or utf-16-be."
         )
+
+
+def refuse_question_marks(first_chunk: str, source: Source) -> None:
+    # A few lost words in one small file of a folder are no reason to stop.
+    if source.path is None and is_question_marks(first_chunk):
+        cause = f"{POWERSHELL_PIPE} Name the file instead, and write each stage's output with -o."
+    elif is_question_marks(first_chunk, fewest=100):
+        cause = "PowerShell and Excel do that to letters that they cannot encode. Save it as UTF-8."
+    else:
+        return
+    raise W2VError(
+        f"{source.name} has question marks in the place of its words. {cause} "
+        "If they are meant, add --encoding-errors replace."
+    )
 
 
 def record_too_long(source: Source, line: int) -> W2VError:

@@ -33,10 +33,13 @@ def read_tokens(
     else:
         texts = decoding.read_text(source, settings, report)
         chunks = (text.encode(errors="replace") for text in texts)
-    line = 1
+    line, is_first = 1, settings.encoding_errors != "replace"
     for block in _whole_tokens(chunks, source):
         codes = np.frombuffer(block, np.uint8)
         line_ends = int(np.count_nonzero(codes == _LF))
+        if is_first:
+            decoding.refuse_question_marks(block.decode(errors="replace"), source)
+            is_first = False
         if is_assumed:
             _refuse_raw_text(_decoded(block, source, line), source)
             is_assumed = False

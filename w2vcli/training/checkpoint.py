@@ -6,7 +6,6 @@ state is one file, replaced whole. Kernels have no bounds checks, so all is chec
 
 import hashlib
 import json
-import os
 import shutil
 import zipfile
 import zlib
@@ -24,7 +23,7 @@ from w2vcli.corpus.encoded import EncodedCorpus, PairLayout
 from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.files import atomic_file, writing
+from w2vcli.files import atomic_file, flush_to_disk, writing
 from w2vcli.model.folder import model_files
 from w2vcli.options import checked, declared, flag
 from w2vcli.text.record import Record, make_record
@@ -121,26 +120,36 @@ class Checkpoint:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keep other runs out. On leaving, the folder goes unless it holds a run."""
-        lock_path = self.folder / "lock"
-        lock = filelock.FileLock(lock_path, blocking=False)
         with writing(self.folder):
             self.folder.mkdir(exist_ok=True)
-            try:
-                lock.acquire()
-            except filelock.Timeout:
-                raise W2VError(
-                    f"Another run is writing {self.folder.stem}. Wait for it, or name another -o."
-                ) from None
+            lock = self._lock()
         try:
             self._remove_leftovers()
             yield
         finally:
             self._remove_leftovers()
-            with suppress(OSError):  # Windows keeps an open file, and users' files stay.
-                lock_path.unlink()
+            with suppress(OSError):  # Windows keeps an open file, until the release removes it.
+                (self.folder / "lock").unlink()
             lock.release()
-            with suppress(OSError):
+            with suppress(OSError):  # Users' files stay.
                 self.folder.rmdir()
+
+    def _lock(self) -> filelock.BaseFileLock:
+        busy = f"Another run is writing {self.folder.stem}. Wait for it, or name another -o."
+        lock: filelock.BaseFileLock
+        lock = filelock.FileLock(self.folder / "lock", blocking=False, fallback_to_soft=False)
+        try:
+            lock.acquire()
+        except filelock.Timeout:
+            raise W2VError(busy) from None
+        except OSError:
+            # A shared folder may have no locks. Then a file that names its process stands for one.
+            lock = filelock.SoftFileLock(self.folder / "running", timeout=1)
+            try:
+                lock.acquire()
+            except filelock.Timeout:
+                raise W2VError(f"{busy} If it was killed, delete {lock.lock_file}.") from None
+        return lock
 
     def discard(self) -> None:
         for path in (self._plan, self._state, self._vocabulary, self._corpus):
@@ -212,7 +221,7 @@ class Checkpoint:
 
     def save_state(self, trainer: Trainer) -> None:
         with atomic_file(self._state) as file, self._corpus.open("r+b") as corpus:
-            os.fsync(corpus.fileno())  # Left until now, since a short run never needs it.
+            flush_to_disk(corpus)  # Left until now, since a short run never needs it.
             np.savez(file, allow_pickle=False, plan=self._plan_checksum(), **trainer.state())
 
     def load_state(self, trainer: Trainer) -> None:

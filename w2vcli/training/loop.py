@@ -25,6 +25,7 @@ from w2vcli.training.softmax import ExactSoftmax
 from w2vcli.training.weights import Weights
 
 _LARGEST_WEIGHT = 1_000
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 class StoppedError(W2VError):
@@ -164,7 +165,7 @@ class Trainer:
 
 @contextmanager
 def deferred_signals() -> Iterator[Callable[[], bool]]:
-    """Hold back Ctrl-C, SIGTERM and SIGHUP until the block ends. Yields a test for them.
+    """Hold back Ctrl-C and the other stop signals until the block ends. Yields a test for them.
 
     A second Ctrl-C is delivered at once.
     """
@@ -178,7 +179,7 @@ def deferred_signals() -> Iterator[Callable[[], bool]]:
             raise KeyboardInterrupt
         received.append(number)
 
-    numbers = [n for n in signal.Signals if n.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    numbers = [n for n in signal.Signals if n.name in _STOP_SIGNALS]
     handlers = {number: signal.getsignal(number) for number in numbers}
     held = {n: handler for n, handler in handlers.items() if handler not in (None, signal.SIG_IGN)}
     for number in held:

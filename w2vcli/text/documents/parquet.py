@@ -20,7 +20,7 @@ def trees(fields: Sequence[str], source: Source, report: Report) -> Iterator[Tre
     if importlib.util.find_spec("pyarrow") is None:
         raise W2VError(
             f"{source.name} is Parquet, which needs the package pyarrow. "
-            "Install it with: pip install 'w2vcli[parquet]'"
+            'In the folder of w2v, run: pip install ".[parquet]"'
         )
     if source.path is None or source.size is None or source.archive:
         raise W2VError(f"{source.name}: Parquet cannot come from a pipe or an archive. Unpack it.")
