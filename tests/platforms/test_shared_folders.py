@@ -24,7 +24,7 @@ def failing(number):
 @pytest.mark.parametrize("refusal", [errno.EINVAL, errno.EPERM, errno.ENOTSUP, errno.ENOSYS])
 def test_saving_needs_no_fsync_chmod_or_links(tmp_path, monkeypatch, refusal):
     path = tmp_path / "m.w2v"
-    w2vcli.train(SENTENCES, path, dim=4)
+    w2vcli.train(SENTENCES, path, dim=4, epochs=1)
     (path / "notes").mkdir()
     (path / "notes/why.txt").write_text("mine")
     (tmp_path / "m.vec").write_text("1 2\na 0 1\n")
@@ -32,7 +32,7 @@ def test_saving_needs_no_fsync_chmod_or_links(tmp_path, monkeypatch, refusal):
         monkeypatch.setattr(os, name, failing(refusal), raising=False)
     monkeypatch.setattr(files, "_exchange", lambda *_: False)
     w2vcli.write_vector_file(
-        w2vcli.train(SENTENCES, path, dim=8, checkpoint_every=0), tmp_path / "m.vec"
+        w2vcli.train(SENTENCES, path, dim=8, epochs=3, checkpoint_every=0), tmp_path / "m.vec"
     )
     assert w2vcli.load(path).dim == w2vcli.load(tmp_path / "m.vec").dim == 8
     assert (path / "notes/why.txt").read_text() == "mine"
