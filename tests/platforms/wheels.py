@@ -4,7 +4,6 @@ pip takes the newest release even where only an older one has a wheel. So the de
 first resolved as a user's would be, and then each of those very releases must have a wheel.
 """
 
-import itertools
 import subprocess
 import sys
 import tomllib
@@ -21,7 +20,11 @@ PLATFORMS = {
     "Linux ARM": "aarch64-manylinux_2_28",
 }
 # The table of extras in docs/install.md.
-WITHOUT_WHEELS = {}
+WITHOUT_WHEELS = {
+    ("Windows x64", "cluster"),
+    ("macOS Intel", "deepcut-keras"),
+    ("Linux ARM", "fast"),
+}
 
 
 def resolve(platform, python, *arguments, stdin=None):
@@ -48,16 +51,22 @@ def missing_wheels(platform, python, extra):
 
 def main():
     extras = tomllib.loads(PYPROJECT.read_text("utf-8"))["project"]["optional-dependencies"]
-    installs = list(itertools.product(PLATFORMS, PYTHONS, ["", *sorted(set(extras) - {"dev"})]))
-    is_wrong = False
-    with ThreadPoolExecutor(15) as threads:
+    installs = [
+        (platform, python, extra)
+        for platform in PLATFORMS
+        for python in PYTHONS
+        for extra in ["", *sorted(set(extras) - {"dev"})]
+        if (platform, extra) not in WITHOUT_WHEELS
+    ]
+    failures = 0
+    with ThreadPoolExecutor(8) as threads:
         reasons = threads.map(lambda install: missing_wheels(*install), installs)
         for (platform, python, extra), reason in zip(installs, reasons, strict=True):
-            is_known = platform in WITHOUT_WHEELS.get(extra, ())
-            verdict = "none, as documented" if is_known else f"MISSING: {reason}"
-            print(f"{platform:13}{python:6}{extra or '.':15}{verdict if reason else 'wheels'}")
-            is_wrong |= bool(reason) and not is_known
-    return int(is_wrong)
+            target = f".[{extra}]" if extra else "."
+            print(f"{platform:14}{python:6}{target:18}{reason or 'wheels'}", flush=True)
+            failures += bool(reason)
+    print(f"{len(installs) - failures} of {len(installs)} installs need no compiler.")
+    return int(failures > 0)
 
 
 if __name__ == "__main__":

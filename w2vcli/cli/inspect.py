@@ -1,7 +1,6 @@
 """`w2v inspect`: what a corpus holds, and whether it is ready for training."""
 
 import json
-import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -14,6 +13,7 @@ from w2vcli import files
 from w2vcli.cli.display import print_json, print_table, print_tsv, printable, reporting, say
 from w2vcli.cli.options import Inputs, Workers, with_options
 from w2vcli.errors import W2VError
+from w2vcli.quoting import shell_words
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.training.options import default_min_count
 
@@ -123,7 +123,7 @@ def _flattened(name: str, value: object) -> Iterator[tuple[str, str]]:
         for key, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
             yield from _flattened(printable(f"{name}.{key}".removeprefix(".")), item)
     elif isinstance(value, tuple):
-        yield name, printable(shlex.join(value) if name.endswith("options") else " ".join(value))
+        yield name, printable(shell_words(value) if name.endswith("options") else " ".join(value))
     else:
         yield name, printable(value) if isinstance(value, str) else json.dumps(value)
 
@@ -198,7 +198,7 @@ def _show_findings(found: list["Finding"]) -> None:
         label = ("Problem: ", "bold red") if finding.is_problem else ("Tip: ", "bold yellow")
         console.print(Text.assemble(label, printable(finding.text)))
         if finding.options:  # Left for the terminal to wrap, so that it can be copied whole.
-            options = printable(shlex.join(finding.options))
+            options = printable(shell_words(finding.options))
             console.print(Text(f"    {options}", "cyan"), soft_wrap=True)
     problems = sum(finding.is_problem for finding in found)
     if problems:

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack, cast
 
-from w2vcli import files
+from w2vcli import files, notebook
 from w2vcli.corpus.encoded import CountedCorpus, PairLayout, count_tokens, describe
 from w2vcli.corpus.pair_reading import count_pairs
 from w2vcli.corpus.vocabulary import Counts
@@ -22,7 +22,7 @@ from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.folder import check_model_place, save_model
 from w2vcli.model.loading import load
 from w2vcli.options import PathLike, declared_defaults, flag
-from w2vcli.progress import Note, Report, ignore
+from w2vcli.progress import Note, Report
 from w2vcli.text.record import inherit, make_record, shareable
 from w2vcli.text.settings import Engine, InputFormat, TextSettings
 from w2vcli.text.sources import Source, find_sources
@@ -56,7 +56,7 @@ def train(
     text: TextSettings | None = None,
     *,
     texts: Texts | None = None,
-    report: Report = ignore,
+    report: Report | None = None,
     cluster: Cluster | None = None,
     **options: Unpack[TrainOptions],
 ) -> Embeddings:
@@ -69,9 +69,11 @@ def train(
         texts: Raw strings in the place of `corpus`, such as a pandas column. A missing value is an
             empty text.
         report: Is called with each note, with progress, and with the loss of each epoch.
+            Without it, a notebook shows them, and elsewhere nothing is printed.
         cluster: The MPI ranks that share the work. The command sets this.
         options: Those of `w2v train`, such as `dim=16` and `min_count=1`; `--from` is `from_model`.
     """
+    report = notebook.default_report() if report is None else report
     training = _Training(corpus, texts, text, options, cluster or Cluster(), report)
     with ExitStack() as stack:
         path = Path(output or stack.enter_context(files.working_folder(None)) / "model")

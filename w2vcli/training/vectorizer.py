@@ -12,6 +12,7 @@ from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.loading import load
 from w2vcli.model.search import Floats, Pooling
 from w2vcli.options import PathLike, declared
+from w2vcli.progress import ignore
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.strings import Texts, as_texts
 from w2vcli.training.options import TrainOptions
@@ -64,7 +65,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if self.embeddings is None:
             from w2vcli.training.train import train  # Given vectors need no numba.
 
-            self.model_ = train(texts=as_texts(X), text=self.text, **options)
+            self.model_ = train(texts=as_texts(X), text=self.text, report=ignore, **options)
         elif unused := [name for name in options if name != "workers"]:
             raise UsageError(f"{unused[0]} is for training, but embeddings were given.")
         else:
