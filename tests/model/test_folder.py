@@ -34,7 +34,7 @@ PARTS = [
 
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
-    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def test_every_part_comes_back(tmp_path):
     for name, matrix in model.weights.items():
         assert np.array_equal(loaded.weights[name], matrix)
         assert np.array_equal(np.load(tmp_path / "m" / f"{name}.npy"), matrix)
-    assert isinstance(loaded.vectors.base, np.memmap)
+    assert isinstance(loaded.vectors.base, np.memmap) == (os.name != "nt")
     assert (tmp_path / "m/vocab.tsv").read_bytes().startswith(b"king\t13\nqueen\t12\n")
 
 
@@ -113,14 +113,16 @@ def test_replacing_keeps_the_users_files_and_drops_stale_parts(saved):
     (saved / "notes").mkdir()
     (saved / "notes/a.txt").write_text("mine")
     (saved / "output.npy").write_text("mine too")
-    (saved / "link").symlink_to("nowhere")
-    saved.chmod(0o700)
+    if os.name == "posix":
+        (saved / "link").symlink_to("nowhere")
+        saved.chmod(0o700)
     royal(weights={"output": np.ones((2, 2), np.float32)}).save(saved)
     files = contents(saved)
     assert set(files) == {*PARTS[:4], "output.npy", "output.npy~", "notes/a.txt"}
     assert (files["notes/a.txt"], files["output.npy~"]) == (b"mine", b"mine too")
-    assert (saved / "link").is_symlink()
-    assert saved.stat().st_mode & 0o777 == 0o700
+    if os.name == "posix":
+        assert (saved / "link").is_symlink()
+        assert saved.stat().st_mode & 0o777 == 0o700
     assert list(saved.parent.iterdir()) == [saved]
 
 

@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 import w2vcli
+from tests.test_docs import stand_ins  # noqa: F401
 from w2vcli import files, quoting
 from w2vcli.cli import app
 from w2vcli.model import folder
@@ -27,12 +28,8 @@ on_windows = pytest.mark.skipif(os.name != "nt", reason="needs Windows")
 
 
 @on_windows
-def test_the_readmes_commands_run_and_can_be_repeated(samples, tmp_path):
-    shutil.copytree(samples, tmp_path / "sample_corpora")
-    (tmp_path / "news").mkdir()
-    for name in ("thai.txt", "english.txt"):
-        shutil.copy(samples / name, tmp_path / "news")
-    (tmp_path / "news/royal.txt").write_text("The king, a man, and the queen, a woman.\n" * 20)
+def test_the_readmes_commands_run_and_can_be_repeated(stand_ins, samples, tmp_path):  # noqa: F811
+    shutil.copytree(stand_ins, tmp_path, dirs_exist_ok=True)
     readme = (samples.parent / "README.md").read_text("utf-8")
     lines = [line.partition(" #")[0] for line in re.findall(r"(?m)^w2v .*", readme)]
     lines = [line.strip().removesuffix("| head") for line in lines if "completion" not in line]

@@ -3,6 +3,7 @@ import html
 import importlib.util
 import io
 import json
+import sys
 from collections import Counter
 
 import pytest
@@ -275,6 +276,13 @@ def test_a_dump_gives_the_prose_of_its_articles(read, save, name):
     assert read(path) == "tea is a drink of mammals it is\nhot\n"
 
 
+def test_a_dump_says_what_it_needs_on_a_python_without_the_parser(read, save, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mwparserfromhell", None)
+    page = "<page><ns>0</ns><revision><text>tea</text></revision></page>"
+    with pytest.raises(W2VError, match="pip install mwparserfromhell"):
+        read(save("a.xml", f"<mediawiki>{page}</mediawiki>"))
+
+
 def test_a_published_dump_has_no_markup_among_its_common_words(read):
     tokens = read(gensim_file("enwiki-table-markup.xml.bz2")).split()
     common = {word for word, _ in Counter(tokens).most_common(200)}
@@ -301,5 +309,5 @@ def test_parquet(read, save, tmp_path, monkeypatch):
     with pytest.raises(W2VError, match=r"b\.parquet is damaged"):
         read(save("b.parquet", path.read_bytes()[:-20]))
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(W2VError, match=r"w2vcli\[parquet\]"):
+    with pytest.raises(W2VError, match=r'pip install "\.\[parquet\]"'):
         read(path)

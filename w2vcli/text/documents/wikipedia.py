@@ -105,7 +105,13 @@ _MOST_LINKS_AT_A_TIME = 500
 
 def prose(wikitext: str, namespaces: Collection[str]) -> str:
     """An article without its templates, tables, notes, headings, pictures and categories."""
-    import mwparserfromhell
+    try:
+        import mwparserfromhell
+    except ImportError:
+        raise W2VError(
+            "A Wikipedia dump needs a parser that has no wheel for this Python. "
+            "Use Python 3.13, or with a C compiler run: pip install mwparserfromhell"
+        ) from None
 
     text = _REGIONAL_WORDS.sub(r"\1", _without_blocks(wikitext))
     text = _OTHER_TAG.sub(_blank_for_tag, _HEADING_OR_SWITCH.sub("", text))
