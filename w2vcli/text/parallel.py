@@ -79,9 +79,7 @@ class Cutter:
             if batch.needs_cutting:
                 self._add_workers_for(batch)
                 waiting = deque(map(start, waiting))
-            ahead = (
-                self._pool.size if self._pool else min(2, self._workers)
-            ) * _BATCHES_AHEAD_PER_WORKER
+            ahead = (self._pool.size if self._pool else 1) * _BATCHES_AHEAD_PER_WORKER
             if len(waiting) > ahead or (len(waiting) == 1 and not batch.needs_cutting):
                 yield finish(waiting.popleft())
         yield from map(finish, waiting)
