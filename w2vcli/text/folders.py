@@ -50,7 +50,7 @@ def walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
         return
     seen.add(folder.resolve())
     with compression.reading(str(folder)):
-        paths = sorted(path for path in folder.iterdir() if not _is_hidden(path.name))
+        paths = sorted((path for path in folder.iterdir() if not _is_hidden(path.name)), key=_parts)
     for path in paths:
         yield from walk(path, seen) if path.is_dir() else [path]
 
@@ -88,7 +88,12 @@ def choose(
         unwanted = set(raw if is_tokens else _made_from(raw, tokens, place, output))
         texts = [entry for entry in texts if entry not in unwanted]
     chosen = [entry.name for entry in texts]
-    return chosen, sorted(set(names).difference(chosen, own))
+    return chosen, sorted(set(names).difference(chosen, own), key=_parts)
+
+
+def _parts(path: PurePath) -> tuple[str, ...]:
+    """The key to sort by. Windows compares paths themselves without their case."""
+    return path.parts
 
 
 def _is_hidden(name: str) -> bool:
