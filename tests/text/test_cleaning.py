@@ -62,6 +62,7 @@ def test_web_text_is_cleaned_unless_the_model_is_older(text, tokens, before):
         "Amazon.com, ASP.NET/C, and/or node.js at 3.5/5, @ann #food",
         "ระบบบัญชีของเธอออกแบบดีมากกว่าเดิม คณะกรรมการรอออกเสียง เรือออกจากท่า",
         "แบบ ถนน แสงแดด ยังงง ผมงง เออ แวววาว ถนนนครชัยศรี ททท. ของสสส. ผกก.",
+        "โครงการริมกกการ์เด้นท์ ตำบลริมกก",
         "ราคา 5555 บาท โทร 02-555-5555 เลข 55555 มี 5555 คน 15555 5555.50",
         "Room 5555, Henry VIII, IEEE, www, Schifffahrt, yyyymmdd, ffff, gattaaaacg",
         "我用DATA股票和iPhone手机 好好好看 我喜欢김치",
@@ -75,7 +76,14 @@ def test_ordinary_text_is_unchanged(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "tokens"), [("มากกกกว่าเดิม", "มากกว่าเดิม"), ("แบบบบบ", "แบบ"), ("งงงงง", "งง")]
+    ("text", "tokens"),
+    [
+        ("มากกกกว่าเดิม", "มากกว่าเดิม"),
+        ("แบบบบบ", "แบบ"),
+        ("สุวรรรณ", "สุวรรณ"),
+        ("มากกกิน", "มากกิน"),
+        ("งงงงง", "งง"),
+    ],
 )
 def test_a_stretched_word_keeps_the_letters_that_it_needs(text, tokens):
     assert cut(text) == cut(tokens)

@@ -1,5 +1,6 @@
 import importlib.util
 import os
+import random
 
 import pytest
 from hypothesis import given
@@ -102,7 +103,6 @@ def test_kiwi_gets_no_part_of_a_laugh():
 
 def test_loading_an_engine_leaves_the_environment_as_it_was(monkeypatch):
     monkeypatch.delenv("PYTHAINLP_READ_ONLY", raising=False)
-    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
     before = dict(os.environ)
     assert cut("ฉันรักแมว") == "ฉัน รัก แมว"
     assert os.environ == before
@@ -145,7 +145,7 @@ def test_a_word_list_must_be_utf8(save, encoding):
 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(W2VError, match=r"pip install 'w2vcli\[ko\]'"):
+    with pytest.raises(W2VError, match=r'pip install "\.\[ko\]"'):
         cut("물", engines=["kiwi"])
 
 
@@ -177,7 +177,7 @@ def test_engines_get_bounded_work_and_lose_nothing(monkeypatch, unit, engine):
 
     def spy(*arguments):
         segment = load(*arguments)
-        return lambda run: lengths.append(len(run)) or segment(run)
+        return lambda runs: lengths.extend(map(len, runs)) or segment(runs)
 
     monkeypatch.setattr(segmenters, "load", spy)
     assert cut(unit * 10_000, engines=[engine], cleaning=1).replace(" ", "") == unit * 10_000
@@ -187,7 +187,7 @@ def test_engines_get_bounded_work_and_lose_nothing(monkeypatch, unit, engine):
 
 def test_windows_cut_a_long_run_as_the_library_does(samples):
     run = "".join((samples / "poem.txt").read_text("utf-8").split()) * 20
-    assert cut(run).split() == segmenters.load(Engine.NEWMM, [])(run)
+    assert [cut(run)] == segmenters.load(Engine.NEWMM, [])([run])
 
 
 def test_the_cache_is_bounded(monkeypatch):
@@ -195,6 +195,31 @@ def test_the_cache_is_bounded(monkeypatch):
     cache = by_script.Memo(str.upper)
     assert [cache[f"a{n}"] for n in range(500)] == [f"A{n}" for n in range(500)]
     assert len(cache) < 30
+
+
+def test_the_cache_of_runs_asks_once_for_each_and_forgets_when_full(monkeypatch):
+    monkeypatch.setattr(by_script, "_MOST_CHARACTERS", 1000)
+    asked = []
+    cache = by_script.BatchMemo(lambda texts: asked.extend(texts) or [t.upper() for t in texts])
+    assert (cache(["a", "b", "a"]), cache(["b", "c"])) == (["A", "B", "A"], ["B", "C"])
+    assert asked == ["a", "b", "c"]
+    assert cache(["a", "d" * 1000]) == ["A", "D" * 1000]
+    assert cache(["a"]) == ["A"]
+    assert asked[3:] == ["d" * 1000, "a"]
+
+
+PIECES = ["แมว", "กิน", "พ.ศ.", "貓咪", "图书馆", "물은", "ok", *"\u0e48ๆ\u3007\ufa6eT恤の(，. \n\n"]
+
+
+@pytest.mark.parametrize("options", [{}, {"keep_punctuation": True, "keep_case": True}])
+def test_lines_cut_together_are_as_each_line_cut_and_sifted_plainly(monkeypatch, options):
+    text = "".join(random.Random(0).choices(PIECES, k=5000))
+    together = Tokenizer(TextSettings(**options)).cut_batch(Batch(text + "\n")).decode()
+    monkeypatch.setattr(
+        by_script._RunCutter, "space_and_sift", lambda self, text: self._sift(self.space(text))
+    )
+    plain = Tokenizer(TextSettings(**options))
+    assert together == "".join(" ".join(plain.cut(line)) + "\n" for line in text.split("\n"))
 
 
 @pytest.mark.parametrize("engine", ["newmm", "deepcut"])

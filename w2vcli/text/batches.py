@@ -10,7 +10,7 @@ from w2vcli.text.settings import Engine, Script, TextSettings
 
 LONGEST_TOKEN = 1_000_000  # characters in text, bytes in a token file
 
-_SLOW_ENGINES = {Engine.DEEPCUT, Engine.DEEPCUT_KERAS, Engine.KIWI}
+_SLOW_ENGINES = {Engine.DEEPCUT_KERAS, Engine.KIWI}
 # Where a long line may be parted, from the place that harms no word to one that may.
 _BORDERS = (
     r"\s(?!\u0e46|[^<>\n]{0,300}>)",  # outside an HTML tag

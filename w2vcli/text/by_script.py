@@ -1,8 +1,10 @@
 """Sends each run of a script to its engine, which is loaded when the script is first seen."""
 
 import functools
+import itertools
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
 
 from w2vcli.text import segmenters
 from w2vcli.text.scripts import (
@@ -13,13 +15,15 @@ from w2vcli.text.scripts import (
     LAO_KHMER_BURMESE,
     THAI,
     TOO_LONG_FOR_A_WORD,
+    has_thai,
     without_ascii_and_thai,
 )
-from w2vcli.text.settings import Engine, Script, TextSettings
+from w2vcli.text.settings import Script, TextSettings
 from w2vcli.text.word_lists import WholeWords
 
 _MOST_CHARACTERS = 12_000_000
 _ENTRY_OVERHEAD = 40
+_LONGEST_REMEMBERED = 1000
 
 
 class Memo(dict[str, str]):
@@ -30,12 +34,32 @@ class Memo(dict[str, str]):
         self._characters = 0
 
     def __missing__(self, text: str) -> str:
+        if len(text) > _LONGEST_REMEMBERED:
+            return self._function(text)
         if self._characters > _MOST_CHARACTERS:
             self.clear()
             self._characters = 0
         self._characters += len(text) + _ENTRY_OVERHEAD
         result = self[text] = self._function(text)
         return result
+
+
+class BatchMemo:
+    """A `Memo` for a function from a list of texts to the list of their results."""
+
+    def __init__(self, function: Callable[[list[str]], list[str]]) -> None:
+        self._function = function
+        self._results: dict[str, str] = {}
+        self._characters = 0
+
+    def __call__(self, texts: Sequence[str]) -> list[str]:
+        if self._characters > _MOST_CHARACTERS:
+            self._results, self._characters = {}, 0
+        results = self._results
+        if new := list(dict.fromkeys(itertools.filterfalse(results.__contains__, texts))):
+            self._characters += sum(map(len, new)) + _ENTRY_OVERHEAD * len(new)
+            results.update(zip(new, self._function(new), strict=True))
+        return list(map(results.__getitem__, texts))
 
 
 # Engines take quadratic time or memory in the length of their input.
@@ -67,45 +91,88 @@ _LONGEST_HANJA = 12
 _BAR_BETWEEN_WORDS = re.compile(r"\|(?:(?<=\S\|)|(?=\S))")
 
 
-class Router:
-    """Puts spaces between the words of the scripts that have an engine."""
+# Words that sifting leaves as they are, unless they are stop words.
+_THAI_LETTER = "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46"
+_PLAIN_WORDS = re.compile(
+    f"[\u4e00-\u9fff ]++|[{_THAI_LETTER}][{THAI}]*+(?: [{_THAI_LETTER}][{THAI}]*+)*+"
+)
 
-    def __init__(self, settings: TextSettings, words: Collection[str]) -> None:
+
+class _CjkLetters(NamedTuple):
+    """Which of these scripts a text has."""
+
+    han: bool
+    kana: bool
+    hangul: bool
+
+
+def _cjk_letters(text: str) -> _CjkLetters:
+    return _CjkLetters(
+        bool(_HAN.search(text)), bool(_KANA.search(text)), bool(_HANGUL.search(text))
+    )
+
+
+class Router:
+    """Cuts the scripts that have an engine. `sift` keeps the wanted tokens of spaced lines."""
+
+    def __init__(
+        self, settings: TextSettings, words: Collection[str], sift: Callable[[str], str]
+    ) -> None:
+        self._sift = sift
         self._knows_mixed_words = settings.cleaning >= 2
         self._cutters = {
-            script: _RunCutter(script, engine, words, self._knows_mixed_words)
-            for script, engine in settings.engine_by_script.items()
+            script: _RunCutter(script, settings, words, sift)
+            for script in settings.engine_by_script
         }
         taken = {word for cutter in self._cutters.values() for word in cutter.words}
         self._whole = WholeWords([word for word in words if word not in taken])
         self._whole_in_japanese = WholeWords(self._cutters[Script.CHINESE].words)
 
-    def space(self, text: str, already_cut: Collection[Script]) -> str:
-        """In a script that is `already_cut`, only runs that are too long for a word are cut."""
+    def tokens(self, text: str, already_cut: Collection[Script]) -> str:
+        """The tokens of each line. Of a script that is `already_cut`, only long runs are cut."""
         text = self._whole.mark(text)
         if text.isascii():
-            return text
+            return self._sift(text)
         if Script.THAI in already_cut:
             text = _BAR_BETWEEN_WORDS.sub(" ", text)
         if Script.CHINESE in already_cut or Script.JAPANESE in already_cut:
             already_cut = {*already_cut, Script.CHINESE, Script.JAPANESE}  # they share Han
         rest = without_ascii_and_thai(text)
-        spacers: dict[Script, Callable[[str], str]] = {
-            script: cutter.space_long_runs if script in already_cut else cutter.space
-            for script, cutter in self._cutters.items()
-            if cutter.runs.search(text if script is Script.THAI else rest)
-        }
-        if Script.CHINESE in spacers and self._knows_mixed_words and _HANGUL.search(rest):
-            spacers[Script.CHINESE] = functools.partial(_around_hanja, spacers[Script.CHINESE])
-        chinese, japanese = spacers.pop(Script.CHINESE, str), spacers.pop(Script.JAPANESE, str)
-        for spacer in spacers.values():
-            text = spacer(text)
-        if not _KANA.search(rest):
-            return chinese(text)
-        return "\n".join(
-            japanese(self._whole_in_japanese.mark(line)) if _KANA.search(line) else chinese(line)
-            for line in text.split("\n")
+        scripts = [Script.THAI] if has_thai(text) else []
+        scripts += [
+            script
+            for script in (Script.LAO_KHMER_BURMESE, Script.KOREAN)
+            if script in self._cutters and self._cutters[script].runs.search(rest)
+        ]
+        kind = _cjk_letters(rest)
+        is_plain_chinese = not (kind.kana or kind.hangul) and len(rest) > len(text) / 4
+        if is_plain_chinese or not (kind.han or kind.kana):
+            return self._cut(text, scripts, kind, already_cut)
+        # What Han letters are depends on their line, and lines without any need not be searched.
+        groups = itertools.groupby(
+            text.split("\n"), lambda line: _cjk_letters(without_ascii_and_thai(line))
         )
+        return "\n".join(
+            self._cut("\n".join(lines), scripts, kind, already_cut) for kind, lines in groups
+        )
+
+    def _cut(
+        self, text: str, scripts: list[Script], kind: _CjkLetters, already_cut: Collection[Script]
+    ) -> str:
+        if kind.kana or kind.han:
+            scripts = [*scripts, Script.JAPANESE if kind.kana else Script.CHINESE]
+        for script in scripts:
+            cutter = self._cutters[script]
+            space = cutter.space_long_runs if script in already_cut else cutter.space
+            if script is Script.JAPANESE:
+                text = self._whole_in_japanese.mark(text)
+            if script is Script.CHINESE and kind.hangul and self._knows_mixed_words:
+                text = _around_hanja(space, text)
+            elif script is scripts[-1] and script not in already_cut:
+                return cutter.space_and_sift(text)
+            else:
+                text = space(text)
+        return self._sift(text)
 
 
 def _around_hanja(space_chinese: Callable[[str], str], text: str) -> str:
@@ -129,21 +196,29 @@ class _RunCutter:
     """Finds the runs of one script, and remembers how its engine cut each."""
 
     def __init__(
-        self, script: Script, engine: Engine, words: Collection[str], takes_latin: bool
+        self,
+        script: Script,
+        settings: TextSettings,
+        words: Collection[str],
+        sift: Callable[[str], str],
     ) -> None:
-        self._engine = engine
+        self._engine = settings.engine_by_script[script]
         self.runs = re.compile(f"({_RUNS[script]})")
-        self._memo = Memo(self._cut_run)
+        self._spaced = BatchMemo(self._cut_runs)
+        self._sifted = BatchMemo(self._cut_and_sift_runs)
+        self._sifted_between = Memo(sift)
+        self._sift = sift
+        self._has_stopwords = bool(settings.stopwords)
         self._drops_spaces = script is Script.THAI
         self._too_long = TOO_LONG_FOR_A_WORD.get(script, WINDOW)
         self.words = [
             word
             for word in words
-            if engine in segmenters.WITH_DICTIONARY
+            if self._engine in segmenters.WITH_DICTIONARY
             and " " not in word
             and self.runs.fullmatch(word)
         ]
-        is_mixed = takes_latin and script is Script.CHINESE
+        is_mixed = settings.cleaning >= 2 and script is Script.CHINESE
         self._split = re.compile(f"({_CHINESE_WITH_LATIN})").split if is_mixed else self.runs.split
 
     @functools.cached_property
@@ -152,23 +227,38 @@ class _RunCutter:
 
     def space(self, text: str) -> str:
         parts = self._split(text)
-        parts[1::2] = map(self._memo.__getitem__, parts[1::2])
+        parts[1::2] = self._spaced(parts[1::2])
         return " ".join(parts)
+
+    def space_and_sift(self, text: str) -> str:
+        """`sift(space(text))`, but with one look-up for each run instead of one for each word."""
+        parts = self._split(text)
+        parts[0::2] = map(self._sifted_between.__getitem__, parts[0::2])
+        parts[1::2] = self._sifted(parts[1::2])
+        return "\n".join([line.strip(" ") for line in " ".join(filter(None, parts)).split("\n")])
 
     def space_long_runs(self, text: str) -> str:
         return self.runs.sub(
-            lambda run: run[0] if len(run[0]) < self._too_long else self._memo[run[0]], text
+            lambda run: run[0] if len(run[0]) < self._too_long else self._spaced([run[0]])[0], text
         )
 
-    def _cut_run(self, run: str) -> str:
+    def _cut_and_sift_runs(self, runs: list[str]) -> list[str]:
+        cuts, is_plain = self._cut_runs(runs), _PLAIN_WORDS.fullmatch
+        if self._has_stopwords:
+            return list(map(self._sift, cuts))
+        return [spaced if is_plain(spaced) else self._sift(spaced) for spaced in cuts]
+
+    def _cut_runs(self, runs: list[str]) -> list[str]:
         if self._drops_spaces:
-            run = run.replace(" ", "")
-        if len(run) <= WINDOW:
-            return " ".join(self._segment(run))
+            runs = [run.replace(" ", "") for run in runs]
+        short = iter(self._segment([run for run in runs if len(run) <= WINDOW]))
+        return [next(short) if len(run) <= WINDOW else self._cut_long_run(run) for run in runs]
+
+    def _cut_long_run(self, run: str) -> str:
         spaced, start = [], 0
         while len(run) - start > WINDOW:
-            window = self._memo[run[start : start + WINDOW]]
+            [window] = self._spaced([run[start : start + WINDOW]])
             sure = window[:-_OVERLAP].rpartition(" ")[0] or window.partition(" ")[0]
             spaced.append(sure)
             start += len(sure) - sure.count(" ")
-        return " ".join([*spaced, self._memo[run[start:]]])
+        return " ".join(spaced + self._spaced([run[start:]]))

@@ -103,7 +103,8 @@ _LINK = re.compile(
     rf"|(?:{_GENERIC}|co|ac|go|or|in)\.(?:{_COUNTRY})(?![a-z0-9])(?:/{_PATH})?)",
     re.IGNORECASE | re.ASCII,
 )
-_SIGN_OF_A_LINK = re.compile(r"[.:](?:[A-Za-z]{2}|//)")
+# Two patterns that each begin with a fixed character are faster than one that has both.
+_SIGNS_OF_A_LINK = re.compile(r"\.[A-Za-z]{2}"), re.compile("://")
 
 
 def replace_links(text: str, replacement: Callable[[str], str], found_kinds: Counter[str]) -> str:
@@ -115,9 +116,11 @@ def replace_links(text: str, replacement: Callable[[str], str], found_kinds: Cou
 
     # The full pattern is slow, so it sees only the lines that may have a link.
     parts, done = [], 0
-    while sign := _SIGN_OF_A_LINK.search(text, done):
-        start = text.rfind("\n", done, sign.start()) + 1 or done
-        end = text.find("\n", sign.end()) + 1 or len(text)
+    for at in sorted(found.start() for sign in _SIGNS_OF_A_LINK for found in sign.finditer(text)):
+        if at < done:
+            continue
+        start = text.rfind("\n", done, at) + 1 or done
+        end = text.find("\n", at) + 1 or len(text)
         parts += [text[done:start], _LINK.sub(replace, text[start:end])]
         done = end
     return "".join([*parts, text[done:]])

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from w2vcli.text.scripts import without_ascii_and_thai
+from w2vcli.text.scripts import has_thai, without_ascii_and_thai
 
 _TYPOGRAPHIC_FORMS = re.compile(
     "[\xb5\u2160-\u217f"  # the micro sign and Roman numerals
@@ -18,6 +18,8 @@ _TYPOGRAPHIC_FORMS = re.compile(
     "\ufe10-\ufe19\ufe30-\ufe6b\uff01-\uffee"  # vertical, small, full and half widths
     "\U0001d400-\U0001d7ff]+"  # bold and italic letters
 )
+# These forms are so frequent that replacing them without the pattern saves time.
+_CHINESE_PUNCTUATION = dict(zip("，：；！？（）", ",:;!?()", strict=True))
 _INVISIBLE = re.compile(
     "[\xad\u034f\u061c\u0640\u180b-\u180f\u200e\u200f\u202a-\u202e\u2060-\u206f"
     "\ufe00-\ufe0f\ufeff\ufff9-\ufffb\U000e0000-\U000e01ef]"
@@ -95,6 +97,9 @@ def normalize(text: str) -> str:
     unusual = without_ascii_and_thai(text)
     if "\x1b" in unusual:
         text = _TERMINAL_COLOUR.sub("", text)
+    for wide, narrow in _CHINESE_PUNCTUATION.items():
+        if wide in unusual:
+            text, unusual = text.replace(wide, narrow), unusual.replace(wide, "")
     for pattern, replacement in _CHARACTER_STEPS:
         unusual, found = pattern.subn(replacement, unusual)
         if found:
@@ -106,6 +111,8 @@ def normalize(text: str) -> str:
         text = _IDLE_JOINER.sub("", text)
     text = text.replace("\u0985\u09be", "\u0986")  # Bengali aa, typed as a and a vowel sign
     text = unicodedata.normalize("NFC", _LAKKHANGYAO_FOR_AA.sub("\u0e32", text))
+    if not has_thai(text):
+        return text
     parts = _THAI_SIGNS.split(text)
     parts[1::2] = map(_repair_thai, parts[1::2])
     return "".join(parts)

@@ -28,6 +28,12 @@ def without_ascii_and_thai(text: str) -> str:
     return _ASCII_AND_THAI.sub("", text)
 
 
+def has_thai(text: str) -> bool:
+    """A search for the first two bytes of Thai in UTF-8 is several times as fast as a pattern."""
+    encoded = text.encode(errors="surrogatepass")
+    return b"\xe0" in encoded and (b"\xe0\xb8" in encoded or b"\xe0\xb9" in encoded)
+
+
 class _Runs(NamedTuple):
     """What the runs of a script's letters are like."""
 

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from w2vcli.text.scripts import HANGUL, THAI, THAI_LEADING_VOWEL
+from w2vcli.text.scripts import HANGUL, THAI, THAI_LEADING_VOWEL, has_thai, without_ascii_and_thai
 from w2vcli.text.segmenters import thai_dictionary
 
 # Three of a consonant anywhere, or two at the end of a run. Repeated vowels are normalised away.
@@ -61,16 +61,19 @@ class Shortener:
         text = _FIVES.sub(lambda found: counted("laughs", found[0], _thai_laugh(found)), text)
         if text.isascii():
             return text
-        text = _THAI_REPEAT.sub(
-            lambda found: counted("stretched words", found[0], found[1] * self._copies(found)), text
-        )
-        if "ㅋ" in text:
+        if has_thai(text):
+            text = _THAI_REPEAT.sub(
+                lambda found: counted("stretched words", found[0], found[1] * self._copies(found)),
+                text,
+            )
+        rest = without_ascii_and_thai(text)
+        if "ㅋ" in rest:
             text = _LAUGH_IN_A_SYLLABLE.sub(_without_final_kieuk, text)
-        if any(letter in text for letter in "ㅋㅎㅠㅜ"):
+        if any(letter in rest for letter in "ㅋㅎㅠㅜ"):
             text = _KOREAN_LAUGH.sub(
                 lambda found: counted("laughs", found[0], f" {found[0][:2]} "), text
             )
-        if any(letter * 3 in text for letter in "哈呵嘿嘻啊"):
+        if any(letter * 3 in rest for letter in "哈呵嘿嘻啊"):
             text = _CHINESE_LAUGH.sub(lambda found: counted("laughs", found[0], found[0][:2]), text)
         return text
 
@@ -124,9 +127,19 @@ class _ThaiRepeat:
             or self._is_inside_word(3)
             or self._begins_word(2)
             or (twice >= max(once, 1) and re.match("[ก-ฮ\u0e30-\u0e39\u0e47-\u0e4b]", self._after))
+            or self._has_word_between_words()
             or (self._letter == "ง" and f"{self._before}ง".endswith(_BEFORE_CONFUSED))
             or (self._has_dot and is_listed_abbreviation)
             or (once < 2 and (self._has_dot or is_listed_abbreviation))
+        )
+
+    def _has_word_between_words(self) -> bool:
+        """Whether two copies are a word and the third begins the next, as in ริม กก การ์เด้น."""
+        return (
+            self._letter * 2 in self._words
+            and self._ends_word(0) > max(self._ends_word(1), 2)
+            and self._begins_word(1) > self._begins_word(0)
+            and not self._is_inside_word(2)
         )
 
     def _ends_word(self, copies: int) -> int:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
 
 import regex
 
@@ -12,7 +11,7 @@ from w2vcli.text.by_script import Memo, Router
 from w2vcli.text.cleaning import GAP, dropper, replace_links, strip_html
 from w2vcli.text.normalize import lower, normalize
 from w2vcli.text.scripts import BENGALI, THAI
-from w2vcli.text.settings import Script, TextSettings
+from w2vcli.text.settings import TextSettings
 from w2vcli.text.stretching import LATIN_REPEAT, Shortener, count_stretched_latin, shorten_latin
 from w2vcli.text.word_lists import MARK, dictionary_words, marked, read_word_lists, unmark
 
@@ -80,14 +79,14 @@ class Tokenizer:
         self._dictionary = frozenset(dictionary)
         self._stopwords = frozenset(read_word_lists(settings.stopwords, settings.keep_case))
         self._shortener = Shortener(dictionary)
-        self._router = Router(settings, dictionary)
+        self._router = Router(settings, dictionary, self._sift_lines)
         self._token = _token_pattern(settings)
         self._sentence_end = _sentence_end(settings) if settings.split_sentences else None
         self._sifted = Memo(self._sift)
 
     def cut(self, text: str) -> list[str]:
         """The tokens of one record."""
-        return self._cut_lines(self.prepare(self._drop(text)), ()).split()
+        return self._router.tokens(self.prepare(self._drop(text)), ()).split()
 
     def cut_batch(self, batch: Batch) -> bytes:
         """One block in .tok form. `--drop` has been applied to its records already."""
@@ -116,7 +115,7 @@ class Tokenizer:
 
     def cut_prepared(self, prepared: str, batch: Batch) -> bytes:
         """The block for `batch`, from what `prepare` made of its text."""
-        lines = self._cut_lines(prepared, batch.already_cut)
+        lines = self._router.tokens(prepared, batch.already_cut)
         if self._settings.split_sentences:
             lines = _ONLY_GAPS.sub("", lines) if self._gap else lines
             lines = _EMPTY_SENTENCES.sub("\n", lines.lstrip("\n") if batch.starts_line else lines)
@@ -126,8 +125,7 @@ class Tokenizer:
         link = link if self._settings.keep_case else lower(link)
         return marked(link) if self._settings.keep_links or link in self._dictionary else self._gap
 
-    def _cut_lines(self, text: str, already_cut: Collection[Script]) -> str:
-        text = self._router.space(text, already_cut)
+    def _sift_lines(self, text: str) -> str:
         sifted = self._sifted.__getitem__
         return "\n".join(
             [" ".join(filter(None, map(sifted, line.split()))) for line in text.split("\n")]

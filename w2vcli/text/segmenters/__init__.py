@@ -1,16 +1,17 @@
-"""One module an engine. Each has `load`, which gives a function from a run to its words."""
+"""One module an engine. Each has `load`, which gives a function that cuts runs into words."""
 
 import importlib
 import importlib.util
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from w2vcli.errors import W2VError
 from w2vcli.text.settings import Engine
 
-Segment = Callable[[str], Sequence[str]]
+Segment = Callable[[Sequence[str]], list[str]]
+"""Gives each run with spaces between its words. Some engines are faster on many runs at once."""
 
 WITH_DICTIONARY = frozenset({Engine.NEWMM, Engine.NLPO3, Engine.JIEBA, Engine.KIWI})
 _EXTRAS = {
@@ -27,7 +28,7 @@ def check_installed(engine: Engine) -> None:
         if importlib.util.find_spec(package) is None:
             raise W2VError(
                 f"--engine {engine} needs the package {package}. "
-                f"Install it with: pip install 'w2vcli[{extra}]'"
+                f'In the folder of w2v, run: pip install ".[{extra}]"'
             )
 
 
@@ -39,20 +40,26 @@ def load(engine: Engine, words: Sequence[str]) -> Segment:
     return segment
 
 
-def thai_dictionary() -> list[str]:
-    """The words of pythainlp, read without importing it, which is slow."""
+def one_by_one(words_of: Callable[[str], Iterable[str]]) -> Segment:
+    return lambda runs: list(map(" ".join, map(words_of, runs)))
+
+
+def pythainlp_file(name: str) -> Path:
+    """A data file of pythainlp, found without importing the package, which is slow."""
     package = importlib.util.find_spec("pythainlp")
     assert package
     assert package.origin
-    path = Path(package.origin).parent / "corpus" / "words_th.txt"
-    return path.read_text("utf-8-sig").splitlines()
+    return Path(package.origin).parent / "corpus" / name
+
+
+def thai_dictionary() -> list[str]:
+    return pythainlp_file("words_th.txt").read_text("utf-8-sig").splitlines()
 
 
 @contextmanager
 def _quiet_libraries() -> Iterator[None]:
     """Keep the libraries out of the home folder and off the network, for as long as they load."""
     wanted = {
-        "ORT_DISABLE_TELEMETRY": "1",
         "TF_CPP_MIN_LOG_LEVEL": "3",
         "KERAS_HOME": os.devnull,  # Keras does without its settings if it cannot save them
     }

@@ -3,7 +3,7 @@
 import warnings
 from itertools import pairwise
 
-from w2vcli.text.segmenters import Segment
+from w2vcli.text.segmenters import Segment, one_by_one
 
 
 def load() -> Segment:
@@ -21,4 +21,4 @@ def load() -> Segment:
         starts = [index for index in range(1, len(run)) if starts_word[index]]
         return [run[start:end] for start, end in pairwise([0, *starts, len(run)])]
 
-    return segment
+    return one_by_one(segment)

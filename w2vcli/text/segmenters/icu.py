@@ -2,9 +2,9 @@
 
 from icu4py.breakers import WordBreaker
 
-from w2vcli.text.segmenters import Segment
+from w2vcli.text.segmenters import Segment, one_by_one
 
 
 def load() -> Segment:
     # ICU picks its dictionary by script, whatever the locale.
-    return lambda run: list(WordBreaker(run, "en"))
+    return one_by_one(lambda run: WordBreaker(run, "en"))

@@ -1,8 +1,8 @@
 """Chinese, by jieba. Its dictionary is simplified, so a simplified copy decides the cuts."""
 
+import io
 import re
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Sequence
 
 import opencc
 import rjieba
@@ -26,21 +26,36 @@ def load(words: Sequence[str]) -> Segment:
             jieba.add_word(simplified(word), None, None)
         cut = jieba.cut
 
-    def cut_whole(run: str) -> list[str]:
-        # jieba's dictionary has its Latin letters in upper case.
-        offsets = accumulate(map(len, cut(simplified(run).upper())), initial=0)
-        return [run[start:end] for start, end in pairwise(offsets)]
+    def cut_whole(runs: Sequence[str]) -> list[str]:
+        # Neither library reads across a line break, and each is faster on one long text.
+        text = "\n".join(runs)
+        copy = converter.convert(text)
+        if list(map(len, copy.split("\n"))) != list(map(len, runs)):
+            copy = "\n".join(map(simplified, runs))
+        copy = copy.upper()  # as the Latin letters in jieba's dictionary are
+        words: Iterable[str] = cut(copy)
+        if copy != text:
+            words = map(io.StringIO(text).read, map(len, words))
+        return " ".join(words).split(" \n ") if runs else []
 
-    def segment(run: str) -> list[str]:
-        words, parts = cut_whole(run), _LATIN.split(run)
-        if len(parts) == 1:
-            return words
+    def segment(runs: Sequence[str]) -> list[str]:
+        cuts = dict(zip(runs, cut_whole(runs), strict=True))
         # Latin letters stay apart, unless jieba knows a word such as T恤 that takes all of them.
-        has_mixed_word = any(_LATIN.search(word) and not word.isascii() for word in words)
-        if has_mixed_word and _LATIN.findall(" ".join(words)) == parts[1::2]:
-            return words
-        return [
-            w for part in parts if part for w in ([part] if part.isascii() else cut_whole(part))
-        ]
+        parted = {
+            run: list(filter(None, _LATIN.split(run)))
+            for run in filter(_LATIN.search, runs)
+            if not _has_mixed_word(run, cuts[run])
+        }
+        han = [part for parts in parted.values() for part in parts if not part.isascii()]
+        cuts.update(zip(han, cut_whole(han), strict=True))
+        for run, parts in parted.items():
+            cuts[run] = " ".join(cuts.get(part, part) for part in parts)
+        return list(map(cuts.__getitem__, runs))
 
     return segment
+
+
+def _has_mixed_word(run: str, spaced: str) -> bool:
+    """Whether a word has both Latin and Han letters, and no row of Latin letters was cut."""
+    is_mixed = any(_LATIN.search(word) and not word.isascii() for word in spaced.split())
+    return is_mixed and _LATIN.findall(spaced) == _LATIN.findall(run)

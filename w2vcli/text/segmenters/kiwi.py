@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kiwipiepy import Kiwi
 
-from w2vcli.text.segmenters import Segment
+from w2vcli.text.segmenters import Segment, one_by_one
 
 
 def load(words: Sequence[str]) -> Segment:
@@ -12,4 +12,4 @@ def load(words: Sequence[str]) -> Segment:
     kiwi = Kiwi(num_workers=1, load_multi_dict=False)
     for word in words:
         kiwi.add_user_word(word)
-    return lambda run: [morpheme.form for morpheme in kiwi.tokenize(run)]
+    return one_by_one(lambda run: [morpheme.form for morpheme in kiwi.tokenize(run)])

@@ -7,7 +7,7 @@ from functools import partial
 from pythainlp.corpus import thai_words
 from pythainlp.tokenize import Trie, newmm, word_dict_trie
 
-from w2vcli.text.segmenters import Segment
+from w2vcli.text.segmenters import Segment, one_by_one
 
 
 def load(words: Sequence[str]) -> Segment:
@@ -20,4 +20,4 @@ def load(words: Sequence[str]) -> Segment:
     finally:
         if collecting:
             gc.enable()
-    return partial(newmm.segment, custom_dict=trie)
+    return one_by_one(partial(newmm.segment, custom_dict=trie))

@@ -2,16 +2,17 @@
 
 import tempfile
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import nlpo3
 
-from w2vcli.text.segmenters import Segment, thai_dictionary
+from w2vcli.text.segmenters import Segment, one_by_one, thai_dictionary
 
 
 def load(words: Sequence[str]) -> Segment:
-    return partial(nlpo3.segment, dict_name=_dictionary_with(tuple(words)))
+    dictionary = _dictionary_with(tuple(words))
+    return one_by_one(lambda run: nlpo3.segment(run, dictionary))
 
 
 @cache  # nlpo3 keeps every dictionary for as long as the process lives
