@@ -1,8 +1,10 @@
-"""`w2v tokenize` against a plain newmm loop, and on one long line against the same text in lines.
+"""`w2v tokenize` against a plain newmm loop, against another version, and on one long line.
 
     python -m tests.benchmarks.tokenizing THAI.txt [--one-line THAI_OR_CHINESE.txt ...]
+    python -m tests.benchmarks.tokenizing --against FOLDER TEXT.txt ... [--engine NAME] [--every N]
 
-Every figure is of a whole process, and the median of the runs.
+FOLDER is a checkout of the other version. Every figure is of a whole process, and the median of
+the runs.
 """
 
 import argparse
@@ -22,6 +24,11 @@ from pythainlp import word_tokenize
 with open(sys.argv[1], encoding="utf-8") as lines, open(sys.argv[2], "w", encoding="utf-8") as out:
     for line in lines:
         print(*word_tokenize(line.strip(), engine="newmm", keep_whitespace=False), file=out)
+"""
+IN_FOLDER = """
+import runpy, sys
+sys.path.insert(0, sys.argv.pop(1))
+runpy.run_module("w2vcli", run_name="__main__")
 """
 LINE_BYTES = 10_000_000
 
@@ -47,9 +54,29 @@ def write_without_spaces(corpus, in_lines, on_one_line):
                     one.write(joined)
 
 
+def compare_versions(corpus, arguments, folder):
+    """Time both versions on every Nth line of `corpus`, and count the lines that they cut alike."""
+    sample, theirs, ours = (Path(folder, name) for name in ["sample.txt", "theirs.tok", "ours.tok"])
+    with corpus.open("rb") as lines, sample.open("wb") as file:
+        file.writelines(itertools.islice(lines, 0, None, arguments.every))
+    options = ["tokenize", sample, *(["--engine", arguments.engine] if arguments.engine else [])]
+    other = [sys.executable, "-c", IN_FOLDER, arguments.against]
+    commands = {
+        f"{corpus.name}: the other version": [*other, *options, "-o", theirs],
+        "  this version": [*W2V, *options, "-o", ours],
+    }
+    compare(commands, arguments.runs)
+    with theirs.open("rb") as one, ours.open("rb") as another:
+        alike = [a == b for a, b in zip(one, another, strict=True)]
+    print(f"  the same tokens on {sum(alike):,} of {len(alike):,} lines")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="*", type=Path, help="plain UTF-8 Thai text")
+    parser.add_argument("corpora", nargs="*", type=Path, help="plain UTF-8 text")
+    parser.add_argument("--against", type=Path, help="time this checkout, not the newmm loop")
+    parser.add_argument("--engine", help="with --against")
+    parser.add_argument("--every", type=int, default=1, help="with --against: take every Nth line")
     parser.add_argument("--one-line", nargs="+", type=Path, default=[])
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
@@ -58,6 +85,9 @@ def main():
         output, many, one = (Path(folder, name) for name in ["out.tok", "many.txt", "one.txt"])
         tokenize = [*W2V, "tokenize", "-o", output]
         for corpus in arguments.corpora:
+            if arguments.against:
+                compare_versions(corpus, arguments, folder)
+                continue
             loop = {
                 f"{corpus.name}: newmm loop": [sys.executable, "-c", PLAIN_LOOP, corpus, output]
             }

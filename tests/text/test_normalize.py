@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import sys
 import unicodedata
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from w2vcli.text import segmenters
-from w2vcli.text.normalize import normalize, normalize_word
+from w2vcli.text.normalize import _repair_thai, normalize, normalize_word
 from w2vcli.text.settings import Engine, TextSettings
 from w2vcli.text.tokenizer import Tokenizer
 
@@ -81,6 +82,12 @@ def test_thai_repairs_agree_with_pythainlp(syllables):
     from pythainlp.util import normalize as reference
 
     assert normalize("".join(syllables)) == reference("".join(syllables))
+
+
+def test_no_pair_of_thai_signs_escapes_its_repair():
+    signs = map(chr, [*range(0xE30, 0xE3B), *range(0xE40, 0xE45), *range(0xE47, 0xE4F)])
+    for pair in map("".join, itertools.product(signs, repeat=2)):
+        assert normalize(f"ก{pair}ก") == f"ก{_repair_thai(pair)}ก"
 
 
 def test_a_query_loads_no_large_library():

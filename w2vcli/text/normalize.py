@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from w2vcli.text.scripts import has_thai, without_ascii_and_thai
+from w2vcli.text.scripts import THAI_LEADING_VOWEL, has_thai, without_ascii_and_thai
 
 _TYPOGRAPHIC_FORMS = re.compile(
     "[\xb5\u2160-\u217f"  # the micro sign and Roman numerals
@@ -79,7 +79,11 @@ _THAI_REPAIRS = [
         (f"[{_TONE}]+([{_TONE}])", r"\1"),
     ]
 ]
-_THAI_SIGNS = re.compile(f"([{_THAI_SIGN}][{_THAI_SIGN}]+)")
+# A row of signs, unless it is one of the frequent pairs that need no repair.
+_THAI_SIGNS = re.compile(
+    f"([{_THAI_SIGN}][{_THAI_SIGN}](?:[{_THAI_SIGN}]+|(?<![\u0e31\u0e34-\u0e39][{_TONE}])"
+    f"(?<![{_TONE}][{_FOLLOWING_VOWEL}])(?<![^{THAI_LEADING_VOWEL}][{THAI_LEADING_VOWEL}])))"
+)
 _THAI_REPEATS = re.compile(r"(.)\1\1+")
 _MOST_THAI_SIGNS = 32
 _LAKKHANGYAO_FOR_AA = re.compile("\u0e45(?<![\u0e24\u0e26].)")

@@ -136,7 +136,8 @@ class _ThaiRepeat:
     def _has_word_between_words(self) -> bool:
         """Whether two copies are a word and the third begins the next, as in ริม กก การ์เด้น."""
         return (
-            self._letter * 2 in self._words
+            self._letter != "อ"  # which may be a stretched vowel
+            and self._letter * 2 in self._words
             and self._ends_word(0) > max(self._ends_word(1), 2)
             and self._begins_word(1) > self._begins_word(0)
             and not self._is_inside_word(2)

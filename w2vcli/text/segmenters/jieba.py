@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Sequence
+from itertools import compress, count
 
 import opencc
 import rjieba
@@ -39,18 +40,17 @@ def load(words: Sequence[str]) -> Segment:
         return " ".join(words).split(" \n ") if runs else []
 
     def segment(runs: Sequence[str]) -> list[str]:
-        cuts = dict(zip(runs, cut_whole(runs), strict=True))
+        cuts = cut_whole(runs)
         # Latin letters stay apart, unless jieba knows a word such as T恤 that takes all of them.
         parted = {
-            run: list(filter(None, _LATIN.split(run)))
-            for run in filter(_LATIN.search, runs)
-            if not _has_mixed_word(run, cuts[run])
+            index: list(filter(None, _LATIN.split(runs[index])))
+            for index in compress(count(), map(_LATIN.search, runs))
+            if not _has_mixed_word(runs[index], cuts[index])
         }
-        han = [part for parts in parted.values() for part in parts if not part.isascii()]
-        cuts.update(zip(han, cut_whole(han), strict=True))
-        for run, parts in parted.items():
-            cuts[run] = " ".join(cuts.get(part, part) for part in parts)
-        return list(map(cuts.__getitem__, runs))
+        han = iter(cut_whole([p for parts in parted.values() for p in parts if not p.isascii()]))
+        for index, parts in parted.items():
+            cuts[index] = " ".join(part if part.isascii() else next(han) for part in parts)
+        return cuts
 
     return segment
 

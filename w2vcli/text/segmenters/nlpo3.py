@@ -3,16 +3,17 @@
 import tempfile
 from collections.abc import Sequence
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 
 import nlpo3
 
-from w2vcli.text.segmenters import Segment, one_by_one, thai_dictionary
+from w2vcli.text.segmenters import Segment, thai_dictionary
 
 
 def load(words: Sequence[str]) -> Segment:
     dictionary = _dictionary_with(tuple(words))
-    return one_by_one(lambda run: nlpo3.segment(run, dictionary))
+    return lambda runs: list(map(" ".join, map(nlpo3.segment, runs, repeat(dictionary))))
 
 
 @cache  # nlpo3 keeps every dictionary for as long as the process lives
