@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import caching, event
 
-from w2vcli.progress import Note, Report, ignore
+from w2vcli.progress import Note, Report
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -72,12 +72,15 @@ def skip_blas() -> None:
 
 
 class _Announcer(event.Listener):
+    has_announced = False  # in this process
+
     def __init__(self, report: Report) -> None:
         self._report = report
 
     def on_start(self, event: event.Event) -> None:
-        self._report(Note("Compiling the kernels for this processor. This happens only once."))
-        self._report = ignore
+        if not _Announcer.has_announced:
+            _Announcer.has_announced = True
+            self._report(Note("Compiling the kernels for this processor. This happens only once."))
 
     def on_end(self, event: event.Event) -> None:
         """Only the start is of interest."""
