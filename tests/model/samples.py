@@ -30,7 +30,13 @@ INFO = {
     "w2v": "0.1.0",
     "settings": {"model": "skipgram", "window": 2, "lr": 0.025, "min_count": 3, "max_vocab": None},
     "text": {"keep_case": False, "engines": []},
-    "corpus": {"sources": ["บทกวี.txt"], "input": "text", "tokens": 1234, "distinct_words": 40},
+    "corpus": {
+        "sources": ["บทกวี.txt"],
+        "source_key": "0a0a0a",
+        "input": "text",
+        "tokens": 1234,
+        "distinct_words": 40,
+    },
 }
 
 

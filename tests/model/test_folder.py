@@ -52,11 +52,10 @@ def either_swap(request, monkeypatch):
 def test_every_part_comes_back(tmp_path):
     model = royal_with_subwords()
     model.weights = {"output": model.vectors[:, ::2], "centre": model.vectors[0]}
-    model.info = {**INFO, "corpus": {**INFO["corpus"], "source_key": "0a0a0a"}}
     model.save(tmp_path / "m")
     loaded = load(tmp_path / "m")
     assert (loaded.words, loaded.losses) == (model.words, model.losses)
-    assert loaded.info == read_manifest(tmp_path / "m").info == model.info
+    assert loaded.info == read_manifest(tmp_path / "m").info == INFO
     assert loaded.counts.tolist() == model.counts.tolist()
     assert loaded.subwords.ngrams == model.subwords.ngrams
     assert np.array_equal(loaded["queens"], model["queens"])

@@ -69,10 +69,19 @@ def test_the_shares_change_smoothly_and_end_at_the_plain_mean():
 
 def test_a_blend_needs_all_the_sentences(tmp_path):
     (tmp_path / "own.pairs").write_text("a\tb\nb\tc\n")
-    w2vcli.train(corpora.topics(), tmp_path / "base", dim=4, epochs=1)
+    w2vcli.train(corpora.topics(), tmp_path / "base", dim=4, epochs=1, vectors="mean")
     for corpus, options in [
         (tmp_path / "own.pairs", {}),
         ([["a", "b"]], {"from_model": tmp_path / "base"}),
     ]:
         with pytest.raises(w2vcli.UsageError, match="--vectors blend"):
             w2vcli.train(corpus, vectors="blend", **options)
+
+
+@pytest.mark.parametrize("corpus", [corpora.topics, lambda: zipfian_topics(30_000)])
+def test_training_goes_on_from_a_blend_near_where_it_ended(tmp_path, corpus):
+    old = w2vcli.train(corpus(), tmp_path / "old", dim=20)
+    same = w2vcli.train(corpus(), from_model=tmp_path / "old", lr=1e-20, epochs=1)
+    assert 0 <= old.info["blend"]["output"] < 1
+    np.testing.assert_allclose(same.vectors, old.vectors, atol=0.1 * abs(old.vectors).max())
+    assert same.losses[0] == pytest.approx(old.losses[-1], rel=0.25)

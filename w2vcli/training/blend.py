@@ -34,10 +34,12 @@ class Shares(NamedTuple):
     output: float
 
     @classmethod
-    def of(cls, tokens: int, words: int) -> Self:
+    def of(cls, tokens: int, words: int, subwords: bool = False) -> Self:
         """Both change smoothly with the size of the corpus. A large one gets `--vectors mean`."""
         # The more often a network sees each word, the less it needs steadying.
         counted = 0.6 * _ramp(tokens / words, 400, 50) * _ramp(tokens, 10_000_000, 3_000_000)
+        if subwords:  # They steady the vectors too, and know more than counts do of rare words.
+            counted /= 2
         # Output rows favour words that occur together over those that can replace each other.
         # Among few words, that would decide every list.
         return cls(round(counted, 3), round(_ramp(words, 400, 4_000), 3))
@@ -51,20 +53,22 @@ def _ramp(value: float, zero_at: float, one_at: float) -> float:
     return min(1, max(0, math.log(value / zero_at) / math.log(one_at / zero_at)))
 
 
-def blend(weights: Weights, counted: Floats | None, shares: Shares) -> None:
-    """Turn `weights.inputs` into the blended vectors, in place.
+def blend(weights: Weights, counted: Floats | None, shares: Shares) -> Floats:
+    """Turn `weights.inputs` into the blended vectors, in place, and return the shift in them.
 
     They are turned and scaled to lie as near as they can to the network's own, so that `--from`
     can go on from them.
     """
     assert weights.outputs is not None
     vectors, dim = weights.inputs, weights.inputs.shape[1]
-    lean = (1 - shares.output) * vectors.mean(axis=0)  # Output rows would have cancelled it.
+    # Input rows all lean one way, which only the whole of the output rows would cancel.
+    shift: Floats = (shares.output - 1) / (1 + shares.output) * vectors.mean(axis=0)
     for rows in _blocks(vectors):
-        vectors[rows] += shares.output * weights.outputs[rows] - lean
+        vectors[rows] += shares.output * weights.outputs[rows]
     vectors /= 1 + shares.output
+    vectors += shift
     if counted is None:
-        return
+        return shift
 
     def side_by_side(rows: slice) -> Floats:
         parts = (vectors[rows], 1 - shares.counted), (counted[rows], shares.counted)
@@ -77,6 +81,7 @@ def blend(weights: Weights, counted: Floats | None, shares: Shares) -> None:
     projection = (axes @ left @ right).astype(np.float32)
     for rows in _blocks(vectors):
         vectors[rows] = _unit(side_by_side(rows) @ projection) * lengths(vectors[rows])[:, None]
+    return shift
 
 
 def counted_vectors(corpus: EncodedCorpus, threads: int, report: Report) -> Floats:

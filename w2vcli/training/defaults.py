@@ -22,7 +22,7 @@ from w2vcli.training.options import (
     default_min_count,
     possible_losses,
 )
-from w2vcli.training.weights import Weights, vectors_choice
+from w2vcli.training.weights import Weights
 
 TINY_TOKENS, TINY_WORDS = 2_000, 400
 """Up to this size the exact softmax is quick, and sampling would only add noise."""
@@ -66,8 +66,9 @@ def resolve(
         settings = filled(settings, {"min_count": 1, "vectors": "input"})
     # 6. The size of the corpus, and 7. the declared defaults.
     can_blend = not (pairs or base)  # Counting needs all the sentences that a model has seen.
-    if settings.get("vectors") == "blend" and not can_blend:
-        raise UsageError("--vectors blend needs text or tokens, and cannot go with --from.")
+    goes_on_from_blend = base is not None and "blend" in base.info
+    if settings.get("vectors") == "blend" and not (can_blend or goes_on_from_blend):
+        raise UsageError("--vectors blend needs text or tokens, or with --from a blended model.")
     settings = _by_size(
         settings, tokens, counts, int(base.estimated_counts().sum()) if base else 0, can_blend
     )
@@ -131,8 +132,6 @@ def _inherited(base: Embeddings) -> Settings:
         return Settings(loss="negative", subwords=False, vectors="input", center=False)
     names = [name for name, option in declared(Settings).items() if option.inherited]
     kept: Settings = check_options({name: base.info["settings"].get(name) for name in names})
-    if kept.get("vectors") == "blend":
-        kept = check_options({**kept, "vectors": vectors_choice(base)})
     if kept.get("bias") is False and kept.get("activation") == "linear":
         # A tiny corpus got the plain softmax unasked, and the new text may be too large for it.
         kept = _only_settings({**kept, "loss": None, "bias": None, "activation": None})

@@ -21,6 +21,7 @@ from w2vcli.kernels.compiling import announcing_compilation
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.folder import check_model_place, save_model
 from w2vcli.model.loading import load
+from w2vcli.model.search import Floats
 from w2vcli.options import PathLike, declared_defaults, flag
 from w2vcli.progress import Note, Report
 from w2vcli.text.record import inherit, make_record, shareable
@@ -45,6 +46,7 @@ from w2vcli.training.options import (
     settings_json,
 )
 from w2vcli.training.schedule import Schedule
+from w2vcli.training.weights import output_share
 from w2vcli.version import __version__
 
 Sentences = Iterable[Sequence[str]]
@@ -305,18 +307,15 @@ class _Training:
         )
         if len(rows) < len(vocabulary):
             vocabulary, weights = vocabulary.of_words(rows), weights.of_words(rows)
-        sections = {}
-        if run.settings["vectors"] == "blend":
-            shares = Shares.of(corpus.tokens, len(corpus.vocabulary))
-            counted = (
-                counted_vectors(corpus, self.threads, self.report)[rows] if shares.counted else None
-            )
-            blend(weights, counted, shares)
-            sections["blend"] = shares._asdict()
         if self.base and self.base_path:
             weight = self.asked.get("base_weight", declared_defaults(TrainOptions)["base_weight"])
             vocabulary, weights = continuing.merge_with_base(self.base, vocabulary, weights, weight)
             settings |= {"from": self.base_path.resolve().name, "base_weight": weight}
+        sections = {}
+        if run.settings["vectors"] == "blend":
+            shares, counted = self._blend_parts(run)
+            shift = blend(weights, None if counted is None else counted[rows], shares)
+            weights, sections["blend"] = replace(weights, shift=shift), shares._asdict()
         info = {
             "w2v": __version__,
             "settings": settings,
@@ -333,6 +332,15 @@ class _Training:
             },
         }
         return weights.to_model(vocabulary, run.settings, info, trainer.losses())
+
+    def _blend_parts(self, run: Run) -> tuple[Shares, Floats | None]:
+        if self.base:  # Its vectors hold their counted part already.
+            return Shares(0, output_share(self.base)), None
+        corpus = run.corpus
+        shares = Shares.of(corpus.tokens, len(corpus.vocabulary), run.settings["subwords"])
+        return shares, counted_vectors(
+            corpus, self.threads, self.report
+        ) if shares.counted else None
 
 
 def _paths(corpus: object) -> list[str]:

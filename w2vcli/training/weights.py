@@ -28,6 +28,8 @@ class Weights:
     output_bias: Floats | None = None
     ngram_names: list[str] = field(default_factory=list)
     ngrams: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))
+    shift: Floats | None = None
+    """What a blend has already added to every one of `inputs`."""
 
     def of_words(self, rows: np.ndarray) -> Self:
         """The weights of only some words."""
@@ -55,7 +57,7 @@ class Weights:
         elif settings["vectors"] == "input+bias" and self.hidden_bias is not None:
             shift = self.hidden_bias
         vectors += shift
-        kept["shift"] = shift
+        kept["shift"] = shift if self.shift is None else shift + self.shift
         subwords = None
         if self.ngram_names:
             subwords = Subwords(SCHEME, self.ngram_names, self.ngrams)
@@ -83,20 +85,21 @@ class Weights:
         ).items():
             if array.size and not np.isfinite([array.min(), array.max()]).all():
                 raise W2VError(f"some of its {name} values are not finite.")
-        other = {"output": "input", "mean": "output"}.get(vectors_choice(model))
+        other = {"output": "input", "mean": "output", "blend": "output"}.get(_vectors_choice(model))
         if other and other not in model.weights:
             raise W2VError(f"it lacks {other}.npy.")
+        output_share(model)
 
     @classmethod
     def of_model(cls, model: Embeddings) -> Self:
         """The reverse of `to_model`. Where a model has no output rows, its input rows stand in."""
-        kept, choice = model.weights, vectors_choice(model)
+        kept, choice = model.weights, _vectors_choice(model)
         vectors = model.vectors - kept["shift"] if "shift" in kept else model.vectors
         inputs, outputs = vectors, kept.get("output", vectors)
         if choice == "output":
             inputs, outputs = kept["input"], vectors
-        elif choice == "mean":
-            inputs = 2 * vectors - outputs
+        elif share := output_share(model):
+            inputs = (1 + share) * vectors - share * outputs
         hidden, output = (kept[n][0] if n in kept else None for n in ("hidden_bias", "output_bias"))
         weights = cls(inputs, outputs, hidden, output)
         if model.subwords is None or model.subwords.scheme != SCHEME:
@@ -104,12 +107,19 @@ class Weights:
         return replace(weights, ngram_names=model.subwords.ngrams, ngrams=model.subwords.vectors)
 
 
-def vectors_choice(model: Embeddings) -> str:
-    """Which of the network's rows a model's vectors are. A blend counts as the nearer choice."""
-    choice = str(model.info.get("settings", {}).get("vectors")) if model.weights else "input"
-    if choice == "blend":
-        return "mean" if model.info.get("blend", {}).get("output", 1) >= 0.5 else "input"
-    return choice
+def _vectors_choice(model: Embeddings) -> str:
+    return str(model.info.get("settings", {}).get("vectors")) if model.weights else "input"
+
+
+def output_share(model: Embeddings) -> float:
+    """The weight of the output rows beside the input rows in a model's vectors."""
+    choice = _vectors_choice(model)
+    share = (
+        model.info.get("blend", {}).get("output") if choice == "blend" else int(choice == "mean")
+    )
+    if not isinstance(share, int | float) or not 0 <= share <= 1:
+        raise W2VError("its blend has no valid share of output rows.")
+    return share
 
 
 def padded(dim: int) -> int:
