@@ -98,7 +98,12 @@ def evaluate_beside(
 
     Args:
         models: The models by name. Differences are taken from the first.
-        path, top, score_column, report, pair_columns, pooling: As for `evaluate`.
+        path: Lines of two words or sentences and a score, or of an analogy's four words.
+        top: Only so many of each model's most frequent words take part.
+        score_column: The column of human scores: its name, or its position from 1.
+        report: Is called with notes about how the file was read.
+        pair_columns: The names or positions of the two columns of words or sentences.
+        pooling: How a sentence's vector is made: "weighted" or "mean".
     """
     if not models:
         raise UsageError("Give one model or more.")
