@@ -58,3 +58,12 @@ def test_a_checkpoint(tmp_path, version):
     resumed = w2vcli.train(TOKENS, tmp_path / "model", resume=True, **options)
     expected = w2vcli.load(FORMATS / version / "model").vectors
     np.testing.assert_allclose(resumed.vectors, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("loss", ["hierarchical", "softmax"])
+def test_a_version_1_checkpoint_keeps_its_tree_and_its_optimizer(tmp_path, loss):
+    shutil.copytree(FORMATS / f"1/{loss}.checkpoint", tmp_path / "model.checkpoint")
+    options = {"dim": 3, "epochs": 4, "lr": 0.3, "sample": 0, "workers": 1, "loss": loss}
+    resumed = w2vcli.train(FORMATS / "1/longer.tok", tmp_path / "model", resume=True, **options)
+    expected = np.load(FORMATS / f"1/{loss}.npy")
+    np.testing.assert_allclose(resumed.vectors, expected, atol=1e-3)

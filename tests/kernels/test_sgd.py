@@ -1,5 +1,7 @@
 import heapq
+from collections import Counter
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,7 +10,8 @@ from hypothesis import strategies as st
 from tests import corpora
 from tests.kernels import plain
 from w2vcli.kernels import reference
-from w2vcli.kernels.sampling import build_aliases, build_tree
+from w2vcli.kernels.rows import RowBlock
+from w2vcli.kernels.sampling import LAPS, build_aliases, build_tree, choose_targets
 from w2vcli.kernels.sgd import train_chunk
 from w2vcli.training.network import Network
 from w2vcli.training.schedule import Schedule
@@ -52,9 +55,9 @@ def run(network, weights, ids, examples, rate, seed=7):
     workspace, windows = network.workspace(), network.schedule.chunks.windows
     parts = windows, network.targets, network.ngrams.of_words, (rate, rate), np.uint64(seed)
     loss, _ = train_chunk(weights, ids, examples, *parts, workspace)
-    used = workspace.target_signs[0] != 0
-    rows = (workspace.target_rows[0][used] - weights.ctypes.data) // weights.strides[0]
-    return loss, rows, workspace.target_signs[0][used]
+    used = workspace.lists.signs[0] != 0
+    rows = (workspace.lists.rows[0][used] - weights.ctypes.data) // weights.strides[0]
+    return loss, rows, workspace.lists.signs[0][used]
 
 
 def rows_of(network, word):
@@ -171,3 +174,56 @@ def test_tree_has_distinct_codes_of_the_least_total_length(counts):
         least += joined
     assert sum(count * depth(inner + word) for word, count in enumerate(counts)) == least
     assert sorted(parents) == list(range(-1, 2 * inner))
+
+
+@numba.njit
+def choose(word, example, targets, state, lists):
+    """With rows one byte long that start at 0, a target's address is its word."""
+    return choose_targets(word, example, targets, RowBlock(0, 1, 0, 0), 0, state, lists)
+
+
+def test_a_negative_serves_a_few_examples_that_lie_far_apart(tmp_path):
+    words = [f"w{n}" for n in range(20_000)]
+    settings = corpora.settings(dim=1, negative=5, sample=0)
+    network = Network(Schedule(corpora.encoded(tmp_path, [words]), settings))
+    lists = network.workspace().lists
+    ring, state, served = len(lists.counts), np.uint64(1), {}
+    for example in range(3 * LAPS * ring):
+        state = np.uint64(choose(example % 7, example, network.targets, state, lists))
+        own, *negatives = lists.rows[example % ring, :6]
+        assert own == example % 7
+        assert own not in negatives
+        for k, negative in enumerate(negatives):
+            served.setdefault((negative, k, example % ring), []).append(example)
+    runs = Counter(map(len, served.values()))
+    assert runs.most_common(1)[0][0] == LAPS
+    assert sum(count for length, count in runs.items() if length > LAPS) <= 2  # Drawn twice.
+
+
+def test_reused_negatives_keep_their_shares_and_avoid_the_true_word(tmp_path):
+    network = network_for(tmp_path, dim=1, negative=5, noise_power=1)
+    lists, state, counts = (
+        network.workspace().lists,
+        np.uint64(1),
+        network.schedule.vocabulary.counts,
+    )
+    drawn, rarest = np.zeros(len(counts)), len(counts) - 1
+    for example in range(20_000):
+        word = rarest if example < 19_000 else example % 3
+        state = np.uint64(choose(word, example, network.targets, state, lists))
+        negatives = lists.rows[example % len(lists.counts), 1:6]
+        assert word not in negatives
+        np.add.at(drawn, negatives, word == rarest)
+    np.testing.assert_allclose(drawn[:-1] / drawn.sum(), counts[:-1] / counts[:-1].sum(), atol=0.02)
+
+
+def test_words_of_one_passage_share_a_branch(tmp_path):
+    passages = [[f"{letter}{topic}" for letter in "abcd"] * 3 for topic in range(4)]
+    schedule = Schedule(corpora.encoded(tmp_path, passages), corpora.settings(loss="hierarchical"))
+    parents, plain_parents = (
+        Network(schedule, plain_tree=p).targets.parents for p in (False, True)
+    )
+    assert sorted(parents) == sorted(plain_parents)
+    for passage in passages:
+        leaves = [15 + schedule.vocabulary.words.index(word) for word in passage]
+        assert len({parents[parents[leaf] // 2] // 2 for leaf in leaves}) == 1

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from w2vcli.corpus.vocabulary import Counts, Vocabulary, WordCounter
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import W2VError
-from w2vcli.kernels.counting import renumber
+from w2vcli.kernels.counting import note_places, renumber
 from w2vcli.kernels.windows import BREAK, DROPPED, Ids
 from w2vcli.text.sources import Source
 
@@ -60,6 +60,16 @@ class EncodedCorpus:
 
     def moved_to(self, path: Path) -> Self:
         return replace(self, path=self.path.replace(path))
+
+    def middle_places(self) -> NDArray[np.int64]:
+        """Where each word's middle occurrence is."""
+        remaining, first_place = self.vocabulary.counts // 2 + 1, 0
+        places = np.zeros_like(remaining)
+        with self.path.open("rb") as file:
+            for ids in read_blocks(file):
+                note_places(ids, first_place, remaining, places)
+                first_place += len(ids)
+        return places
 
     def verify(self) -> None:
         """Raise ValueError unless the file, the vocabulary and the figures agree."""

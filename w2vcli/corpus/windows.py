@@ -55,6 +55,11 @@ class Chunks:
         return 256 + 8 * self.windows.size if self.sample else 1 + self.windows.size
 
     @property
+    def most_ids(self) -> int:
+        """The most ids that a chunk has with its margins."""
+        return min(self.size + 2 * self.margin, self.corpus.length)
+
+    @property
     def widest(self) -> int:
         """The most ids that one example can span."""
         return min(2 * self.windows.size + 1, self.corpus.length)

@@ -20,7 +20,7 @@ from w2vcli.kernels.windows import BREAK, Ids
 
 Floats = NDArray[np.float32]
 
-WIDTH = 2 * STRIP_BYTES // 4
+WIDTH = STRIP_BYTES // 4
 """The columns that are multiplied at once. Their sums stay in registers."""
 _LOOK_AHEAD = 12
 
@@ -75,18 +75,15 @@ def multiply(
         for context in contexts[:count]:
             ratio = cells[context] * row_factors[word] * column_factors[context]
             cells[context] = np.log(np.float32(1) + ratio)
-        left, right = zero_tile(), zero_tile()
+        sums = zero_tile()
         for index in range(count):
             keep_rolled()
             context, upcoming = contexts[index], contexts[min(index + _LOOK_AHEAD, count - 1)]
             prefetch_rows((first + upcoming * row_bytes,), row_bytes)
-            cell, row = splat(cells[context]), first + context * row_bytes
-            left = tile_fma(STRIP, row, cell, left)
-            right = tile_fma(STRIP, row + STRIP_BYTES, cell, right)
+            sums = tile_fma(STRIP, first + context * row_bytes, splat(cells[context]), sums)
             cells[context] = 0
         for k in range(TILE):
-            store(address_of(product) + word * row_bytes + STRIP[k], left[k])
-            store(address_of(product) + word * row_bytes + STRIP_BYTES + STRIP[k], right[k])
+            store(address_of(product) + word * row_bytes + STRIP[k], sums[k])
 
 
 @inlined

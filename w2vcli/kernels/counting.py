@@ -130,3 +130,15 @@ def renumber(ids: Ids, new_ids: Ids, keep_dropped: bool) -> int:
         ids[kept] = word
         kept += (word >= BREAK) | keep_dropped
     return kept
+
+
+@kernel
+def note_places(
+    ids: Ids, first_place: int, remaining: NDArray[np.int64], places: NDArray[np.int64]
+) -> None:
+    """Move each word's entry in `places` to its next occurrence, at most `remaining` times."""
+    for position in range(len(ids)):
+        word = ids[position]
+        if word >= 0 and remaining[word]:
+            places[word] = first_place + position
+            remaining[word] -= 1

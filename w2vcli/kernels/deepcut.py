@@ -26,11 +26,10 @@ from w2vcli.kernels.simd import (
     TILE,
     VECTOR_BYTES,
     Vector,
-    _operation,
-    _vector,
     fma,
     load,
     load_rows,
+    maximum,
     next_column,
     splat,
     store,
@@ -49,11 +48,6 @@ SPACE = 1  # its number in the alphabet
 Floats = NDArray[np.float32]
 Letters = NDArray[np.uint8]
 """The number of each letter in the network's alphabet, with `HALF` of context at either end."""
-
-
-maximum = _operation(_vector, _vector, _vector)(
-    lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b)
-)
 
 
 class Convolution(NamedTuple):

@@ -23,3 +23,9 @@ def draw(state: np.uint64, bound: int) -> tuple[np.uint64, np.int64, np.uint32]:
     state += _STEP
     bits = mix(state)
     return state, np.int64(((bits >> _HALF) * np.uint64(bound)) >> _HALF), np.uint32(bits & _LOW)
+
+
+@inlined
+def peek(state: np.uint64, bound: int, draws: int) -> np.int64:
+    """The number that `draw` will give after so many other draws."""
+    return draw(state + np.uint64(draws) * _STEP, bound)[1]

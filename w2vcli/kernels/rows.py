@@ -26,7 +26,6 @@ Addresses = NDArray[np.int64]
 Matrix = NDArray[np.float32]
 """Contiguous, with rows padded by zeros to whole vectors."""
 
-_LINE_BYTES = 64
 # A strip is six vectors side by side in one row.
 STRIP = tuple(k * VECTOR_BYTES for k in range(TILE))
 STRIP_BYTES = TILE * VECTOR_BYTES
@@ -120,7 +119,7 @@ def spread(rows: Addresses, gains: NDArray[np.float32], row_bytes: int, mean: in
 @inlined
 def prefetch_rows(rows: Rows, row_bytes: int) -> None:
     """Ask for rows that a later example needs, so that the wait overlaps with arithmetic."""
-    for line in range((row_bytes + VECTOR_BYTES) // _LINE_BYTES):
+    for line in range(row_bytes // VECTOR_BYTES):
         keep_rolled()
         for k in range(len(rows)):
-            prefetch(rows[k] + line * _LINE_BYTES)
+            prefetch(rows[k] + line * VECTOR_BYTES)

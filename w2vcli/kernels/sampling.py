@@ -1,4 +1,9 @@
-"""The output rows that an example is scored against: negative samples, or a path in a tree."""
+"""The output rows that an example is scored against: negative samples, or a path in a tree.
+
+Fetching a random row from memory takes longer than training on it. So the examples take turns at
+a ring of target lists, and a negative stays in its list, and in the cache, for several laps. The
+examples that share it lie too far apart to have a word in common.
+"""
 
 from typing import NamedTuple
 
@@ -6,9 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
-from w2vcli.kernels.random import draw
-from w2vcli.kernels.rows import Addresses, RowBlock, row_at
-from w2vcli.kernels.simd import TILE, keep_rolled
+from w2vcli.kernels.random import draw, peek
+from w2vcli.kernels.rows import Addresses, RowBlock, address_of, prefetch_rows, row_at
+from w2vcli.kernels.simd import TILE, keep_rolled, prefetch
+
+LAPS = 8
+"""The number of examples that one negative serves."""
+_LOOK_AHEAD = 8
 
 
 class Targets(NamedTuple):
@@ -24,44 +33,70 @@ class Targets(NamedTuple):
     parents: NDArray[np.int32]
 
 
-class TargetList(NamedTuple):
-    """The addresses of one example's targets, and +1 or -1 for each."""
+class TargetLists(NamedTuple):
+    """For each list of the ring: the addresses of its targets, +1 or -1 for each, and how many."""
 
     rows: Addresses
     signs: NDArray[np.float32]
+    counts: NDArray[np.int64]
+
+
+@inlined
+def list_of(lists: TargetLists, example: int) -> int:
+    """Where in the ring, whose length is a power of two, an example's targets are."""
+    return example & (len(lists.counts) - 1)
 
 
 @inlined
 def choose_targets(
-    word: int, targets: Targets, outputs: RowBlock, spare: int, state: np.uint64, chosen: TargetList
-) -> tuple[np.uint64, int]:
+    word: int,
+    example: int,
+    targets: Targets,
+    outputs: RowBlock,
+    spare: int,
+    state: np.uint64,
+    lists: TargetLists,
+) -> np.uint64:
     """List the targets for `word`, and fill the last tile with the `spare` row, which is zero.
 
-    Returns the next random state and the number of targets.
+    Returns the next random state.
     """
+    place, lap = list_of(lists, example), example // len(lists.counts)
+    rows, signs = lists.rows[place], lists.signs[place]
     if targets.negative:
         count = 1 + targets.negative
-        chosen.rows[0], chosen.signs[0] = row_at(outputs, word), 1
+        rows[0], signs[0] = row_at(outputs, word), 1
+        prefetch_rows((rows[0],), outputs.row_bytes)
         for k in range(1, count):
             keep_rolled()
-            state, slot, coin = draw(state, targets.words)
-            alias = np.int64(targets.aliases[slot, 1])
-            noise = slot if coin < targets.aliases[slot, 0] else alias
-            if noise == word:  # A word is no counterexample to itself; any other will do.
-                state, other, _ = draw(state, targets.words - 1)
-                noise = other + (other >= word)
-            chosen.rows[k], chosen.signs[k] = row_at(outputs, int(noise)), -1
+            if lap == 0 or (lap + k) % LAPS == 0 or rows[k] == rows[0]:
+                state, noise = _draw_negative(word, targets, state)
+                rows[k], signs[k] = row_at(outputs, noise), -1
+                prefetch_rows((rows[k],), outputs.row_bytes)
     else:
         link, count = targets.parents[targets.words - 1 + word], 0
         while link >= 0:
             node, side = link >> 1, link & 1
-            chosen.rows[count], chosen.signs[count] = row_at(outputs, node), 1 - 2 * side
+            rows[count], signs[count] = row_at(outputs, node), 1 - 2 * side
             link = targets.parents[node]
             count += 1
     for k in range(count, (count + TILE - 1) // TILE * TILE):
         keep_rolled()
-        chosen.rows[k], chosen.signs[k] = spare, 0
-    return state, count
+        rows[k], signs[k] = spare, 0
+    lists.counts[place] = count
+    return state
+
+
+@inlined
+def _draw_negative(word: int, targets: Targets, state: np.uint64) -> tuple[np.uint64, int]:
+    state, slot, coin = draw(state, targets.words)
+    prefetch(address_of(targets.aliases) + 8 * peek(state, targets.words, _LOOK_AHEAD))
+    alias = np.int64(targets.aliases[slot, 1])
+    noise = slot if coin < targets.aliases[slot, 0] else alias
+    if noise == word:  # A word is no counterexample to itself; any other will do.
+        state, other, _ = draw(state, targets.words - 1)
+        noise = other + (other >= word)
+    return state, int(noise)
 
 
 @kernel
@@ -108,3 +143,10 @@ def build_tree(weights: NDArray[np.int64], parents: NDArray[np.int32]) -> None:
             parents[child] = 2 * node + side
             weights[node] += weights[child]
     parents[0] = -1
+
+
+@kernel
+def find_depths(parents: NDArray[np.int32], depths: NDArray[np.int32]) -> None:
+    """The number of forks above each node of a tree. `depths` starts as zeros."""
+    for node in range(1, len(parents)):
+        depths[node] = depths[parents[node] >> 1] + 1

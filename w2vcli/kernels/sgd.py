@@ -20,7 +20,7 @@ from w2vcli.kernels.rows import (
     row_at,
     spread,
 )
-from w2vcli.kernels.sampling import TargetList, Targets, choose_targets
+from w2vcli.kernels.sampling import TargetLists, Targets, choose_targets, list_of
 from w2vcli.kernels.simd import TILE, keep_rolled, load_rows, load_tile
 from w2vcli.kernels.subwords import SubwordRows, slide, slot
 from w2vcli.kernels.update import learn
@@ -28,6 +28,8 @@ from w2vcli.kernels.windows import Ids, Windows, is_input
 
 GROUP = 12
 """The most inputs whose errors are found at once. More would overshoot in a wide window."""
+_AHEAD = 2
+"""Rows are asked for this many examples early, so that they arrive while others train."""
 _HARMLESS_REPEATS = 3
 """A word that fills a window, as in spam or a log, gets each step many times over, and would
 diverge. So the rate falls where a window has its centre word more often than this."""
@@ -36,7 +38,8 @@ diverge. So the rate falls where a window has its centre word more often than th
 class Workspace(NamedTuple):
     """One thread's working memory."""
 
-    inputs: Addresses
+    rows: Addresses  # of the input at each position of the chunk
+    inputs: Addresses  # of one example
     ones: NDArray[np.float32]
     ngram_rows: Addresses
     mean_row: Addresses
@@ -45,8 +48,7 @@ class Workspace(NamedTuple):
     spare: Matrix
     ring: Matrix
     hot_rows: Matrix
-    target_rows: NDArray[np.int64]
-    target_signs: NDArray[np.float32]
+    lists: TargetLists
 
 
 @kernel
@@ -71,14 +73,17 @@ def train_chunk(
     input_rows = RowBlock(shared, row_bytes, own, hot)
     output_rows = RowBlock(shared + outputs_start, row_bytes, own + hot * row_bytes, hot)
     workspace.mean_row[0] = mean = address_of(workspace.mean)
-    loss, predictions, held, chosen_count = 0.0, 0, (0, 0), 0
-    # Targets are chosen one example ahead, so that their rows arrive while this one trains.
-    for index in range(-1, len(examples)):
-        count = chosen_count
-        if index + 1 < len(examples):
-            upcoming, word = _target_list(workspace, index + 1), ids[examples[index + 1, 0]]
-            spare = address_of(workspace.spare)
-            state, chosen_count = choose_targets(word, targets, output_rows, spare, state, upcoming)
+    spare, lists = address_of(workspace.spare), workspace.lists
+    for position in range(len(ids)):
+        own_row = row_at(input_rows, ids[position])
+        workspace.rows[position] = slot(workspace.ring, position) if subwords else own_row
+    fall = (rates[0] - rates[1]) / len(examples)
+    loss, predictions, held = 0.0, 0, (0, 0)
+    for ahead in range(len(examples) + _AHEAD):
+        if ahead < len(examples):
+            word = ids[examples[ahead, 0]]
+            state = choose_targets(word, ahead, targets, output_rows, spare, state, lists)
+        index = ahead - _AHEAD
         if index < 0:
             continue
 
@@ -87,22 +92,20 @@ def train_chunk(
             reach = max(0, centre - windows.size), min(len(ids), centre + windows.size + 1)
             held = slide(weights, ngrams, ids, workspace.ring, workspace.ngram_rows, held, reach)
         else:
-            entering = ids[min(centre + windows.size + 2, len(ids) - 1)]
-            prefetch_rows((row_at(input_rows, entering),), row_bytes)
-        listed, repeats = _list_inputs(
-            input_rows, ids, examples[index], windows, subwords, workspace
-        )
+            entering = min(centre + windows.size + _AHEAD, len(ids) - 1)
+            prefetch_rows((workspace.rows[entering],), row_bytes)
+        listed, repeats = _list_inputs(ids, examples[index], windows.skip_same, workspace)
         inputs = workspace.inputs[:listed]
         if len(inputs) == 0:
             continue
 
-        rate = rates[0] + (rates[1] - rates[0]) * index / len(examples)
+        rate = rates[0] - fall * index
         if repeats > _HARMLESS_REPEATS:
             rate *= (_HARMLESS_REPEATS / repeats) ** 2
         if windows.cbow:
             average(inputs, row_bytes, mean)
         scored = workspace.mean_row if windows.cbow else inputs
-        loss += _learn_all(scored, index, count, rate, row_bytes, workspace)
+        loss += _learn_all(scored, index, rate, row_bytes, workspace)
         predictions += len(scored)
         if windows.cbow:
             spread(inputs, workspace.ones, row_bytes, mean)
@@ -114,42 +117,34 @@ def train_chunk(
 
 
 @inlined
-def _target_list(workspace: Workspace, index: int) -> TargetList:
-    return TargetList(workspace.target_rows[index & 1], workspace.target_signs[index & 1])
-
-
-@inlined
-def _list_inputs(
-    block: RowBlock, ids: Ids, example: Ids, windows: Windows, subwords: bool, workspace: Workspace
-) -> tuple[int, int]:
+def _list_inputs(ids: Ids, example: Ids, skip_same: bool, workspace: Workspace) -> tuple[int, int]:
     """Put the addresses of an example's input rows in the workspace.
 
     Returns their number, and how many times the window has its centre word.
     """
-    count, repeats, centre = 0, 0, example[0]
+    count, repeats, centre = 0, 0, max(0, example[0])
     for position in range(max(0, example[1]), example[2]):
         keep_rolled()
-        own_row = row_at(block, ids[position])
-        workspace.inputs[count] = slot(workspace.ring, position) if subwords else own_row
-        count += is_input(ids, position, centre, windows.skip_same)
-        repeats += ids[position] == ids[centre]
+        is_used, is_same = is_input(ids, position, centre, skip_same), ids[position] == ids[centre]
+        workspace.inputs[count] = workspace.rows[position]
+        count, repeats = count + is_used, repeats + is_same
     return count, repeats
 
 
 @inlined
 def _learn_all(
-    inputs: Addresses, index: int, count: int, rate: float, row_bytes: int, workspace: Workspace
+    inputs: Addresses, index: int, rate: float, row_bytes: int, workspace: Workspace
 ) -> float:
     """`learn` for any number of inputs and targets: a group and a tile at a time."""
-    targets, errors = _target_list(workspace, index), address_of(workspace.errors)
-    loss, k = 0.0, 0
-    while k < count:
-        rows = load_rows(address_of(targets.rows) + 8 * k)
-        signs = load_tile(address_of(targets.signs) + 4 * k)
+    lists, errors = workspace.lists, address_of(workspace.errors)
+    place, loss, k = list_of(lists, index), 0.0, 0
+    while k < lists.counts[place]:
+        rows = load_rows(address_of(lists.rows[place]) + 8 * k)
+        signs = load_tile(address_of(lists.signs[place]) + 4 * k)
         k += TILE
-        following = address_of(targets.rows) + 8 * k
-        if k >= count:
-            following = address_of(_target_list(workspace, index + 1).rows)
+        following = address_of(lists.rows[place]) + 8 * k
+        if k >= lists.counts[place]:
+            following = address_of(lists.rows[list_of(lists, index + 1)])
         first = 0
         while first < len(inputs):
             group = inputs[first : first + GROUP]

@@ -1,12 +1,13 @@
-"""Vectors of eight floats for numba, and tiles of six such vectors.
+"""Vectors of sixteen floats for numba, and tiles of six such vectors.
 
-Everything here is generic LLVM, which picks the host's instructions: AVX2, NEON or plain SSE.
-Memory is named by address, so that a row of a matrix is a single integer. A tile is sized so
-that two of them and their operands fill the sixteen vector registers of AVX2.
+Everything here is generic LLVM, which picks the host's instructions. A vector is one cache line:
+one register of AVX-512, two of AVX2, and four of NEON. A tile is sized to fit in the registers of
+each. Memory is named by address, so that a row of a matrix is a single integer.
 """
 
 import operator
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import Any, TypeAlias
 
 from llvmlite import ir
@@ -14,11 +15,15 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 8
+LANES = 16
 VECTOR_BYTES = 4 * LANES
 TILE = 6
+HALF_BYTES = VECTOR_BYTES // 2
+"""Half a vector has room for one number from each vector of a tile."""
+_HALF = LANES // 2
 
 Vector: TypeAlias = Any
+Tile: TypeAlias = Any
 Rows: TypeAlias = tuple[int, ...]
 _Builder: TypeAlias = Any
 _Value: TypeAlias = Any
@@ -38,7 +43,7 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _FLOATS)  # type: ignore[no-untyped-call]
 
 
-_vector = _VectorType("float32x8")
+_vector = _VectorType("float32x16")
 _tile = types.UniTuple(_vector, TILE)
 _address = types.int64
 _rows = types.UniTuple(_address, TILE)
@@ -112,18 +117,28 @@ def _polynomial(builder: _Builder, x: _Value, coefficients: list[float]) -> _Val
     return value
 
 
-def _sums(builder: _Builder, vectors: list[_Value]) -> _Value:
-    """Lane i of the result is the sum of vector i's lanes: a transposition that adds as it goes."""
+def _sums(builder: _Builder, first: list[_Value], second: list[_Value]) -> _Value:
+    """Lane i is the sum of the lanes of first[i], and lane 8 + i of second[i]. The rest are zero.
 
-    def add_pairs(a: _Value, b: _Value) -> _Value:
-        even = _pick(builder, a, b, [0, 2, 8, 10, 4, 6, 12, 14])
-        return builder.fadd(even, _pick(builder, a, b, [1, 3, 9, 11, 5, 7, 13, 15]))
+    This is a transposition that adds as it goes.
+    """
 
-    padded = vectors + [_constant(0)] * (LANES - len(vectors))
-    pairs = [add_pairs(padded[i], padded[i + 1]) for i in range(0, LANES, 2)]
-    low, high = add_pairs(pairs[0], pairs[1]), add_pairs(pairs[2], pairs[3])
-    first = _pick(builder, low, high, [0, 1, 2, 3, 12, 13, 14, 15])
-    return builder.fadd(first, _pick(builder, low, high, [4, 5, 6, 7, 8, 9, 10, 11]))
+    def add_picks(a: _Value, b: _Value, lanes: list[int], distance: int) -> _Value:
+        partners = [lane ^ distance for lane in lanes]
+        return builder.fadd(_pick(builder, a, b, lanes), _pick(builder, a, b, partners))
+
+    def in_both_halves(*lanes: int) -> list[int]:
+        return [lane + half for half in (0, _HALF) for lane in lanes]
+
+    zero, low_halves = _constant(0), [*range(_HALF), *range(LANES, LANES + _HALF)]
+    level = [
+        add_picks(a, b, low_halves, _HALF) for a, b in zip_longest(first, second, fillvalue=zero)
+    ]
+    level += [zero] * (_HALF - len(level))
+    evens = in_both_halves(0, 2, 16, 18, 4, 6, 20, 22)
+    while len(level) > 2:
+        level = [add_picks(a, b, evens, 1) for a, b in zip(level[::2], level[1::2], strict=True)]
+    return add_picks(level[0], level[1], in_both_halves(0, 1, 2, 3, 20, 21, 22, 23), 4)
 
 
 load = _operation(_vector, _address)(_load)
@@ -144,6 +159,11 @@ def _define_operator(python_operator: Any, instruction: str) -> None:
 _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
+
+
+@_operation(_vector, _vector, _vector)
+def maximum(builder: _Builder, a: _Value, b: _Value) -> _Value:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
 @_operation(types.uint64, _address)
@@ -177,7 +197,7 @@ def next_column(builder: _Builder, column: _Value) -> _Value:
 
 @_operation(types.float32, _vector)
 def total(builder: _Builder, vector: _Value) -> _Value:
-    return builder.extract_element(_sums(builder, [vector]), _INT(0))
+    return builder.extract_element(_sums(builder, [vector], []), _INT(0))
 
 
 @_operation(types.UniTuple(_vector, 2), _vector)
@@ -218,7 +238,14 @@ def load_rows(builder: _Builder, address: _Value) -> list[_Value]:
 @_operation(_vector, _address)
 def load_tile(builder: _Builder, address: _Value) -> _Value:
     """Six consecutive floats, as a vector whose other lanes are zero."""
-    return _pick(builder, _load(builder, address), _constant(0), [*range(TILE), LANES, LANES])
+    return _pick(
+        builder, _load(builder, address), _constant(0), [*range(TILE), *[LANES] * (LANES - TILE)]
+    )
+
+
+@_operation(_vector, _vector)
+def low_half_twice(builder: _Builder, vector: _Value) -> _Value:
+    return _pick(builder, vector, vector, [*range(_HALF)] * 2)
 
 
 @_operation(_tile, _address)
@@ -239,4 +266,5 @@ def tile_fma(
     ]
 
 
-tile_sums = _operation(_vector, _tile)(_sums)
+tile_sums = _operation(_vector, _tile)(lambda builder, tile: _sums(builder, tile, []))
+two_tile_sums = _operation(_vector, _tile, _tile)(_sums)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.rows import Addresses, Matrix, address_of, average, prefetch_rows, spread
+from w2vcli.kernels.simd import VECTOR_BYTES, keep_rolled, prefetch
 from w2vcli.kernels.windows import Ids
 
 
@@ -55,10 +56,21 @@ def slide(
         if word >= 0:
             count = _list_rows(word, weights, ngrams, room)
             average(room[:count], row_bytes, slot(ring, position))
-        if position + 1 < len(ids) and ids[position + 1] >= 0:
-            for i in range(_list_rows(ids[position + 1], weights, ngrams, room)):
-                prefetch_rows((room[i],), row_bytes)
+        _prefetch_after(position, weights, ngrams, ids)
     return wanted
+
+
+@inlined
+def _prefetch_after(position: int, weights: Matrix, ngrams: SubwordRows, ids: Ids) -> None:
+    """Each lookup needs the one before, so the next three words are each at another stage."""
+    last, row_bytes = len(ids) - 1, weights.strides[0]
+    prefetch(address_of(ngrams.starts) + 8 * ids[min(position + 3, last)])
+    start = ngrams.starts[max(0, ids[min(position + 2, last)])]
+    lists = address_of(ngrams.rows) + 4 * start, address_of(ngrams.gains) + 4 * start
+    prefetch_rows(lists, 2 * VECTOR_BYTES)
+    word = max(0, ids[min(position + 1, last)])
+    for row in ngrams.rows[ngrams.starts[word] : ngrams.starts[word + 1]]:
+        prefetch_rows((address_of(weights) + row * row_bytes,), row_bytes)
 
 
 @inlined
@@ -66,6 +78,7 @@ def _list_rows(word: int, weights: Matrix, ngrams: SubwordRows, room: Addresses)
     """Put the addresses of a word's rows in `room`, and return their number."""
     rows = ngrams.rows[ngrams.starts[word] : ngrams.starts[word + 1]]
     for i in range(len(rows)):
+        keep_rolled()
         room[i] = address_of(weights) + rows[i] * weights.strides[0]
     return len(rows)
 

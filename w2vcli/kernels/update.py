@@ -13,15 +13,18 @@ reference.py has the same rule in a few lines of numpy.
 from w2vcli.kernels.compiling import inlined
 from w2vcli.kernels.rows import Addresses, prefetch_rows
 from w2vcli.kernels.simd import (
+    HALF_BYTES,
     TILE,
     VECTOR_BYTES,
     Rows,
+    Tile,
     Vector,
     fma,
     keep_rolled,
     load,
     load_rows,
     logistic_loss,
+    low_half_twice,
     next_column,
     splat,
     splat_tile,
@@ -29,6 +32,7 @@ from w2vcli.kernels.simd import (
     tile_fma,
     tile_sums,
     total,
+    two_tile_sums,
     zero_tile,
 )
 
@@ -45,38 +49,52 @@ def learn(
 ) -> float:
     """Train the input rows against six target rows, and return the summed loss.
 
-    A sign of 0 marks an unused target. `errors` has room for one vector an input.
+    A sign of 0 marks an unused target. `errors` has room for half a vector an input.
     The six rows that are listed at `following` are fetched meanwhile.
     """
-    count = len(inputs)
-    for i in range(count):
+    # Inputs go in pairs, whose twelve scores share one vector.
+    count, pairs = len(inputs), len(inputs) // 2
+    for pair in range(pairs):
         keep_rolled()
-        store(errors + i * VECTOR_BYTES, _dots(inputs[i], targets, row_bytes))
+        first = _products(inputs[2 * pair], targets, row_bytes)
+        second = _products(inputs[2 * pair + 1], targets, row_bytes)
+        store(errors + pair * VECTOR_BYTES, two_tile_sums(first, second))
+    if count % 2:
+        last = _products(inputs[count - 1], targets, row_bytes)
+        store(errors + pairs * VECTOR_BYTES, tile_sums(last))
     prefetch_rows(load_rows(following), row_bytes)
 
     losses = splat(0)
-    for i in range(count):
+    for pair in range(pairs):
         keep_rolled()
-        loss, slope = logistic_loss(signs * load(errors + i * VECTOR_BYTES))
-        store(errors + i * VECTOR_BYTES, splat(rate) * signs * slope)
-        losses = losses + loss
-
-    for pair in range(count // 2):
-        i = 2 * pair
-        _move_two(inputs[i], inputs[i + 1], errors + i * VECTOR_BYTES, targets, row_bytes)
+        losses = losses + _to_errors(errors + pair * VECTOR_BYTES, low_half_twice(signs), rate)
     if count % 2:
-        _move(inputs[count - 1], errors + (count - 1) * VECTOR_BYTES, targets, row_bytes)
-    return float(total(losses * signs * signs))
+        losses = losses + _to_errors(errors + pairs * VECTOR_BYTES, signs, rate)
+
+    for pair in range(pairs):
+        i = 2 * pair
+        _move_two(inputs[i], inputs[i + 1], errors + i * HALF_BYTES, targets, row_bytes)
+    if count % 2:
+        _move(inputs[count - 1], errors + (count - 1) * HALF_BYTES, targets, row_bytes)
+    return float(total(losses))
 
 
 @inlined
-def _dots(row: int, targets: Rows, row_bytes: int) -> Vector:
-    """x·t for each of the six targets."""
+def _to_errors(scores: int, signs: Vector, rate: float) -> Vector:
+    """Replace each x·t at `scores` by its error, and return its loss."""
+    loss, slope = logistic_loss(signs * load(scores))
+    store(scores, splat(rate) * signs * slope)
+    return loss * signs * signs
+
+
+@inlined
+def _products(row: int, targets: Rows, row_bytes: int) -> Tile:
+    """For each of the six targets, a vector whose lanes add up to x·t."""
     dots, column = zero_tile(), 0
     while column < row_bytes:
         dots = tile_fma(targets, column, load(row + column), dots)
         column = next_column(column)
-    return tile_sums(dots)
+    return dots
 
 
 @inlined
@@ -96,14 +114,14 @@ def _move(row: int, errors: int, targets: Rows, row_bytes: int) -> None:
 @inlined
 def _move_two(first: int, second: int, errors: int, targets: Rows, row_bytes: int) -> None:
     """`_move` for two inputs, which share each load and store of a target."""
-    x_error, y_error, column = splat_tile(errors), splat_tile(errors + VECTOR_BYTES), 0
+    x_error, y_error, column = splat_tile(errors), splat_tile(errors + HALF_BYTES), 0
     while column < row_bytes:
-        x_moved, y_change = load(first + column), splat(0)
+        x = x_moved = load(first + column)
+        y, y_change = load(second + column), splat(0)
         for k in range(TILE):
             t = load(targets[k] + column)
             x_moved, y_change = fma(x_error[k], t, x_moved), fma(y_error[k], t, y_change)
-            t = fma(x_error[k], load(first + column), t)
-            store(targets[k] + column, fma(y_error[k], load(second + column), t))
+            store(targets[k] + column, fma(y_error[k], y, fma(x_error[k], x, t)))
         store(first + column, x_moved)
         store(second + column, load(second + column) + y_change)  # It may be the same row.
         column = next_column(column)

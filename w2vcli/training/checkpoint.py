@@ -9,9 +9,9 @@ import json
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -30,7 +30,9 @@ from w2vcli.text.record import Record, make_record
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.sources import Source
 from w2vcli.training.loop import Trainer
-from w2vcli.training.options import Settings, stored_settings
+from w2vcli.training.mpi import Cluster
+from w2vcli.training.options import LOSSES, Settings, stored_settings
+from w2vcli.training.weights import padded
 
 FORMAT_VERSION = 2
 
@@ -94,6 +96,12 @@ class Run:
     """The settings that the user chose, as against the defaults."""
     text: Record | None
     fingerprint: Fingerprint
+    format_version: int = FORMAT_VERSION
+
+    def trainer(self, cluster: Cluster) -> Trainer:
+        # A tiny corpus gets the exact softmax unasked, and then the leader trains it alone.
+        cluster = Cluster() if LOSSES[self.settings["loss"]].is_exact else cluster
+        return Trainer(self.corpus, self.settings, cluster, plain_tree=self.format_version == 1)
 
 
 class Checkpoint:
@@ -187,7 +195,7 @@ class Checkpoint:
         }
         with atomic_file(self._plan) as file:
             file.write(json.dumps(plan, indent=2).encode())
-        return Run(corpus, run.settings, run.asked, run.text, run.fingerprint)
+        return replace(run, corpus=corpus)
 
     def load_run(self) -> Run:
         with self._reading():
@@ -215,20 +223,22 @@ class Checkpoint:
             )
             origin, text = plan["origin"], plan.get("text")
             fingerprint = Fingerprint(list(map(str, origin["digests"])), dict(origin["options"]))
-            return Run(
-                corpus, settings, list(plan.get("asked", [])), text and dict(text), fingerprint
-            )
+            asked, text = list(plan.get("asked", [])), text and dict(text)
+            return Run(corpus, settings, asked, text, fingerprint, plan["format_version"])
 
     def save_state(self, trainer: Trainer) -> None:
         with atomic_file(self._state) as file, self._corpus.open("r+b") as corpus:
             flush_to_disk(corpus)  # Left until now, since a short run never needs it.
             np.savez(file, allow_pickle=False, plan=self._plan_checksum(), **trainer.state())
 
-    def load_state(self, trainer: Trainer) -> None:
+    def load_state(self, run: Run, trainer: Trainer) -> None:
         with self._reading(), np.load(self._state) as saved:
-            if "plan" in saved and saved["plan"] != self._plan_checksum():
+            if "plan" not in saved:
+                trainer.restore(_upgraded_state(saved, run))
+            elif saved["plan"] == self._plan_checksum():
+                trainer.restore(saved)
+            else:
                 raise ValueError("its state does not belong to its plan")
-            trainer.restore(saved)
 
     def _plan_checksum(self) -> int:
         return zlib.crc32(self._plan.read_bytes())
@@ -252,3 +262,20 @@ class Checkpoint:
             *self.folder.glob(".w2v-*.tmp"),
         ):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+def _upgraded_state(saved: Mapping[str, np.ndarray], run: Run) -> dict[str, np.ndarray]:
+    """Version 1 padded each row to a multiple of eight floats, where version 2 has sixteen."""
+    state, words, dim = dict(saved), len(run.corpus.vocabulary), run.settings["dim"]
+
+    def widened(rows: np.ndarray, length: int) -> np.ndarray:
+        rows = rows.reshape(-1, length + -length % 8)
+        return np.pad(rows, [(0, 0), (0, padded(length) - rows.shape[1])])
+
+    if not LOSSES[run.settings["loss"]].is_exact:
+        return state | {"weights": widened(state["weights"], dim)}
+    # The exact softmax keeps its rows, and then its output bias, in one flat array.
+    for name in ("weights", "gradients", "best", "means", "squares"):
+        rows, bias = np.split(state[name], [-(words + -words % 8)])
+        state[name] = np.append(widened(rows, dim), widened(bias, words))
+    return state

@@ -11,15 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.kernels.rows import Matrix
-from w2vcli.kernels.sampling import Targets, build_aliases, build_tree
+from w2vcli.kernels.sampling import TargetLists, Targets, build_aliases, build_tree, find_depths
 from w2vcli.kernels.sgd import GROUP, Workspace, train_chunk
-from w2vcli.kernels.simd import LANES, TILE
+from w2vcli.kernels.simd import LANES
 from w2vcli.kernels.subwords import SubwordRows, average_words
 from w2vcli.model.subwords import SCHEME, ngrams_of
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.weights import Weights, check_memory, fill_uniform, padded, zeros
 
 _DEEPEST_TREE = 96  # A deeper Huffman tree would need counts beyond 64 bits.
+_TARGET_LISTS = 128
+"""With 32, wide windows met the same negatives again, and analogies suffered."""
+_LONG_LIST, _LONG_LISTS = 1_000, 4  # So many negatives need a shorter ring, to bound its memory.
 _NGRAMS_PER_WORD, _NGRAMS_AT_LEAST = 3, 50_000
 _FREQUENT_NGRAM = 2e-3
 """An n-gram in more tokens than this share learns more slowly. At the full rate it would drag all
@@ -27,8 +30,11 @@ words along with it, and training could diverge."""
 
 
 class Network:
-    def __init__(self, schedule: Schedule, copies: int = 0) -> None:
-        """`copies` of the weights will be needed beside these, which the memory check counts."""
+    def __init__(self, schedule: Schedule, copies: int = 0, plain_tree: bool = False) -> None:
+        """`copies` of the weights will be needed beside these, which the memory check counts.
+
+        A `plain_tree` has its words in the vocabulary's order, as in a checkpoint of version 1.
+        """
         self.schedule, settings = schedule, schedule.settings
         self.words = words = len(schedule.vocabulary)
         self._dim, self._negative = settings["dim"], settings.get("negative", 0)
@@ -42,7 +48,7 @@ class Network:
         self.weights = zeros(rows, padded(self._dim))
         inputs = self.weights[: self.first_output, : self._dim]
         fill_uniform(inputs, 1 / self._dim, np.random.default_rng(settings["seed"]))
-        self.targets = self._tree() if schedule.loss.is_tree else self._noise()
+        self.targets = self._tree(plain_tree) if schedule.loss.is_tree else self._noise()
 
     def train(self, step: int, weights: Matrix, workspace: Workspace) -> tuple[float, int]:
         """Take one step on the weights or a copy. Returns its summed loss and its predictions."""
@@ -56,19 +62,24 @@ class Network:
     def workspace(self, hot_rows: Matrix | None = None) -> Workspace:
         """Working memory for one thread."""
         widest, width = self.schedule.chunks.widest, self.weights.shape[1]
-        most_targets = max(1 + self._negative, _DEEPEST_TREE) + 2 * TILE
+        most_targets = max(1 + self._negative, _DEEPEST_TREE) + LANES
+        lists = _TARGET_LISTS if most_targets <= _LONG_LIST else _LONG_LISTS
         return Workspace(
+            rows=np.zeros(self.schedule.chunks.most_ids, np.int64),
             inputs=np.zeros(widest + 1, np.int64),
             ones=np.ones(widest, np.float32),
             ngram_rows=np.zeros(np.diff(self.ngrams.of_words.starts).max(initial=1), np.int64),
             mean_row=np.zeros(1, np.int64),
-            errors=zeros(GROUP, LANES),
+            errors=zeros(GROUP // 2, LANES),
             mean=zeros(2, width),
             spare=zeros(1, width),
             ring=zeros(2 << widest.bit_length() if self.ngrams.names else 1, width),
             hot_rows=zeros(0, width) if hot_rows is None else hot_rows,
-            target_rows=np.zeros((2, most_targets), np.int64),
-            target_signs=np.zeros((2, most_targets), np.float32),
+            lists=TargetLists(
+                np.zeros((lists, most_targets), np.int64),
+                np.zeros((lists, most_targets), np.float32),
+                np.zeros(lists, np.int64),
+            ),
         )
 
     def row_rates(self) -> NDArray[np.float64]:
@@ -123,12 +134,20 @@ class Network:
         build_aliases(self._noise_shares(), np.zeros(self.words, np.int32), aliases)
         return Targets(self.words, self._negative, aliases, np.zeros(0, np.int32))
 
-    def _tree(self) -> Targets:
+    def _tree(self, is_plain: bool) -> Targets:
         # The tree is built on the counts that survive subsampling, which is what it will see.
         seen = np.ceil(self.schedule.vocabulary.counts * self.schedule.chunks.keep_chances)
         totals = np.append(np.zeros(self.words - 1), seen).astype(np.int64)
         parents = np.zeros(len(totals), np.int32)
         build_tree(totals, parents)
+        if not is_plain:
+            # Words at one depth can trade places at no cost. Those from the same stretch of the
+            # corpus tend to share a topic, so side by side they give each fork something to learn.
+            all_depths = np.zeros_like(parents)
+            find_depths(parents, all_depths)
+            leaves, depths = parents[self.words - 1 :], all_depths[self.words - 1 :]
+            order = np.lexsort((self.schedule.chunks.corpus.middle_places(), depths))
+            leaves[order] = leaves[np.argsort(depths, kind="stable")]
         self._node_shares = totals[: self.words - 1] / totals[0]
         return Targets(self.words, 0, np.zeros((0, 2), np.uint32), parents)
 

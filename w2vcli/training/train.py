@@ -169,7 +169,7 @@ class _Training:
             try:
                 old = checkpoint.load_run()
                 if restart and checkpoint.has_state:
-                    checkpoint.load_state(self._trainer(old))
+                    checkpoint.load_state(old, old.trainer(self.cluster))
             except W2VError:
                 if not restart:
                     raise
@@ -193,7 +193,8 @@ class _Training:
             self.report(Note(f"Starting afresh, since {'; '.join(changes)}."))
         new = new or self._encode(checkpoint.new_corpus, fingerprint)
         if checkpoint.has_run:
-            self._trainer(new)  # The older run goes only once this one is known to fit in memory.
+            # The older run goes only once this one is known to fit in memory.
+            new.trainer(self.cluster)
         self.is_new_run = True
         return checkpoint.begin(new)
 
@@ -261,11 +262,6 @@ class _Training:
         with closing(blocks):
             return count_tokens(blocks, path, describe(self.sources))
 
-    def _trainer(self, run: Run) -> Trainer:
-        # A tiny corpus gets the exact softmax unasked, and then the leader trains it alone.
-        alone = LOSSES[run.settings["loss"]].is_exact
-        return Trainer(run.corpus, run.settings, Cluster() if alone else self.cluster)
-
     def learn(
         self, run: Run, checkpoint: Checkpoint, stopping: Callable[[], bool], is_saved: bool
     ) -> Trainer:
@@ -275,10 +271,10 @@ class _Training:
             "checkpoint_every", declared_defaults(TrainOptions)["checkpoint_every"]
         )
         try:
-            trainer = self._trainer(run)
+            trainer = run.trainer(self.cluster)
             save = partial(checkpoint.save_state, trainer)
             if checkpoint.has_state:
-                checkpoint.load_state(trainer)
+                checkpoint.load_state(run, trainer)
                 self.report(Note(f"Resuming at {trainer.share_done:.0%}."))
             elif self.base:
                 words, start = run.corpus.vocabulary.words, trainer.learner.get_weights()
@@ -381,9 +377,9 @@ def _learn_as_follower(
             "Put the output on a file system that all machines share."
         )
     run = checkpoint.load_run()
-    trainer = Trainer(run.corpus, run.settings, cluster)
+    trainer = run.trainer(cluster)
     if checkpoint.has_state:
-        checkpoint.load_state(trainer)
+        checkpoint.load_state(run, trainer)
     trainer.run(stopping)
 
 

@@ -15,8 +15,6 @@ from w2vcli.model.search import Floats
 from w2vcli.model.subwords import SCHEME, Subwords
 from w2vcli.training.options import Settings
 
-_LINE_FLOATS = 16
-
 
 @dataclass(frozen=True)
 class Weights:
@@ -129,9 +127,9 @@ def padded(dim: int) -> int:
 
 def zeros(rows: int, width: int) -> Matrix:
     """A matrix that starts on a cache line. numpy asks for huge pages where it is large."""
-    memory = np.empty(rows * width + _LINE_FLOATS, np.float32)
+    memory = np.empty(rows * width + LANES, np.float32)
     memory.fill(0)
-    start = -(memory.ctypes.data // 4) % _LINE_FLOATS
+    start = -(memory.ctypes.data // 4) % LANES
     return memory[start : start + rows * width].reshape(rows, width)
 
 
