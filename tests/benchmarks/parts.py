@@ -44,7 +44,7 @@ def encode(corpus, folder):
     text = w2vcli.TextSettings()
     sources = find_sources(corpus, text, stdin_format=InputFormat.TOKENS)
     blocks = token_blocks(sources, text, THREADS, ignore)
-    return count_tokens(blocks, folder / "corpus", corpus.name).finish(min_count=5)
+    return count_tokens(blocks, folder / "corpus", corpus.name).encode(min_count=5)
 
 
 @numba.njit(nogil=True)
@@ -68,7 +68,7 @@ def multiply_and_add(memory, rounds):
 
 
 def peak_flops(rounds=200_000_000):
-    memory = np.arange(16, dtype=np.float32)
+    memory = np.arange(2 * LANES, dtype=np.float32)
     with ThreadPoolExecutor(THREADS) as pool:
         taken = seconds(
             lambda: list(pool.map(multiply_and_add, [memory] * THREADS, [rounds] * THREADS))
