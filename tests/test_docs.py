@@ -83,7 +83,7 @@ def test_examples_run(page, stand_ins, tmp_path):
 
 def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text("utf-8") == reference(), "Run: make docs"
-    assert "<bool>" not in (ROOT / "docs/commands.md").read_text("utf-8")
+    assert not re.findall(r"<[a-z].*?>|\{|x>=", (ROOT / "docs/commands.md").read_text("utf-8"))
 
 
 def test_the_makefile_rebuilds_only_what_changed(tmp_path):

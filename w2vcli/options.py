@@ -78,12 +78,12 @@ def checked(group: type, values: Mapping[str, object]) -> Any:
             option = options[name]
             several = option.repeats and isinstance(value, Sequence) and not isinstance(value, str)
             items: Any = value if several else [value]
-            each = tuple(_checked(option.flag or flag(name), item, option) for item in items)
+            each = tuple(checked_value(option.flag or flag(name), item, option) for item in items)
             result[name] = each if option.repeats else each[0]
     return result
 
 
-def _checked(name: str, value: Any, option: Option) -> Any:
+def checked_value(name: str, value: Any, option: Option) -> Any:
     kind, low, high = option.kind, option.low, option.high
     if get_origin(kind) is Literal or isinstance(kind, EnumType) or kind is bool:
         choices = [True, False] if kind is bool else list(get_args(kind) or kind)

@@ -39,7 +39,12 @@ _COMMANDS = {
 
 class _Command(TyperCommand):
     def get_params(self, ctx: Any) -> list[Any]:
-        return _without_bool(super().get_params(ctx))
+        return _without_types(super().get_params(ctx))
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = [each for each in self.params if each.param_type_name == "argument"]
+        names = [str(each.metavar) if each.required else f"[{each.metavar}]" for each in arguments]
+        return ["[OPTIONS]", *names]
 
     def invoke(self, ctx: Any) -> Any:
         if _IS_WINDOWS:
@@ -68,14 +73,14 @@ def _matches(pattern: str) -> list[str]:
 
 class _Group(TyperGroup):
     def get_params(self, ctx: Any) -> list[Any]:
-        return _without_bool(super().get_params(ctx))
+        return _without_types(super().get_params(ctx))
 
 
-def _without_bool(parameters: list[Any]) -> list[Any]:
-    """Typer shows `<bool>` after a switch, as if it took a value."""
+def _without_types(parameters: list[Any]) -> list[Any]:
+    """Typer would show Python's types: `<bool>` after a switch, and `<list[str]>` after INPUT."""
     for parameter in parameters:
-        if getattr(parameter, "is_flag", False):
-            parameter.metavar = ""
+        if getattr(parameter, "is_flag", False) or parameter.param_type_name == "argument":
+            parameter.display_type_rich = lambda ctx: None
     return parameters
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from w2vcli.cli.display import print_json_list, print_table, print_tsv, say
-from w2vcli.cli.queries import JsonOption, as_utf8, open_model
+from w2vcli.cli.options import JsonOption, count_option
+from w2vcli.cli.queries import as_utf8, open_model
 
 if TYPE_CHECKING:
     from w2vcli.model.comparison import WordChange
@@ -23,22 +24,15 @@ def compare(
     ] = None,
     k: Annotated[
         int | None,
-        typer.Option(
+        count_option(
             "-k",
-            min=1,
-            metavar="N",
-            help="How many words to rank, or neighbours to show for a WORD.",
-            show_default="up to 20 that stand out; 10 neighbours",
+            "How many words to rank, or neighbours to show for a WORD.",
+            "up to 20 that stand out; 10 neighbours",
         ),
     ] = None,
     min_count: Annotated[
         int | None,
-        typer.Option(
-            min=1,
-            metavar="N",
-            help="Leave out words seen fewer times in A or B.",
-            show_default="10",
-        ),
+        count_option("--min-count", "Leave out words seen fewer times in A or B.", "10"),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:

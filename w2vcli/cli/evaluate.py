@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from w2vcli.cli.display import print_json, print_table, print_tsv, reporting, say
-from w2vcli.cli.options import Workers, with_options
-from w2vcli.cli.queries import JsonOption, ModelArgument, PoolingOption, open_model
+from w2vcli.cli.options import JsonOption, Workers, count_option, with_options
+from w2vcli.cli.queries import ModelArgument, PoolingOption, open_model
 from w2vcli.errors import UsageError
 from w2vcli.options import declared, flag
 from w2vcli.text.settings import TextSettings
@@ -45,12 +45,7 @@ def evaluate(
     ] = None,
     top: Annotated[
         int | None,
-        typer.Option(
-            min=1,
-            metavar="N",
-            help="Use only the N most frequent words.",
-            show_default="300000; for texts, all",
-        ),
+        count_option("--top", "Use only the N most frequent words.", "300000; for texts, all"),
     ] = None,
     score_column: Annotated[
         str | None,

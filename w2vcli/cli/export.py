@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from w2vcli.cli.display import data_output, say
-from w2vcli.cli.options import output_option
+from w2vcli.cli.options import count_option, output_option
 from w2vcli.cli.queries import ModelArgument, open_model
 from w2vcli.errors import UsageError
 
@@ -24,14 +24,15 @@ def export(
     file_format: Annotated[
         Literal["word2vec", "word2vec-binary", "glove"] | None,
         typer.Option(
-            "--format", help="The layout.", show_default="word2vec, or as .bin or .glove says"
+            "--format",
+            metavar="NAME",
+            help="word2vec, word2vec-binary or glove.",
+            show_default="word2vec, or as .bin or .glove says",
         ),
     ] = None,
     top: Annotated[
         int | None,
-        typer.Option(
-            min=1, metavar="N", help="Write only the N most frequent words.", show_default="all"
-        ),
+        count_option("--top", "Write only the N most frequent words.", "all"),
     ] = None,
 ) -> None:
     """Write the vectors as word2vec text, word2vec binary, GloVe or .npy, without losing a bit.

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from w2vcli.cli.display import reporting, say
+from w2vcli.cli.options import count_option
 from w2vcli.cli.queries import ModelArgument, default_output, open_model
 from w2vcli.quoting import shell_words
 
@@ -15,14 +16,16 @@ def export_tsv(
     output: Annotated[
         Path | None,
         typer.Option(
-            "-o", "--output", metavar="DIR", help="The folder.", show_default="NAME-projector"
+            "--output",
+            "-o",
+            metavar="DIR",
+            help="The folder to write.",
+            show_default="NAME-projector",
         ),
     ] = None,
     top: Annotated[
         int | None,
-        typer.Option(
-            min=1, metavar="N", help="Only the N most frequent words.", show_default="all"
-        ),
+        count_option("--top", "Write only the N most frequent words.", "all"),
     ] = None,
 ) -> None:
     """Write files for the Embedding Projector and TensorBoard.

@@ -10,7 +10,8 @@ import typer
 
 from w2vcli.cli.curve import loss_curve
 from w2vcli.cli.display import print_json, print_table, print_tsv
-from w2vcli.cli.queries import JsonOption, ModelArgument, open_model
+from w2vcli.cli.options import JsonOption
+from w2vcli.cli.queries import ModelArgument, open_model
 
 _TITLES = {
     "settings": "Training settings",

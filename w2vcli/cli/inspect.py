@@ -11,7 +11,7 @@ import typer
 
 from w2vcli import files
 from w2vcli.cli.display import print_json, print_table, print_tsv, printable, reporting, say
-from w2vcli.cli.options import Inputs, Workers, with_options
+from w2vcli.cli.options import Inputs, JsonOption, Workers, with_options
 from w2vcli.errors import W2VError
 from w2vcli.quoting import shell_words
 from w2vcli.text.settings import InputFormat, TextSettings
@@ -38,7 +38,7 @@ def inspect(
             help="Write the Thai and Chinese words that the segmenter lacks, for --dictionary.",
         ),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: JsonOption = False,
     workers: Workers = None,
     text: TextSettings,
 ) -> None:

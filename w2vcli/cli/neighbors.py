@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from w2vcli.cli.display import print_json_list, print_table, print_tsv, say
+from w2vcli.cli.options import JsonOption, count_option
 from w2vcli.cli.queries import (
-    JsonOption,
     ModelArgument,
     as_utf8,
     open_model,
@@ -30,14 +30,14 @@ def neighbors(
             help="Words, or a sum of words. - reads a query a line from stdin; none prompts.",
         ),
     ] = None,
-    k: Annotated[int, typer.Option("-k", min=1, help="How many neighbours.")] = 10,
+    k: Annotated[int, count_option("-k", "How many neighbours.")] = 10,
     metric: Annotated[
         Literal["cosine", "euclidean"],
-        typer.Option(help="Rank by cosine similarity or by Euclidean distance."),
+        typer.Option(metavar="NAME", help="Rank by cosine similarity or by euclidean distance."),
     ] = "cosine",
     min_count: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="List only words that were seen at least N times."),
+        count_option("--min-count", "List only words that were seen at least N times."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:

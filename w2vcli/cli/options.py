@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from w2vcli.options import Option, declared, flag
+from w2vcli.options import Option, checked_value, declared, flag
 from w2vcli.training.options import Settings
 
 Command = Callable[..., None]
@@ -63,9 +63,21 @@ def _typer_option(name: str, option: Option) -> Any:
     return typer.Option(
         option.flag or (f"{flag(name)}/{flag(name, False)}" if is_switch else flag(name)),
         metavar=option.metavar or _METAVARS.get(option.kind, "NAME"),
-        help=option.help,
+        help=option.help + " Repeats." * option.repeats,
         show_default=option.rule or default or False,
         rich_help_panel=option.panel,
+    )
+
+
+def count_option(name: str, help: str, rule: str | None = None) -> Any:
+    """A whole number from 1 up. `rule` is shown as its default, where that is no fixed number."""
+    option = Option(help, 1, kind=int)
+    return typer.Option(
+        name,
+        metavar="N",
+        help=help,
+        show_default=rule or True,
+        callback=lambda value: value if value is None else checked_value(name, value, option),
     )
 
 
@@ -85,10 +97,11 @@ Inputs = Annotated[
     list[str],
     typer.Argument(
         metavar="INPUT...",
-        help="Files (also gz, bz2, xz or zip) or folders, or - for stdin.",
+        help="Files (also gz, bz2 or xz), folders or archives, or - for stdin.",
         show_default=False,
     ),
 ]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, _typer_option("workers", declared(Settings)["workers"])]
 TokenOutput = Annotated[
     Path | None, output_option("The token file to write, such as NAME.tok or NAME.tok.gz.")

@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from w2vcli.cli.display import data_output, reporting
-from w2vcli.cli.options import Inputs, Workers, output_option, with_options
+from w2vcli.cli.options import Inputs, Workers, count_option, output_option, with_options
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.text.settings import TextSettings
 
@@ -20,9 +18,7 @@ def pairs(
         output_option("NAME.npz for arrays, or NAME.pairs for TSV.", "TSV on stdout"),
     ] = None,
     windows: WindowOptions,
-    min_count: Annotated[
-        int, typer.Option(metavar="N", help="Leave out words seen fewer times.")
-    ] = 1,
+    min_count: Annotated[int, count_option("--min-count", "Leave out words seen fewer times.")] = 1,
     workers: Workers = None,
     text: TextSettings,
 ) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from w2vcli.cli.display import data_output, reporting
-from w2vcli.cli.options import Inputs, TokenOutput, Workers, with_options
+from w2vcli.cli.options import Inputs, TokenOutput, Workers, count_option, with_options
 from w2vcli.text.settings import PhraseScore, TextSettings
 
 
@@ -15,7 +15,7 @@ def phrases(
     *,
     output: TokenOutput = None,
     min_count: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Leave pairs that are rarer than this apart.")
+        int, count_option("--min-count", "Leave pairs that are rarer than this apart.")
     ] = 5,
     threshold: Annotated[
         float | None,
@@ -28,7 +28,9 @@ def phrases(
     score: Annotated[
         PhraseScore | None,
         typer.Option(
-            help="How pairs are scored.", show_default="npmi; word2vec for a threshold above 1"
+            metavar="NAME",
+            help="How pairs are scored: npmi or word2vec.",
+            show_default="npmi; word2vec for a threshold above 1",
         ),
     ] = None,
     workers: Workers = None,

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from w2vcli.cli.display import reporting, say
+from w2vcli.cli.options import count_option
 from w2vcli.cli.queries import ModelArgument, default_output, open_model
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.files import check_output_file
@@ -25,12 +26,7 @@ def plot(
     ] = None,
     top: Annotated[
         int | None,
-        typer.Option(
-            min=1,
-            metavar="N",
-            help="Map the N most frequent words.",
-            show_default="3000, or 100 in a figure",
-        ),
+        count_option("--top", "Map the N most frequent words.", "3000, or 100 in a figure"),
     ] = None,
     words: Annotated[
         Path | None,
@@ -42,7 +38,8 @@ def plot(
     layout: Annotated[
         Literal["tsne", "pca", "vectors"] | None,
         typer.Option(
-            help="How a figure is flattened, or how a page opens.",
+            metavar="NAME",
+            help="tsne, pca or vectors: how a figure is flattened, or how a page opens.",
             show_default="tsne; vectors for 1 or 2 dimensions",
         ),
     ] = None,

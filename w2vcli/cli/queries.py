@@ -21,11 +21,11 @@ ModelArgument = Annotated[
     Path,
     typer.Argument(metavar="MODEL", help="A model folder, or a word2vec, GloVe or fastText file."),
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 PoolingOption = Annotated[
     Literal["weighted", "mean"] | None,
     typer.Option(
-        help="How words make a text's vector: rare words count most, or all count alike.",
+        metavar="NAME",
+        help="For a text's vector: weighted lets rare words count most, and mean counts all alike.",
         show_default="weighted",
     ),
 ]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from w2vcli.cli.display import print_json_list, print_table, print_tsv, reporting, say
-from w2vcli.cli.options import Inputs, Workers, with_options
-from w2vcli.cli.queries import JsonOption, ModelArgument, as_utf8, open_model
+from w2vcli.cli.options import Inputs, JsonOption, Workers, count_option, with_options
+from w2vcli.cli.queries import ModelArgument, as_utf8, open_model
 from w2vcli.text.settings import TextSettings
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def search(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="A word, or a text in quotes.")],
     inputs: Inputs,
     *,
-    k: Annotated[int, typer.Option("-k", min=1, help="How many records.")] = 10,
+    k: Annotated[int, count_option("-k", "How many records.")] = 10,
     all_words: Annotated[
         bool,
         typer.Option("--all-words", help="Only records that have every word of the query."),

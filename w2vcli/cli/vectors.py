@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from w2vcli.cli.display import print_json_list, print_tsv, printable, say
+from w2vcli.cli.options import JsonOption
 from w2vcli.cli.queries import (
-    JsonOption,
     ModelArgument,
     as_utf8,
     open_model,

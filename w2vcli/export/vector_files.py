@@ -10,7 +10,7 @@ from w2vcli.compression import SUFFIXES, compressing, open_binary
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.files import atomic_file, check_output_file, check_suffix
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.npy import check_npy_place, npy_header, npy_rows
+from w2vcli.model.npy import check_npy_place, npy_rows, npy_slices
 from w2vcli.model.vector_files import VectorFormat, decimal_rows, is_vector_export
 from w2vcli.options import PathLike
 
@@ -112,9 +112,7 @@ def _write_npy(model: Embeddings, path: Path) -> None:
         words.writelines(word.encode() + b"\n" for word in model.words)
         words.flush()
         with compressing(file, path) as stream:
-            stream.write(npy_header(len(model), model.dim))
-            for row in model.vectors:
-                stream.write(row.astype("<f4").tobytes())
+            stream.writelines(npy_slices(model.vectors))
 
 
 def _uncompressed(path: Path) -> Path:

@@ -12,7 +12,6 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from io import BytesIO
 from itertools import repeat
 from pathlib import Path
 from tokenize import TokenError
@@ -31,6 +30,7 @@ from w2vcli.files import (
     whereabouts,
     writing,
 )
+from w2vcli.model.npy import npy_slices
 from w2vcli.model.search import Doubles, Floats
 from w2vcli.model.subwords import Subwords
 
@@ -139,9 +139,6 @@ def model_files(path: Path) -> list[Path]:
     return [path / name for name in read_manifest(path).files] if path.is_dir() else [path]
 
 
-SLICE_BYTES = 4 << 20
-
-
 def check_model_place(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a place that holds anything but a model or an empty folder, or cannot be written."""
     inputs = list(inputs)
@@ -198,7 +195,7 @@ def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
     # Imported vectors have no counts, which is written as 0.
     counts = repeat(0) if model.counts is None else model.counts
     contents: dict[str, Iterable[bytes]] = {
-        VECTORS: _npy(model.vectors),
+        VECTORS: npy_slices(model.vectors),
         VOCABULARY: (
             b"%s\t%d\n" % (_cell(word), count)
             for word, count in zip(model.words, counts, strict=False)
@@ -207,13 +204,13 @@ def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
             b"epoch\tloss\n",
             *(b"%d\t%r\n" % row for row in enumerate(model.losses, 1)),
         ],
-        **{f"{name}.npy": _npy(matrix) for name, matrix in model.weights.items()},
+        **{f"{name}.npy": npy_slices(matrix) for name, matrix in model.weights.items()},
         MANIFEST: [listing.to_bytes()],
     }
     if subwords:
         contents[NGRAMS] = (_cell(ngram) + b"\n" for ngram in subwords.ngrams)
-        contents[NGRAM_VECTORS] = _npy(subwords.vectors)
-        contents[NGRAM_PROJECTION] = _npy(subwords.projection)
+        contents[NGRAM_VECTORS] = npy_slices(subwords.vectors)
+        contents[NGRAM_PROJECTION] = npy_slices(subwords.projection)
     return contents
 
 
@@ -238,17 +235,6 @@ def _cell(word: str) -> bytes:
     if not word or "\t" in word or "\n" in word:
         raise W2VError(f"The word {word!r} cannot be saved: it is empty, or has a tab or newline.")
     return word.encode()
-
-
-def _npy(array: Floats) -> Iterator[bytes]:
-    """A .npy file in slices. `np.save` is slow on a view, and hides why a write failed."""
-    header = BytesIO()
-    layout = {"descr": "<f4", "fortran_order": False, "shape": array.shape}
-    np.lib.format.write_array_header_1_0(header, layout)
-    yield header.getvalue()
-    step = max(1, SLICE_BYTES // max(1, array[:1].nbytes))
-    for start in range(0, len(array), step):
-        yield np.ascontiguousarray(array[start : start + step], dtype="<f4").tobytes()
 
 
 def read_folder(folder: Path) -> ModelParts:

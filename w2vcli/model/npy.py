@@ -1,6 +1,6 @@
 """NumPy's .npy files of float32 rows, written as the rows come."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -13,13 +13,23 @@ from w2vcli.errors import W2VError
 from w2vcli.files import atomic_file
 from w2vcli.model.search import Floats
 
+SLICE_BYTES = 4 << 20
 
-def npy_header(rows: int, dim: int) -> bytes:
+
+def _header(*shape: int) -> bytes:
     """NumPy pads the header, so that its length does not depend on the number of rows."""
     header = BytesIO()
-    layout = {"descr": "<f4", "fortran_order": False, "shape": (rows, dim)}
+    layout = {"descr": "<f4", "fortran_order": False, "shape": shape}
     np.lib.format.write_array_header_1_0(header, layout)
     return header.getvalue()
+
+
+def npy_slices(matrix: Floats) -> Iterator[bytes]:
+    """A whole file in slices. `np.save` is slow on a view, and hides why a write failed."""
+    yield _header(*matrix.shape)
+    step = max(1, SLICE_BYTES // max(1, matrix[:1].nbytes))
+    for start in range(0, len(matrix), step):
+        yield np.ascontiguousarray(matrix[start : start + step], dtype="<f4").tobytes()
 
 
 def write_npy(blocks: Iterable[Floats], dim: int, path: Path) -> int:
@@ -28,12 +38,12 @@ def write_npy(blocks: Iterable[Floats], dim: int, path: Path) -> int:
     with atomic_file(path) as file:
         if not file.seekable():
             raise W2VError(f"Cannot write an array to the pipe {path}. Leave out -o to get text.")
-        file.write(npy_header(0, dim))
+        file.write(_header(0, dim))
         for block in blocks:
             file.write(block.astype("<f4", copy=False).tobytes())
             rows += len(block)
         file.seek(0)
-        file.write(npy_header(rows, dim))
+        file.write(_header(rows, dim))
     return rows
 
 

@@ -14,7 +14,6 @@ from w2vcli import compression
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.text import folders
 from w2vcli.text.archives import Archive, is_archive, open_archive
-from w2vcli.text.folders import PLOT_SIGNATURE as PLOT_SIGNATURE
 from w2vcli.text.settings import InputFormat, TextSettings
 from w2vcli.text.tokenizer import Tokenizer
 
