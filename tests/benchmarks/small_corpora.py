@@ -97,6 +97,7 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
+        folder.mkdir(parents=True, exist_ok=True)
         trainers.warm_up(folder)
         if not options.compare:
             blend_beside_mean(options.corpora, options.data, folder)

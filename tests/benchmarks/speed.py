@@ -43,6 +43,7 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
+        folder.mkdir(parents=True, exist_ok=True)
         corpus = trainers.unpacked(options.corpus, folder)
         trainers.warm_up(folder)
         names = [file.stem for file in options.evaluate]
