@@ -79,3 +79,20 @@ def test_a_closed_pipe_ends_pairs_quietly(tmp_path):
     done = subprocess.run(pipeline, shell=True, cwd=tmp_path, capture_output=True, check=True)
     assert len(done.stdout.splitlines()) == 2
     assert done.stderr == b"" or done.stderr.startswith(b"Compiling")
+
+
+@pytest.mark.parametrize(
+    ("call", "named"),
+    [
+        (["train"], "INPUT"),
+        (["train", "a.txt", "--loss", "x"], "'hierarchical'"),
+        (["train", "a.txt", "--dimm", "3"], "--dim)"),
+        (["neighbors", "a.w2v", "a", "-k", "x"], "-k"),
+        (["plot", "a.w2v", "--top", "0"], "--top is a whole number of at least 1"),
+    ],
+)
+def test_a_wrong_call_takes_one_line_in_every_command(w2v, call, named):
+    done = w2v(*call, status=2)
+    assert done.stderr.startswith("Error: ")
+    assert done.stderr.count("\n") == 1
+    assert named in done.stderr

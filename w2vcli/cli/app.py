@@ -41,6 +41,14 @@ class _Command(TyperCommand):
     def get_params(self, ctx: Any) -> list[Any]:
         return _without_types(super().get_params(ctx))
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """The parser's complaints take one line, as all other errors do."""
+        try:
+            return super().parse_args(ctx, args)
+        except typer.TyperException as error:
+            problem = error.format_message().replace("Value error, ", "").rstrip(".")
+            raise UsageError(f"{problem}. See: {ctx.command_path} --help") from None
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = [each for each in self.params if each.param_type_name == "argument"]
         names = [str(each.metavar) if each.required else f"[{each.metavar}]" for each in arguments]

@@ -43,7 +43,7 @@ class Cutter:
 
     def __init__(self, settings: TextSettings, workers: int | None) -> None:
         if workers is not None and workers < 1:
-            raise UsageError(f"--workers is at least 1, not {workers}.")
+            raise UsageError(f"--workers is a whole number of at least 1, not {workers}.")
         self._settings = settings
         self._workers = workers or usable_cores()
         self._tokenizer = Tokenizer(settings)
