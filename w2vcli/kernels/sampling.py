@@ -2,7 +2,7 @@
 
 Fetching a random row from memory takes longer than training on it. So the examples take turns at
 a ring of target lists, and a negative stays in its list, and in the cache, for several laps. The
-examples that share it lie too far apart to have a word in common.
+examples that share it lie a whole lap apart, so that their windows seldom overlap.
 """
 
 from typing import NamedTuple
