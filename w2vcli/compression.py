@@ -10,8 +10,8 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from typing import Any, BinaryIO, cast
+from pathlib import Path, PurePath
+from typing import Any, BinaryIO, TypeVar, cast
 
 from w2vcli.errors import W2VError
 
@@ -36,6 +36,12 @@ _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
 _READ_ERRORS = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError
 _PACKED_BYTES = 1 << 16
 _OFFICE_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"}
+_Name = TypeVar("_Name", bound=PurePath)
+
+
+def uncompressed(path: _Name) -> _Name:
+    """The name without its suffix of compression, if it has one."""
+    return path.with_suffix("") if path.suffix.lower() in SUFFIXES else path
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, get_args
 
-from w2vcli.compression import SUFFIXES, compressing, open_binary
+from w2vcli.compression import compressing, open_binary, uncompressed
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.files import atomic_file, check_output_file, check_suffix
 from w2vcli.model.embeddings import Embeddings
@@ -54,7 +54,7 @@ def check_export(
     check_output_file(path, inputs)
     advice = "Name a .vec, .txt, .bin, .glove or .npy file. For a table, use w2v export-tsv."
     check_suffix(path, [".vec", ".txt", *_FORMATS], advice, compressible=True)
-    suffix = _uncompressed(path).suffix.lower()
+    suffix = uncompressed(path).suffix.lower()
     if suffix == ".npy":
         if file_format:
             raise UsageError(f"{path} promises a NumPy array. Leave out --format, or rename it.")
@@ -69,7 +69,7 @@ def check_export(
 
 
 def word_list_path(matrix: Path) -> Path:
-    return _uncompressed(matrix).with_suffix(".words.txt")
+    return uncompressed(matrix).with_suffix(".words.txt")
 
 
 def vector_file_chunks(
@@ -113,10 +113,6 @@ def _write_npy(model: Embeddings, path: Path) -> None:
         words.flush()
         with compressing(file, path) as stream:
             stream.writelines(npy_slices(model.vectors))
-
-
-def _uncompressed(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() in SUFFIXES else path
 
 
 def _has_content(path: Path) -> bool:

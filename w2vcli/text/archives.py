@@ -34,8 +34,7 @@ def open_archive(path: Path) -> Archive:
 
 
 def _is_tar(path: PurePath) -> bool:
-    plain = path.with_suffix("") if path.suffix.lower() in compression.SUFFIXES else path
-    return plain.suffix.lower() in {".tar", *_SHORT_TAR_SUFFIXES}
+    return compression.uncompressed(path).suffix.lower() in {".tar", *_SHORT_TAR_SUFFIXES}
 
 
 class _Zip:

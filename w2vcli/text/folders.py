@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from w2vcli import compression
+from w2vcli.compression import uncompressed
 from w2vcli.errors import W2VError
 from w2vcli.text.normalize import lower, normalize
 from w2vcli.text.settings import InputFormat
@@ -34,10 +35,6 @@ class Entry:
     name: PurePath
     size: int
     head: bytes
-
-
-def uncompressed(path: PurePath) -> PurePath:
-    return path.with_suffix("") if path.suffix.lower() in compression.SUFFIXES else path
 
 
 def format_suffix(path: PurePath) -> str:

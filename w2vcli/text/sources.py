@@ -100,7 +100,7 @@ def find_sources(
 
 def default_stem(path: PurePath) -> str:
     """The name less its compression and format suffixes: `news.txt.gz` gives `news`."""
-    plain = folders.uncompressed(PurePath(os.path.abspath(path)))  # noqa: PTH100 - links keep their names
+    plain = compression.uncompressed(PurePath(os.path.abspath(path)))  # noqa: PTH100 - links keep their names
     return plain.stem if _format_by_name(plain) or is_archive(plain) else plain.name
 
 
