@@ -1,4 +1,4 @@
-"""Arithmetic on whole rows, each named by its address."""
+"""Padded rows of floats: making them, and arithmetic on whole rows, each named by its address."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined
 from w2vcli.kernels.simd import (
+    LANES,
     TILE,
     VECTOR_BYTES,
     Rows,
@@ -38,6 +39,19 @@ class RowBlock(NamedTuple):
     row_bytes: int
     hot_start: int
     hot_count: int
+
+
+def padded(dim: int) -> int:
+    """The length of a row that is padded to whole SIMD vectors."""
+    return -(-dim // LANES) * LANES
+
+
+def zeros(rows: int, width: int) -> Matrix:
+    """A matrix that starts on a cache line. numpy asks for huge pages where it is large."""
+    memory = np.empty(rows * width + LANES, np.float32)
+    memory.fill(0)
+    start = -(memory.ctypes.data // 4) % LANES
+    return memory[start : start + rows * width].reshape(rows, width)
 
 
 @inlined

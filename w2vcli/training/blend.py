@@ -16,10 +16,11 @@ import numpy as np
 from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.corpus.windows import keep_chances
 from w2vcli.kernels.cooccurrence import WIDTH, Concordance, index_places, multiply
+from w2vcli.kernels.rows import zeros
 from w2vcli.kernels.windows import BREAK
 from w2vcli.model.search import Doubles, Floats, lengths
 from w2vcli.progress import Progress, Report
-from w2vcli.training.weights import Weights, zeros
+from w2vcli.training.weights import Weights
 
 _WINDOW, _SAMPLE, _SMOOTHING = 15, 1e-4, 0.75
 _DIMENSIONS, _SINGULAR_POWER = 50, 0.3

@@ -24,6 +24,7 @@ from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.files import atomic_file, flush_to_disk, writing
+from w2vcli.kernels.rows import padded
 from w2vcli.model.folder import model_files
 from w2vcli.options import checked, declared, flag
 from w2vcli.text.record import Record, make_record
@@ -32,7 +33,6 @@ from w2vcli.text.sources import Source
 from w2vcli.training.loop import Trainer
 from w2vcli.training.mpi import Cluster
 from w2vcli.training.options import LOSSES, Settings, stored_settings
-from w2vcli.training.weights import padded
 
 FORMAT_VERSION = 2
 

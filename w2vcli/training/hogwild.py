@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from w2vcli.kernels.merge import MAX_OVERSHOOT, exchange_rows
+from w2vcli.kernels.rows import zeros
 from w2vcli.training.network import Network
-from w2vcli.training.weights import zeros
 
 _SECONDS_BETWEEN_REPORTS = 0.25
 

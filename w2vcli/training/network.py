@@ -10,14 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.kernels.rows import Matrix
+from w2vcli.kernels.rows import Matrix, padded, zeros
 from w2vcli.kernels.sampling import TargetLists, Targets, build_aliases, build_tree, find_depths
 from w2vcli.kernels.sgd import GROUP, Workspace, train_chunk
 from w2vcli.kernels.simd import LANES
 from w2vcli.kernels.subwords import SubwordRows, average_words
 from w2vcli.model.subwords import SCHEME, ngrams_of
 from w2vcli.training.schedule import Schedule
-from w2vcli.training.weights import Weights, check_memory, fill_uniform, padded, zeros
+from w2vcli.training.weights import Weights, check_memory, fill_uniform
 
 _DEEPEST_TREE = 96  # A deeper Huffman tree would need counts beyond 64 bits.
 _TARGET_LISTS = 128

@@ -11,12 +11,12 @@ from collections.abc import Callable
 import numpy as np
 
 from w2vcli.kernels.merge import apply_merged, sum_changes
+from w2vcli.kernels.rows import zeros
 from w2vcli.kernels.simd import LANES
 from w2vcli.kernels.windows import Ids
 from w2vcli.training.hogwild import on_threads
 from w2vcli.training.mpi import Cluster
 from w2vcli.training.network import Network
-from w2vcli.training.weights import zeros
 
 _UPDATES_BETWEEN_MERGES = 32
 _ROWS_AT_ONCE = 4096

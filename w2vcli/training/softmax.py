@@ -7,9 +7,10 @@ import numpy as np
 
 from w2vcli.corpus.windows import Contexts
 from w2vcli.errors import UsageError
+from w2vcli.kernels.rows import padded, zeros
 from w2vcli.kernels.softmax import Examples, Hyperparameters, Layers, Optimizer, Row, train_examples
 from w2vcli.training.schedule import Schedule
-from w2vcli.training.weights import Weights, check_memory, fill_uniform, padded, zeros
+from w2vcli.training.weights import Weights, check_memory, fill_uniform
 
 MOST_WORDS = 10_000
 

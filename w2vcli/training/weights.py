@@ -7,8 +7,7 @@ import numpy as np
 
 from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.errors import W2VError
-from w2vcli.kernels.rows import Matrix
-from w2vcli.kernels.simd import LANES
+from w2vcli.kernels.rows import Matrix, padded
 from w2vcli.machine import free_memory
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.search import Floats
@@ -118,19 +117,6 @@ def output_share(model: Embeddings) -> float:
     if not isinstance(share, int | float) or not 0 <= share <= 1:
         raise W2VError("its blend has no valid share of output rows.")
     return share
-
-
-def padded(dim: int) -> int:
-    """The length of a row that is padded to whole SIMD vectors."""
-    return -(-dim // LANES) * LANES
-
-
-def zeros(rows: int, width: int) -> Matrix:
-    """A matrix that starts on a cache line. numpy asks for huge pages where it is large."""
-    memory = np.empty(rows * width + LANES, np.float32)
-    memory.fill(0)
-    start = -(memory.ctypes.data // 4) % LANES
-    return memory[start : start + rows * width].reshape(rows, width)
 
 
 def fill_uniform(matrix: Matrix, bound: float, random: np.random.Generator) -> None:

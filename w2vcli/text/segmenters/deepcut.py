@@ -28,7 +28,8 @@ from w2vcli.kernels.deepcut import (
     Network,
     word_start_scores,
 )
-from w2vcli.kernels.simd import LANES, TILE, VECTOR_BYTES
+from w2vcli.kernels.rows import padded, zeros
+from w2vcli.kernels.simd import TILE
 from w2vcli.text.segmenters import Segment, pythainlp_file
 
 _OTHER = "other"
@@ -143,12 +144,9 @@ def _dense(weights: dict[str, Floats], embedding: Floats) -> Dense:
 def _padded(array: Floats) -> Floats:
     """A copy whose rows are whole vectors, none of which lies across two cache lines."""
     *outer, length = array.shape
-    shape = (*outer, length + -length % LANES)
-    memory = np.zeros(np.prod(shape) + LANES, np.float32)
-    skipped = -memory.ctypes.data % VECTOR_BYTES // memory.itemsize
-    padded = memory[skipped : skipped - LANES].reshape(shape)
-    padded[..., :length] = array
-    return padded
+    copy = zeros(array.size // length, padded(length)).reshape(*outer, -1)
+    copy[..., :length] = array
+    return copy
 
 
 # The field numbers of onnx.proto.
