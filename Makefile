@@ -54,7 +54,7 @@ docs: $(VENV)/developing
 
 bench: $(VENV)/developing
 	$(if $(CORPUS),,$(error Name a token file: make bench CORPUS=corpus.tok))
-	$(BIN)/python -m tests.benchmarks.speed "$(CORPUS)" $(BENCH_OPTIONS)
+	$(BIN)/python -m benchmarks.speed "$(CORPUS)" $(BENCH_OPTIONS)
 
 # Other machines, as docs/install.md describes them.
 

@@ -1,3 +1,4 @@
+import io
 import os
 import signal
 import subprocess
@@ -6,6 +7,9 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from w2vcli import TextSettings, write_tokens
+from w2vcli.progress import Note
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
@@ -53,3 +57,46 @@ def w2v(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def notes():
+    return []
+
+
+@pytest.fixture
+def read(notes):
+    """Run the tokenize stage on paths, and give its output."""
+
+    def run(*paths, workers=1, aligned=False, **options):
+        def report(event):
+            if isinstance(event, Note):
+                notes.append(event.text)
+
+        output = io.BytesIO()
+        write_tokens(
+            paths, output, TextSettings(**options), aligned=aligned, workers=workers, report=report
+        )
+        return output.getvalue().decode()
+
+    return run
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def stdin(monkeypatch):
+    def feed(content):
+        data = content.encode() if isinstance(content, str) else content
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(data))))
+
+    return feed

@@ -15,8 +15,8 @@ from pathlib import Path
 import pytest
 
 import w2vcli
+from benchmarks.trainers import gensim_file
 from tests import corpora
-from tests.benchmarks.trainers import gensim_file
 from tests.reference import reference
 
 ROOT = Path(__file__).parent.parent

@@ -8,7 +8,7 @@ import pytest
 
 import w2vcli
 from w2vcli import machine
-from w2vcli.text import parallel
+from w2vcli.text import workers as parallel
 from w2vcli.text.batches import Batch
 
 GB = 1 << 30

@@ -11,21 +11,21 @@ if TYPE_CHECKING:
     from w2vcli.corpus.phrases import write_phrases
     from w2vcli.corpus.window_options import WindowOptions
     from w2vcli.errors import UsageError, W2VError
+    from w2vcli.evaluation.comparison import compare
+    from w2vcli.evaluation.labels import evaluate_labels
+    from w2vcli.evaluation.scores import evaluate, evaluate_beside
     from w2vcli.export.explorer import write_explorer
     from w2vcli.export.figure import write_figure
     from w2vcli.export.projector import write_projector
     from w2vcli.export.vector_files import write_vector_file
-    from w2vcli.model.classification import evaluate_labels
-    from w2vcli.model.comparison import compare
     from w2vcli.model.embeddings import Embeddings
-    from w2vcli.model.evaluation import evaluate, evaluate_beside
     from w2vcli.model.loading import load
     from w2vcli.model.lookup import UnknownWordError
-    from w2vcli.model.text_search import search
-    from w2vcli.model.text_vectors import write_text_vectors
     from w2vcli.text.settings import TextSettings
     from w2vcli.text.strings import tokenize
     from w2vcli.text.tokenize import write_tokens
+    from w2vcli.texts.embed import write_text_vectors
+    from w2vcli.texts.search import search
     from w2vcli.training.train import train
     from w2vcli.training.vectorizer import Vectorizer
 
@@ -58,10 +58,10 @@ __all__ = [
 _MODULES = {
     "train": "training.train",
     "load": "model.loading",
-    "evaluate": "model.evaluation",
-    "evaluate_beside": "model.evaluation",
-    "evaluate_labels": "model.classification",
-    "compare": "model.comparison",
+    "evaluate": "evaluation.scores",
+    "evaluate_beside": "evaluation.scores",
+    "evaluate_labels": "evaluation.labels",
+    "compare": "evaluation.comparison",
     "write_tokens": "text.tokenize",
     "write_phrases": "corpus.phrases",
     "write_pairs": "corpus.pair_writing",
@@ -69,8 +69,8 @@ _MODULES = {
     "write_explorer": "export.explorer",
     "write_figure": "export.figure",
     "write_vector_file": "export.vector_files",
-    "write_text_vectors": "model.text_vectors",
-    "search": "model.text_search",
+    "write_text_vectors": "texts.embed",
+    "search": "texts.search",
     "tokenize": "text.strings",
     "Vectorizer": "training.vectorizer",
     "Embeddings": "model.embeddings",

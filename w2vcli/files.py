@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import hashlib
+import json
 import os
 import platform
 import secrets
@@ -10,10 +11,10 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from w2vcli.errors import UsageError, W2VError
 
@@ -101,6 +102,44 @@ def atomic_file(output: Path) -> Iterator[BinaryIO]:
             _rename(temporary, target)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def stamped_file(output: Path, facts: Mapping[str, object]) -> Iterator[BinaryIO]:
+    """`atomic_file` for plain text, which has no place to say where it came from.
+
+    Its stamp, NAME.json beside it, holds its digest, and `facts` as they are when the block ends.
+    """
+    with atomic_file(output) as file:
+        yield file
+        if not _is_stream(output):
+            file.flush()
+            stamp = {"generator": "w2v", "sha256": digest(Path(file.name)), **facts}
+            with atomic_file(stamp_path(output)) as beside:
+                beside.write(json.dumps(stamp, ensure_ascii=False, indent=2).encode() + b"\n")
+
+
+def stamp_path(output: Path) -> Path:
+    return Path(f"{output.resolve()}.json")
+
+
+def read_stamp(path: Path) -> dict[str, Any]:
+    """What the stamp at `path` holds. It is empty if that is no stamp."""
+    with suppress(OSError, ValueError), path.open("rb") as file:
+        if b'"generator": "w2v"' in (head := file.read(64)):
+            return dict(json.loads(head + file.read()))
+    return {}
+
+
+def is_as_stamped(output: Path) -> bool:
+    """Whether w2v wrote a file with a stamp, and nobody has changed it since."""
+    stamp = read_stamp(stamp_path(output))
+    return bool(stamp) and stamp.get("sha256") == digest(output)
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def flush_to_disk(file: BinaryIO) -> None:

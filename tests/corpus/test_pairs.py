@@ -9,9 +9,9 @@ from tests import corpora
 from tests.kernels import plain
 from w2vcli import TextSettings, UsageError, W2VError, WindowOptions
 from w2vcli.corpus.pair_reading import count_pairs
+from w2vcli.inputs.options import InputFormat
+from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import ignore
-from w2vcli.text.settings import InputFormat
-from w2vcli.text.sources import find_sources
 from w2vcli.training.schedule import Schedule
 
 SENTENCES = [["the", "fat", "cat", "sat", "on", "the", "mat"], ["แมว", "กิน", "ปลา"], ["alone"]]

@@ -82,7 +82,7 @@ def test_saving_a_loaded_model_over_itself_gives_the_same_bytes(saved):
 
 
 def test_a_view_is_saved_in_slices(tmp_path, monkeypatch):
-    monkeypatch.setattr("w2vcli.model.npy.SLICE_BYTES", 1 << 16)
+    monkeypatch.setattr("w2vcli.model.formats.npy.SLICE_BYTES", 1 << 16)
     view = np.arange(1000 * 1024, dtype=np.float32).reshape(1000, 1024)[:, :1000]
     model = Embeddings([f"w{row}" for row in range(1000)], view)
     tracemalloc.start()

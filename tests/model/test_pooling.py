@@ -17,7 +17,7 @@ from tests.model.samples import (
 from w2vcli.errors import UsageError
 from w2vcli.model import cutting, pooling
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.search import unit
+from w2vcli.model.neighbors import unit
 
 WORDS = st.sampled_from(["w1", "w2", "w30", "w299", "w12345", "unheard", "a", "ทะเล"])
 TEXTS = st.lists(st.lists(WORDS, max_size=6).map(" ".join), max_size=8)

@@ -18,10 +18,10 @@ import w2vcli
 from tests.test_docs import stand_ins  # noqa: F401
 from w2vcli import files, quoting
 from w2vcli.cli import app
+from w2vcli.inputs.formats.xml_elements import XmlReader
+from w2vcli.inputs.powershell import is_question_marks
+from w2vcli.inputs.sources import Source
 from w2vcli.model import folder
-from w2vcli.text.documents.xml_elements import XmlReader
-from w2vcli.text.powershell import is_question_marks
-from w2vcli.text.sources import Source
 
 SENTENCES = [["sea", "sky", "sand"]] * 5
 on_windows = pytest.mark.skipif(os.name != "nt", reason="needs Windows")

@@ -5,12 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from w2vcli.errors import UsageError
+from w2vcli.inputs import decoding
+from w2vcli.inputs.formats import read_records
+from w2vcli.inputs.options import InputFormat
+from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import ignore
-from w2vcli.text import aligned, decoding, reading
+from w2vcli.text import aligned, reading
 from w2vcli.text.aligned import cut_records, cut_texts
-from w2vcli.text.documents import read_records
-from w2vcli.text.settings import InputFormat, TextSettings
-from w2vcli.text.sources import find_sources
+from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenizer import Tokenizer
 
 DEFAULTS = TextSettings()

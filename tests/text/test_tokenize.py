@@ -9,13 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.inputs import decoding
+from w2vcli.inputs.options import InputFormat
+from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import Progress, ignore
-from w2vcli.text import batches, decoding, parallel, reading
+from w2vcli.text import batches, reading
+from w2vcli.text import workers as parallel
 from w2vcli.text.batches import Batch
-from w2vcli.text.parallel import Cutter
 from w2vcli.text.reading import read_batches
-from w2vcli.text.settings import InputFormat, TextSettings
-from w2vcli.text.sources import find_sources
+from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenize import (
     sentence_blocks,
     text_blocks,
@@ -23,6 +25,7 @@ from w2vcli.text.tokenize import (
     write_tokens,
 )
 from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.text.workers import Cutter
 
 DEFAULTS = TextSettings()
 

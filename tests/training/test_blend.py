@@ -7,7 +7,7 @@ import w2vcli
 from tests import corpora
 from tests.training.test_defaults import zipfian_topics
 from w2vcli.corpus.windows import keep_chances
-from w2vcli.model.search import unit
+from w2vcli.model.neighbors import unit
 from w2vcli.progress import ignore
 from w2vcli.training.blend import Shares, counted_vectors
 

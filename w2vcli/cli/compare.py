@@ -12,7 +12,7 @@ from w2vcli.cli.options import JsonOption, count_option
 from w2vcli.cli.queries import as_utf8, open_model
 
 if TYPE_CHECKING:
-    from w2vcli.model.comparison import WordChange
+    from w2vcli.evaluation.comparison import WordChange
 
 
 def compare(
@@ -40,7 +40,7 @@ def compare(
 
     Example: w2v compare 2020.w2v 2024.w2v
     """
-    from w2vcli.model.comparison import Comparison
+    from w2vcli.evaluation.comparison import Comparison
     from w2vcli.model.lookup import QueryError
 
     comparison = Comparison(open_model(a), open_model(b), min_count)

@@ -30,8 +30,8 @@ def embed(
     """
     from w2vcli.model.cutting import record_sources
     from w2vcli.model.folder import model_files
-    from w2vcli.model.text_vectors import vector_blocks, write_text_vectors
-    from w2vcli.model.vector_files import decimal_rows
+    from w2vcli.model.formats.vector_files import decimal_rows
+    from w2vcli.texts.embed import vector_blocks, write_text_vectors
 
     pooling = pooling or "weighted"
     if output is not None:

@@ -16,9 +16,9 @@ from w2vcli.options import declared, flag
 from w2vcli.text.settings import TextSettings
 
 if TYPE_CHECKING:
+    from w2vcli.evaluation.intervals import Interval
+    from w2vcli.evaluation.scores import Evaluation, Section
     from w2vcli.model.embeddings import Embeddings
-    from w2vcli.model.evaluation import Evaluation, Section
-    from w2vcli.model.intervals import Interval
 
 
 @with_options(text=TextSettings)
@@ -74,12 +74,12 @@ def evaluate(
 
     Example: w2v evaluate news.w2v wordsim353.tsv questions-words.txt
     """
-    from w2vcli.model.evaluation import Scorer, restricted, score_beside
-    from w2vcli.model.evaluation_files import read_evaluation_set
+    from w2vcli.evaluation.scores import Scorer, restricted, score_beside
+    from w2vcli.evaluation.sets import read_evaluation_set
 
     paths, compose = [model, *(beside or [])], subwords is not False
     if label is not None:
-        from w2vcli.model.classification import evaluate_labels
+        from w2vcli.evaluation.labels import evaluate_labels
 
         _refuse("is for pairs, not --label", score_column=score_column, pair_columns=pair_columns)
         models = {n: restricted(m, top, compose) for n, m in _open(paths, subwords).items()}

@@ -13,14 +13,15 @@ from w2vcli import files
 from w2vcli.cli.display import print_json, print_table, print_tsv, printable, reporting, say
 from w2vcli.cli.options import Inputs, JsonOption, Workers, with_options
 from w2vcli.errors import W2VError
+from w2vcli.inputs.options import InputFormat
 from w2vcli.quoting import shell_words
-from w2vcli.text.settings import InputFormat, TextSettings
+from w2vcli.text.settings import TextSettings
 from w2vcli.training.options import default_min_count
 
 if TYPE_CHECKING:
-    from w2vcli.corpus.findings import Finding
-    from w2vcli.corpus.inspection import Inspection
-    from w2vcli.text.sources import Source
+    from w2vcli.inputs.sources import Source
+    from w2vcli.inspection.findings import Finding
+    from w2vcli.inspection.report import Inspection
 
 _MIN_COUNTS = (1, 2, 5, 10, 100)
 _SHOWN_NEW_WORDS = 10
@@ -46,10 +47,10 @@ def inspect(
 
     Example: w2v inspect news/ --new-words words.txt
     """
-    from w2vcli.corpus.findings import findings
-    from w2vcli.corpus.inspection import inspect_corpus
-    from w2vcli.corpus.new_words import MIN_COUNT, write_word_list
-    from w2vcli.text.sources import find_sources
+    from w2vcli.inputs.sources import find_sources
+    from w2vcli.inspection.findings import findings
+    from w2vcli.inspection.new_words import MIN_COUNT, write_word_list
+    from w2vcli.inspection.report import inspect_corpus
 
     sources = find_sources(inputs, text, stdin_format=InputFormat.TEXT)
     if new_words:
@@ -80,7 +81,7 @@ def inspect(
 
 
 def _check_word_list(path: Path, sources: Sequence["Source"], settings: TextSettings) -> None:
-    from w2vcli.corpus.new_words import is_word_list
+    from w2vcli.inspection.new_words import is_word_list
 
     inputs = [source.path or Path("/dev/stdin") for source in sources]
     files.check_output_file(path, [*filter(Path.is_file, inputs), *settings.files], "--new-words")

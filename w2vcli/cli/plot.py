@@ -52,8 +52,8 @@ def plot(
     """
     from w2vcli.export import explorer, figure
     from w2vcli.export.chosen_words import read_word_groups
+    from w2vcli.inputs.folders import PLOT_SIGNATURE
     from w2vcli.model.folder import model_files
-    from w2vcli.text.folders import PLOT_SIGNATURE
 
     path = output or default_output(model, ".svg" if words else ".html")
     check_output_file(path, [*model_files(model), *([words] if words else [])])

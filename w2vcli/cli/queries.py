@@ -12,7 +12,7 @@ import typer
 
 from w2vcli.cli.display import reporting, say
 from w2vcli.errors import W2VError
-from w2vcli.text.powershell import POWERSHELL_PIPE, is_question_marks
+from w2vcli.inputs.powershell import POWERSHELL_PIPE, is_question_marks
 
 if TYPE_CHECKING:
     from w2vcli.model.embeddings import Embeddings
@@ -45,7 +45,7 @@ def say_composed(word: str) -> None:
 
 def default_output(model: Path, ending: str) -> Path:
     """A name in the current folder: `news.w2v` and `news.vec.gz` both give `news` + `ending`."""
-    from w2vcli.compression import SUFFIXES
+    from w2vcli.inputs.compression import SUFFIXES
 
     name = Path(model.name or model.resolve().name)
     if name.suffix in SUFFIXES:

@@ -11,7 +11,7 @@ from w2vcli.cli.queries import ModelArgument, as_utf8, open_model
 from w2vcli.text.settings import TextSettings
 
 if TYPE_CHECKING:
-    from w2vcli.model.text_search import Hit
+    from w2vcli.texts.search import Hit
 
 _SHOWN_CHARACTERS = 240
 
@@ -35,8 +35,8 @@ def search(
 
     Example: w2v search news.w2v "ราคาข้าว" news/
     """
-    from w2vcli.model import text_search
     from w2vcli.model.cutting import ModelCutter
+    from w2vcli.texts import search as text_search
 
     embeddings, query = open_model(model), as_utf8(query)
     with reporting() as report:

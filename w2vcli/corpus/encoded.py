@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 from w2vcli.corpus.vocabulary import Counts, Vocabulary, WordCounter
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import W2VError
+from w2vcli.inputs.sources import Source
 from w2vcli.kernels.counting import note_places, renumber
 from w2vcli.kernels.windows import BREAK, DROPPED, Ids
-from w2vcli.text.sources import Source
 
 _BLOCK_IDS = 1 << 18
 

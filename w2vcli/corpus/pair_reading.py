@@ -14,12 +14,13 @@ import numpy as np
 from w2vcli.corpus.encoded import CountedCorpus, PairLayout, describe
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.inputs.decoding import read_text, split_lines
+from w2vcli.inputs.options import InputFormat
+from w2vcli.inputs.sources import Source
 from w2vcli.kernels.windows import BREAK, Ids
 from w2vcli.options import checked, declared
 from w2vcli.progress import Report
-from w2vcli.text.decoding import read_text, split_lines
-from w2vcli.text.settings import InputFormat, TextSettings
-from w2vcli.text.sources import Source
+from w2vcli.text.settings import TextSettings
 
 FORMAT_VERSION = 1
 _BLOCK_BYTES = 1 << 20

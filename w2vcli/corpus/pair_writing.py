@@ -15,13 +15,14 @@ from w2vcli.corpus.pair_reading import FORMAT_VERSION
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.corpus.windows import Chunks, Contexts, check_has_examples, form_windows
 from w2vcli.errors import UsageError
+from w2vcli.inputs.options import InputFormat
+from w2vcli.inputs.sources import find_sources
 from w2vcli.kernels.compiling import announcing_compilation
 from w2vcli.kernels.windows import Ids
 from w2vcli.options import checked, declared_defaults
 from w2vcli.progress import Progress, Report, ignore
 from w2vcli.text.record import make_record
-from w2vcli.text.settings import InputFormat, TextSettings
-from w2vcli.text.sources import find_sources
+from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenize import Output, token_blocks, token_file
 
 _CHUNK = 1 << 14

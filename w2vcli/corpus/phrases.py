@@ -20,10 +20,11 @@ from numpy.typing import NDArray
 
 from w2vcli import files
 from w2vcli.errors import UsageError
+from w2vcli.inputs.options import InputFormat
+from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import Note, Progress, Report, ignore
 from w2vcli.text.cleaning import GAP
-from w2vcli.text.settings import InputFormat, PhraseScore, TextSettings, choice
-from w2vcli.text.sources import find_sources
+from w2vcli.text.settings import PhraseScore, TextSettings, choice
 from w2vcli.text.tokenize import Output, check_token_suffix, joined, token_blocks, token_file
 
 Integers = NDArray[np.int64]

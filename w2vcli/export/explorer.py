@@ -19,7 +19,7 @@ from w2vcli.export.layouts import TITLES, Layout, lay_out, possible_layouts
 from w2vcli.export.neighbor_table import directions, neighbor_table
 from w2vcli.files import atomic_file, check_output_file
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.search import TILE_QUERIES, nearest
+from w2vcli.model.neighbors import TILE_QUERIES, nearest
 from w2vcli.progress import Progress, Report, ignore
 from w2vcli.text.normalize import normalize
 

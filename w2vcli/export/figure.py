@@ -16,7 +16,7 @@ from w2vcli.export.layouts import TITLES, Layout, lay_out, possible_layouts
 from w2vcli.export.neighbor_table import directions
 from w2vcli.files import atomic_file, check_output_file
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.search import Doubles, Floats
+from w2vcli.model.neighbors import Doubles, Floats
 from w2vcli.progress import Report, ignore
 
 MOST_WORDS = 500

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.model.search import Doubles
+from w2vcli.model.neighbors import Doubles
 
 Anchor = Literal["start", "middle", "end"]
 

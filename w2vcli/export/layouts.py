@@ -6,7 +6,7 @@ import numpy as np
 
 from w2vcli.errors import UsageError
 from w2vcli.export.neighbor_table import NeighborTable, directions
-from w2vcli.model.search import Doubles, Floats
+from w2vcli.model.neighbors import Doubles, Floats
 from w2vcli.progress import Report
 
 Layout = Literal["tsne", "pca", "vectors"]

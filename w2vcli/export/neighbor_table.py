@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2vcli.model.search import Floats, Rows, unit
+from w2vcli.model.neighbors import Floats, Rows, unit
 from w2vcli.progress import Progress, Report
 
 _TILE = 512

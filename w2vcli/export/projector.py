@@ -13,7 +13,7 @@ from pathlib import Path
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.files import atomic_file, check_output_file, check_place, check_suffix, writing
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.vector_files import decimal_rows
+from w2vcli.model.formats.vector_files import decimal_rows
 from w2vcli.progress import Note, Report, ignore
 
 FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")

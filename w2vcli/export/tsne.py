@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 from w2vcli.export.neighbor_table import NeighborTable, neighbor_table
 from w2vcli.kernels.compiling import announcing_compilation
 from w2vcli.kernels.tsne import attract, repulsion
-from w2vcli.model.search import Doubles, Floats
+from w2vcli.model.neighbors import Doubles, Floats
 from w2vcli.progress import Progress, Report
 
 _PERPLEXITY = 30

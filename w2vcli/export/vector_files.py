@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, get_args
 
-from w2vcli.compression import compressing, open_binary, uncompressed
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.files import atomic_file, check_output_file, check_suffix
+from w2vcli.inputs.compression import compressing, open_binary, uncompressed
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.npy import check_npy_place, npy_rows, npy_slices
-from w2vcli.model.vector_files import VectorFormat, decimal_rows, is_vector_export
+from w2vcli.model.formats.npy import check_npy_place, npy_rows, npy_slices
+from w2vcli.model.formats.vector_files import VectorFormat, decimal_rows, is_vector_export
 from w2vcli.options import PathLike
 
 ExportFormat = VectorFormat | Literal["npy"]

@@ -11,18 +11,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from w2vcli.model.search import Floats, Pooling
+from w2vcli.inputs.dropping import dropper
+from w2vcli.inputs.options import InputFormat
+from w2vcli.inputs.sources import Source, find_sources
+from w2vcli.model.neighbors import Floats, Pooling
 from w2vcli.options import PathLike, flag
 from w2vcli.progress import Note, Report
 from w2vcli.text.aligned import CutRecords, cut_records, cut_texts
 from w2vcli.text.batches import Batch
 from w2vcli.text.by_script import Memo
-from w2vcli.text.cleaning import dropper
 from w2vcli.text.normalize import lower
 from w2vcli.text.record import inherit, shareable
 from w2vcli.text.scripts import HAN, KANA, THAI
-from w2vcli.text.settings import InputFormat, Script, TextSettings
-from w2vcli.text.sources import Source, find_sources
+from w2vcli.text.settings import Script, TextSettings
 from w2vcli.text.strings import check_aligned
 from w2vcli.text.tokenizer import Tokenizer
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.model.folder import ModelParts, save_model
+from w2vcli.model.folder import save_model
 from w2vcli.model.lookup import (
     QueryError,
     Spellings,
@@ -19,7 +19,8 @@ from w2vcli.model.lookup import (
     normalized,
     parse,
 )
-from w2vcli.model.search import Doubles, Floats, Metric, Pooling, Rows, lengths, nearest, unit
+from w2vcli.model.neighbors import Doubles, Floats, Metric, Pooling, Rows, lengths, nearest, unit
+from w2vcli.model.parts import ModelParts
 from w2vcli.model.subwords import Subwords
 from w2vcli.notebook import html_table
 

@@ -30,8 +30,9 @@ from w2vcli.files import (
     whereabouts,
     writing,
 )
-from w2vcli.model.npy import npy_slices
-from w2vcli.model.search import Doubles, Floats
+from w2vcli.model.formats.npy import npy_slices
+from w2vcli.model.neighbors import Floats
+from w2vcli.model.parts import ModelParts
 from w2vcli.model.subwords import Subwords
 
 FORMAT_VERSION = 2
@@ -44,38 +45,6 @@ NGRAM_VECTORS = "piece_vectors.npy"
 NGRAM_PROJECTION = "piece_projection.npy"
 _READ_ATTEMPTS = 100
 _MAPS_FILES = os.name != "nt"
-
-
-@dataclass(eq=False, repr=False)
-class ModelParts:
-    """What a model folder holds. `Embeddings` adds the queries."""
-
-    words: list[str]
-    vectors: Floats
-    counts: NDArray[np.integer[Any]] | None
-    info: dict[str, Any]
-    losses: list[float]
-    subwords: Subwords | None
-    weights: dict[str, Floats]
-
-    def estimated_counts(self) -> Doubles:
-        """How often each word was seen.
-
-        A vector file has no counts, nor has a model for the words that it took from one. They are
-        estimated by Zipf's law, as if the last word had just reached the usual minimum of 5.
-        """
-        words = len(self.words)
-        counts = np.zeros(words) if self.counts is None else self.counts.astype(np.float64)
-        return counts if counts.all() else counts + 5 * words / np.arange(1, words + 1)
-
-    def size_on_disk(self) -> int:
-        """A little more than the bytes of its folder."""
-        arrays = [
-            self.vectors,
-            *self.weights.values(),
-            *([self.subwords.vectors] if self.subwords else []),
-        ]
-        return sum(array.nbytes + 40 * len(array) for array in arrays) + 100_000
 
 
 @dataclass(frozen=True)

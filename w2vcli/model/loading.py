@@ -6,7 +6,7 @@ from w2vcli.errors import W2VError
 from w2vcli.files import whereabouts
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.folder import read_folder
-from w2vcli.model.vector_files import read_vector_file
+from w2vcli.model.formats.vector_files import read_vector_file
 from w2vcli.options import PathLike
 from w2vcli.progress import Report, ignore
 
@@ -25,4 +25,4 @@ def load(path: PathLike, report: Report = ignore) -> Embeddings:
         raise W2VError(f"There is no model or vector file {path}. Make one with: w2v train")
     if path.suffix == ".npz":
         raise W2VError(f"{path} is not a model. If it holds pairs, run w2v train on it first.")
-    return read_vector_file(path, report)
+    return Embeddings(**vars(read_vector_file(path, report)))

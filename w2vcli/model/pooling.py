@@ -20,7 +20,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from w2vcli.errors import UsageError
-from w2vcli.model.search import Doubles, Floats, Pooling, Rows, lengths, unit
+from w2vcli.model.neighbors import Doubles, Floats, Pooling, Rows, lengths, unit
 from w2vcli.model.token_index import TokenIndex, Tokens, positions
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from w2vcli.errors import W2VError
-from w2vcli.model.search import Doubles, Floats, Rows
+from w2vcli.model.neighbors import Doubles, Floats, Rows
 
 SCHEME = "script-1"
 

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.model.search import Rows
+from w2vcli.model.neighbors import Rows
 
 Keys = NDArray[np.uint64]
 

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from w2vcli.errors import UsageError
+from w2vcli.inputs.decoding import unify_line_ends
+from w2vcli.inputs.dropping import dropper
+from w2vcli.inputs.formats import read_labelled
+from w2vcli.inputs.options import InputFormat
+from w2vcli.inputs.sources import Source
 from w2vcli.progress import Report, ignore
 from w2vcli.text.batches import Batch, batch_size
-from w2vcli.text.cleaning import dropper
-from w2vcli.text.decoding import unify_line_ends
-from w2vcli.text.documents import read_labelled
-from w2vcli.text.parallel import Cutter
 from w2vcli.text.reading import STRINGS, each_source, text_batches, token_file_blocks
-from w2vcli.text.settings import InputFormat, TextSettings
-from w2vcli.text.sources import Source
+from w2vcli.text.settings import TextSettings
+from w2vcli.text.workers import Cutter
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Removing what is not prose: the matches of `--drop`, HTML tags and entities, and links.
+"""Removing what is not prose: HTML tags and entities, and links.
 
 Every line break stays where it is. Each pattern here is bounded, or cannot fail after a long
 match, so that cleaning takes linear time.
@@ -7,46 +7,22 @@ match, so that cleaning takes linear time.
 import html
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from html.entities import html5
-
-import regex
-
-from w2vcli.errors import UsageError
 
 GAP = "\ufdd0"
 """The token for removed words, where they are marked. It is a noncharacter, so no text has it."""
-
-
-def dropper(patterns: Sequence[str], mark_gaps: bool = False) -> Callable[[str], str]:
-    """A space takes the place of each match, so that the words around it do not fuse."""
-    compiled = [_compile(pattern) for pattern in patterns if pattern]
-    blank = f" {GAP} " if mark_gaps else " "
-
-    def drop(record: str) -> str:
-        for pattern in compiled:
-            record = pattern.sub(lambda found: blank if found[0] else "", record)
-        return record
-
-    return drop
-
-
-def _compile(pattern: str) -> "regex.Pattern[str]":
-    try:
-        return regex.compile(pattern)
-    except (regex.error, ValueError, RecursionError) as error:  # Clashing flags give a ValueError.
-        raise UsageError(f"--drop '{pattern}' is not a regular expression: {error}.") from None
 
 
 _ENTITY = re.compile(
     r"&(?:amp;){0,3}(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)"
 )
 
+# The HTML elements that can stand inside a word.
 _INLINE = (
     "a|abbr|b|big|cite|code|del|em|font|i|ins|mark|q|s|small|span|strike|strong|sub|sup|tt|u|wbr"
 )
-INLINE_TAGS = frozenset(_INLINE.split("|"))
-"""The HTML elements that can stand inside a word."""
+_INLINE_TAGS = frozenset(_INLINE.split("|"))
 # Titles stand in angle brackets too, as in <Time>. So a bare tag counts only if it has a known
 # name in one case. NE, AB and POEM mark names, abbreviations and verse in cut Thai corpora.
 _KNOWN = (
@@ -79,7 +55,7 @@ def strip_html(text: str, removed: Counter[str]) -> str:
         slashes, names = zip(*_TAG_NAME.findall(found[0].lower()), strict=True)
         removed["HTML tags"] += len(names)
         # One element that ends where another begins, as in a row of links, parts two words.
-        return "" if INLINE_TAGS.issuperset(names) and len(set(slashes)) == 1 else " "
+        return "" if _INLINE_TAGS.issuperset(names) and len(set(slashes)) == 1 else " "
 
     if "&" in text:
         text = _ENTITY.sub(decode, text)

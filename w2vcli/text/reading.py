@@ -5,15 +5,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from w2vcli.errors import UsageError
+from w2vcli.inputs.decoding import read_text, split_lines, unify_line_ends
+from w2vcli.inputs.dropping import dropper
+from w2vcli.inputs.formats import read_document
+from w2vcli.inputs.options import FILE_OPTIONS, InputFormat
+from w2vcli.inputs.repeats import SeenLines
+from w2vcli.inputs.sources import Source
+from w2vcli.options import declared, flag
 from w2vcli.progress import Event, Note, Progress, Report, ignore
 from w2vcli.text.batches import Batch, batch_size, bounded_texts
-from w2vcli.text.cleaning import dropper
-from w2vcli.text.decoding import read_text, split_lines, unify_line_ends
-from w2vcli.text.documents import read_document
-from w2vcli.text.repeats import SeenLines
+from w2vcli.text.cleaning import GAP
 from w2vcli.text.scripts import is_plainly_uncut, scripts_already_cut
-from w2vcli.text.settings import InputFormat, Script, TextSettings
-from w2vcli.text.sources import Source
+from w2vcli.text.settings import Script, TextSettings
 from w2vcli.text.word_lists import read_word_lists
 
 STRINGS = Source(None, "the texts", InputFormat.TEXT)
@@ -34,7 +37,7 @@ def read_batches(
     with SeenLines() as seen:
         for source, overall in each_source(sources, settings, report):
             if source.format is not InputFormat.TOKENS:
-                chunks = read_document(source, settings, overall, records)
+                chunks = read_document(source, settings, overall, records, GAP * settings.mark_gaps)
                 if settings.dedupe:
                     chunks = seen.new_lines(split_lines(chunks, source))
                 yield from text_batches(chunks, source, settings, overall)
@@ -65,6 +68,13 @@ def each_source(
     for source in sources:
         if source.format is InputFormat.PAIRS:
             raise UsageError(f"{source.name} holds pairs, but text or tokens are needed here.")
+    if all(source.format is InputFormat.TOKENS for source in sources):
+        for name in (declared(TextSettings).keys() - FILE_OPTIONS) - {"dedupe"}:
+            if getattr(settings, name):
+                raise UsageError(
+                    f"{declared(TextSettings)[name].flag or flag(name)} is for raw text, but "
+                    f"{sources[0].name} is read as tokens. Leave it out, or add --input-format text."
+                )
     # A wrong encoding or field in the last file should not wait for all the others to be cut.
     for source in sources[1:]:
         if source.size:

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Annotated, TypeVar
 
 from w2vcli.errors import UsageError
-from w2vcli.options import Option, checked, declared
+from w2vcli.inputs.options import Reading
+from w2vcli.options import Option
 
 CLEANING = 2
 """The version of the rules for cleaning and cutting. A model's queries follow its own version.
@@ -16,22 +17,6 @@ CLEANING = 2
 Version 2 added the rules for web text, for Chinese words with Latin letters, for Hanja, and for
 Bengali abbreviations.
 """
-
-
-class InputFormat(StrEnum):
-    TEXT = "text"
-    TOKENS = "tokens"
-    PAIRS = "pairs"
-    JSONL = "jsonl"
-    JSON = "json"
-    CSV = "csv"
-    TSV = "tsv"
-    XML = "xml"
-    PARQUET = "parquet"
-    HTML = "html"
-    WIKI = "wiki"
-    CONLLU = "conllu"
-    SUBTITLES = "subtitles"
 
 
 class Script(StrEnum):
@@ -66,11 +51,6 @@ class Engine(StrEnum):
                 return (Script.THAI,)
 
 
-class EncodingErrors(StrEnum):
-    STRICT = "strict"
-    REPLACE = "replace"
-
-
 class PhraseScore(StrEnum):
     NPMI = "npmi"
     WORD2VEC = "word2vec"
@@ -81,31 +61,12 @@ _Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 @dataclass(frozen=True)
-class TextSettings:
+class TextSettings(Reading):
     """The input options, by the names of their flags. Enums and paths may be plain strings.
 
     An option that repeats takes one value, or a list of them.
     """
 
-    input_format: Annotated[
-        InputFormat | None,
-        _option(f"One of {', '.join(InputFormat)}.", metavar="FORMAT", rule="by the suffix"),
-    ] = None
-    encoding: Annotated[
-        str | None, _option("Such as cp874, big5, cp949 or utf-16.", rule="utf-8")
-    ] = None
-    encoding_errors: Annotated[
-        EncodingErrors | None,
-        _option("At a damaged byte: strict stops, and replace reads on.", rule="strict"),
-    ] = None
-    field: Annotated[
-        tuple[str, ...],
-        _option("The column, JSON key or XML element that holds the text.", rule="text"),
-    ] = ()
-    no_header: Annotated[
-        bool,
-        _option("The table has no header. --field is a column's number.", flag="--no-header"),
-    ] = False
     engines: Annotated[
         tuple[Engine, ...],
         _option(
@@ -140,13 +101,6 @@ class TextSettings:
         bool,
         _option("End a sentence at . ! ? 。 and । too.", flag="--split-sentences", inherited=True),
     ] = False
-    drop: Annotated[
-        tuple[str, ...],
-        _option("Remove what this matches from each line or record first.", metavar="REGEX"),
-    ] = ()
-    dedupe: Annotated[
-        bool, _option("Leave out each line that has occurred before.", flag="--dedupe")
-    ] = False
     thai_default: Engine = Engine.NEWMM
     """The engine for Thai if none is named. Unlike a named one, it leaves cut text as it is."""
     dictionary_words: tuple[str, ...] = ()
@@ -156,12 +110,8 @@ class TextSettings:
     """Whether `cleaning.GAP` stands in for removed words, so that no phrase spans them."""
 
     def __post_init__(self) -> None:
-        given = {name: getattr(self, name) for name in declared(TextSettings)}
-        unset = {name: getattr(TextSettings, name) for name in given}
-        vars(self).update(unset | checked(TextSettings, given))
+        super().__post_init__()
         vars(self).update(engines=_one_engine_a_script(self.engines))
-        if self.encoding is not None:
-            _check_encoding(self.encoding)
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -190,13 +140,3 @@ def _one_engine_a_script(engines: Sequence[Engine]) -> tuple[Engine, ...]:
         if chosen.setdefault(script, engine) != engine:
             raise UsageError(f"--engine {chosen[script]} and {engine} both cut {script}. Keep one.")
     return tuple(chosen.values())
-
-
-def _check_encoding(name: str) -> None:
-    try:
-        "a".encode(name)
-    except (LookupError, ValueError):
-        raise UsageError(
-            f"--encoding {name} is unknown. Common ones are cp874 (Windows Thai), tis-620, "
-            "big5, gb18030, cp949, cp1252 and utf-16."
-        ) from None

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from w2vcli.errors import W2VError
+from w2vcli.inputs import decoding
+from w2vcli.inputs.sources import Source
 from w2vcli.progress import Report
-from w2vcli.text import decoding
 from w2vcli.text.batches import LONGEST_TOKEN, token_too_long
 from w2vcli.text.scripts import why_not_tokens
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.sources import Source
 
 _SAMPLE_CHARACTERS = 1 << 16
 _LF, _SPACE = b"\n "

@@ -12,14 +12,15 @@ from pathlib import Path
 from typing import BinaryIO
 
 from w2vcli import files
-from w2vcli.compression import compressing
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.inputs.compression import compressing
+from w2vcli.inputs.options import InputFormat
+from w2vcli.inputs.sources import Source, find_sources
 from w2vcli.progress import Note, Report, ignore
 from w2vcli.text.aligned import cut_records
-from w2vcli.text.parallel import Cutter
 from w2vcli.text.reading import read_batches, string_batches
-from w2vcli.text.settings import InputFormat, TextSettings
-from w2vcli.text.sources import Source, find_sources
+from w2vcli.text.settings import TextSettings
+from w2vcli.text.workers import Cutter
 
 Output = str | os.PathLike[str] | BinaryIO
 

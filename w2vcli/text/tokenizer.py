@@ -5,10 +5,11 @@ from collections import Counter
 
 import regex
 
+from w2vcli.inputs.dropping import dropper
 from w2vcli.text import segmenters
 from w2vcli.text.batches import Batch
 from w2vcli.text.by_script import Memo, Router
-from w2vcli.text.cleaning import GAP, dropper, replace_links, strip_html
+from w2vcli.text.cleaning import GAP, replace_links, strip_html
 from w2vcli.text.normalize import lower, normalize
 from w2vcli.text.scripts import BENGALI, THAI
 from w2vcli.text.settings import TextSettings
@@ -73,7 +74,7 @@ class Tokenizer:
             segmenters.check_installed(engine)
         self._settings = settings
         self._cleans_web_text = settings.cleaning >= 2
-        self._drop = dropper(settings.drop, settings.mark_gaps)
+        self._drop = dropper(settings.drop, GAP * settings.mark_gaps)
         self._gap = GAP if settings.mark_gaps else ""
         dictionary = dictionary_words(settings)
         self._dictionary = frozenset(dictionary)

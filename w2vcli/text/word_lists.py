@@ -6,8 +6,8 @@ from pathlib import Path
 
 import regex
 
-from w2vcli.compression import open_binary
 from w2vcli.errors import W2VError
+from w2vcli.inputs.compression import open_binary
 from w2vcli.text.normalize import normalize_word
 from w2vcli.text.scripts import HAN, THAI_LEADING_VOWEL
 from w2vcli.text.settings import TextSettings

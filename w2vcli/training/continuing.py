@@ -11,7 +11,7 @@ import numpy as np
 
 from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.search import Doubles, Floats
+from w2vcli.model.neighbors import Doubles, Floats
 from w2vcli.training.weights import Weights
 
 

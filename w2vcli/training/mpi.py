@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.inputs.sources import Source
 from w2vcli.machine import own_cores, usable_cores
 from w2vcli.progress import Report
 from w2vcli.text.batches import Batch
-from w2vcli.text.parallel import Cutter
 from w2vcli.text.reading import read_batches
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.sources import Source
 from w2vcli.text.tokenize import joined, token_blocks
+from w2vcli.text.workers import Cutter
 
 _BATCHES_PER_THREAD = 8
 _SECONDS_AWAKE = 0.05

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.inputs.sources import default_stem
 from w2vcli.model.folder import MANIFEST, read_manifest
 from w2vcli.options import PathLike
-from w2vcli.text.sources import default_stem
 
 
 def describe_inputs(inputs: Sequence[str], base: PathLike | None, model: Path) -> dict[str, object]:

@@ -17,16 +17,17 @@ from w2vcli.corpus.pair_reading import count_pairs
 from w2vcli.corpus.vocabulary import Counts
 from w2vcli.corpus.windows import check_has_examples
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.inputs.options import InputFormat
+from w2vcli.inputs.sources import Source, find_sources
 from w2vcli.kernels.compiling import announcing_compilation
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.folder import check_model_place, save_model
 from w2vcli.model.loading import load
-from w2vcli.model.search import Floats
+from w2vcli.model.neighbors import Floats
 from w2vcli.options import PathLike, declared_defaults, flag
 from w2vcli.progress import Note, Report
 from w2vcli.text.record import inherit, make_record, shareable
-from w2vcli.text.settings import Engine, InputFormat, TextSettings
-from w2vcli.text.sources import Source, find_sources
+from w2vcli.text.settings import Engine, TextSettings
 from w2vcli.text.strings import Texts, as_texts
 from w2vcli.text.tokenize import sentence_blocks, text_blocks
 from w2vcli.training import continuing, softmax

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from w2vcli.errors import UsageError
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.loading import load
-from w2vcli.model.search import Floats, Pooling
+from w2vcli.model.neighbors import Floats, Pooling
 from w2vcli.options import PathLike, declared
 from w2vcli.progress import ignore
 from w2vcli.text.settings import TextSettings

@@ -1,0 +1,68 @@
+"""How training scales: with threads, with ranks, and with the length of the corpus."""
+
+import argparse
+import shutil
+import statistics
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from benchmarks import trainers
+
+ENGLISH = [trainers.gensim_file(name) for name in ("questions-words.txt", "wordsim353.tsv")]
+
+
+def workers(corpus, folder, runs, options):
+    mpiexec = shutil.which("mpiexec", path=sysconfig.get_path("scripts"))
+    ways = {
+        "1 thread": ((), ["--workers", 1], runs),
+        "2 threads": ((), ["--workers", 2], runs),
+        "2 threads, `--repeatable`": ((), ["--workers", 2, "--repeatable"], runs),
+        "2 ranks": ((mpiexec, "-n", 2), ["--workers", 1], runs),
+        "4 ranks": ((mpiexec, "-n", 4), ["--workers", 1], 1),
+        "8 ranks": ((mpiexec, "-n", 8), ["--workers", 1], 1),
+    }
+    costs, scores = ({name: [] for name in ways} for _ in range(2))
+    for seed in range(1, runs + 1):
+        for name, (launcher, own, seeds) in ways.items():
+            if seed <= seeds:
+                model, cost = trainers.run_w2v(
+                    corpus, folder, "m", seed, *options, *own, launcher=launcher
+                )
+                costs[name].append(cost)
+                scores[name].append(trainers.scores(model, ENGLISH))
+    trainers.print_header("Workers", "Seconds", "Speed", *(file.stem for file in ENGLISH))
+    seconds = {name: trainers.median_cost(each).seconds for name, each in costs.items()}
+    for name, time in seconds.items():
+        means = [f"{statistics.mean(each):.3f}" for each in zip(*scores[name], strict=True)]
+        trainers.print_row(name, f"{time:.1f}", f"{seconds['1 thread'] / time:.2f}×", *means)
+
+
+def length(corpus, folder, options):
+    with (folder / "long.tok").open("wb") as long:
+        for _ in range(10):
+            with corpus.open("rb") as short:
+                shutil.copyfileobj(short, long)
+    options = [*options, "--max-vocab", 50_000, "--epochs", 1, "--workers", 2]
+    trainers.print_header("Corpus", "Seconds", "Peak MB")
+    for name, path in (("once", corpus), ("ten times over", folder / "long.tok")):
+        _, cost = trainers.run_w2v(path, folder, "m", 1, *options)
+        trainers.print_row(name, f"{cost.seconds:.1f}", round(cost.peak_mb))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to w2v train.")
+    parser.add_argument("corpus", type=Path, help="an English token file, plain or .xz")
+    parser.add_argument("--runs", type=int, default=3)
+    own, options = parser.parse_known_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        corpus = trainers.unpacked(own.corpus, folder)
+        trainers.warm_up(folder)
+        workers(corpus, folder, own.runs, options)
+        print()
+        length(corpus, folder, options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Judging models: word and sentence scores, labels, and what two models use differently."""

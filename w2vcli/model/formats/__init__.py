@@ -1,0 +1,1 @@
+"""The files that other tools keep vectors in."""

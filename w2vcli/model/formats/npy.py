@@ -1,0 +1,66 @@
+"""NumPy's .npy files of float32 rows, written as the rows come."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from tokenize import TokenError
+
+import numpy as np
+
+from w2vcli.errors import W2VError
+from w2vcli.files import atomic_file
+from w2vcli.inputs.compression import open_binary
+from w2vcli.model.neighbors import Floats
+
+SLICE_BYTES = 4 << 20
+
+
+def _header(*shape: int) -> bytes:
+    """NumPy pads the header, so that its length does not depend on the number of rows."""
+    header = BytesIO()
+    layout = {"descr": "<f4", "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(header, layout)
+    return header.getvalue()
+
+
+def npy_slices(matrix: Floats) -> Iterator[bytes]:
+    """A whole file in slices. `np.save` is slow on a view, and hides why a write failed."""
+    yield _header(*matrix.shape)
+    step = max(1, SLICE_BYTES // max(1, matrix[:1].nbytes))
+    for start in range(0, len(matrix), step):
+        yield np.ascontiguousarray(matrix[start : start + step], dtype="<f4").tobytes()
+
+
+def write_npy(blocks: Iterable[Floats], dim: int, path: Path) -> int:
+    """Write blocks of rows, however many come, and return the number of rows."""
+    rows = 0
+    with atomic_file(path) as file:
+        if not file.seekable():
+            raise W2VError(f"Cannot write an array to the pipe {path}. Leave out -o to get text.")
+        file.write(_header(0, dim))
+        for block in blocks:
+            file.write(block.astype("<f4", copy=False).tobytes())
+            rows += len(block)
+        file.seek(0)
+        file.write(_header(rows, dim))
+    return rows
+
+
+def npy_rows(path: Path) -> int | None:
+    """The number of rows, if the file holds a float32 matrix as those written here do."""
+    # NumPy parses the header as Python, with that parser's errors.
+    errors = (W2VError, ValueError, TypeError, SyntaxError, TokenError)
+    with suppress(*errors), open_binary(path) as stream:
+        np.lib.format.read_magic(stream)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+        return shape[0] if len(shape) == 2 and dtype == "<f4" else None
+    return None
+
+
+def check_npy_place(path: Path) -> None:
+    """Refuse to replace anything but an earlier matrix of vectors."""
+    if path.is_file() and path.stat().st_size and npy_rows(path) is None:
+        raise W2VError(
+            f"{path} is not an earlier output, so it is left as it is. Name another output with -o."
+        )

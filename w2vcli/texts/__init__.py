@@ -1,0 +1,1 @@
+"""What a model does with whole texts: their vectors, and search."""

@@ -1,0 +1,73 @@
+"""The `embed` stage: one vector for each record of some files, in order."""
+
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from w2vcli.files import check_output_file, check_suffix
+from w2vcli.inputs.sources import Source
+from w2vcli.model.cutting import Inputs, ModelCutter, record_sources
+from w2vcli.model.embeddings import Embeddings
+from w2vcli.model.formats.npy import check_npy_place, write_npy
+from w2vcli.model.neighbors import Floats, Pooling
+from w2vcli.options import PathLike
+from w2vcli.progress import Note, Report, ignore
+from w2vcli.text.settings import TextSettings
+
+_UNKNOWN_SHARE_TO_NOTE = 0.4
+
+
+def write_text_vectors(
+    model: Embeddings,
+    inputs: Inputs,
+    output: PathLike,
+    text: TextSettings | None = None,
+    *,
+    pooling: Pooling = "weighted",
+    workers: int | None = None,
+    report: Report = ignore,
+) -> int:
+    """Write a float32 row for each record to a .npy file, and return the number of rows.
+
+    Args:
+        model: The word vectors.
+        inputs: A file or folder, or a list of them. In plain text, each line is a record.
+        output: The .npy file. Only an earlier matrix of vectors is replaced.
+        text: How files are read. They are cut as the model's corpus was, and by these options.
+        pooling: "weighted", or "mean" for the plain average of the words' vectors.
+        workers: The processes that cut text; by default one for each core.
+        report: Is called with notes and progress.
+    """
+    text, path = text or TextSettings(), Path(output)
+    sources = record_sources(inputs, text)
+    check_output_file(path, [*(source.path for source in sources if source.path), *text.files])
+    check_suffix(path, [".npy"], "Name a .npy file, or leave out -o to get the numbers as text.")
+    check_npy_place(path)
+    with closing(vector_blocks(model, sources, text, pooling, workers, report)) as blocks:
+        return write_npy(blocks, model.dim, path)
+
+
+def vector_blocks(
+    model: Embeddings,
+    sources: Sequence[Source],
+    text: TextSettings,
+    pooling: Pooling,
+    workers: int | None,
+    report: Report,
+) -> Generator[Floats, None, None]:
+    """The records' vectors, some rows at a time. Closing the generator stops its workers."""
+    cutter = ModelCutter(model, text)
+    pooler = cutter.pooler(pooling)
+    with closing(cutter.records(sources, workers, report)) as groups:
+        for group in groups:
+            yield from pooler.blocks(group.lines)
+    if pooler.empty_texts:
+        count = f"{pooler.empty_texts:,} of {pooler.texts:,}"
+        report(Note(f"Records with no known word, whose rows are zeros: {count}."))
+    if pooler.unknown_tokens > _UNKNOWN_SHARE_TO_NOTE * pooler.tokens:
+        report(
+            Note(
+                f"The model lacks {pooler.unknown_tokens / pooler.tokens:.0%} of these tokens. If "
+                "its own tokens were made with --engine or --dictionary, give the same here."
+            )
+        )
