@@ -27,9 +27,9 @@ def test_the_next_run_removes_what_a_killed_one_left_but_not_what_a_live_one_use
 def test_no_output_replaces_a_part_of_a_model(tmp_path):
     w2vcli.Embeddings(["a"], np.ones((1, 2))).save(tmp_path / "m")
     with pytest.raises(w2vcli.W2VError, match="a part of m"):
-        files.check_output_file(tmp_path / "m/vocab.tsv")
-    files.check_output_file(tmp_path / "m/notes.tsv")
-    files.check_output_file(tmp_path / "vocab.tsv")
+        files.check_output_file(tmp_path / "m/vocab.tsv", bool)
+    files.check_output_file(tmp_path / "m/notes.tsv", bool)
+    files.check_output_file(tmp_path / "vocab.tsv", bool)
 
 
 @pytest.mark.parametrize("on_terminal", [False, True])

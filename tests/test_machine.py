@@ -52,6 +52,17 @@ def test_cores_follow_the_containers_quota(host, groups, files, cores):
     ("groups", "files", "free"),
     [
         ("0::/", {"memory.max": "max", "memory.current": GB}, 500),
+        ("0::/", {"memory.max": "max", "memory.high": 6 * GB, "memory.current": GB}, 5),
+        ("0::/", {"memory.max": 3 * GB, "memory.high": 6 * GB, "memory.current": GB}, 2),
+        (
+            "4:memory:/",
+            {
+                "memory/memory.limit_in_bytes": 2**63 - 4096,
+                "memory/memory.usage_in_bytes": GB,
+                "memory/memory.stat": f"cache 0\nhierarchical_memory_limit {4 * GB}",
+            },
+            3,
+        ),
         ("0::/job/step", {"job/memory.max": 8 * GB, "job/memory.current": GB}, 7),
         (
             "0::/",

@@ -11,7 +11,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -50,8 +50,16 @@ def check_place(output: Path, inputs: Iterable[Path] = (), option: str = "-o") -
         raise W2VError(f"{output} is also an input. Name another output with {option}.")
 
 
-def check_output_file(output: Path, inputs: Iterable[Path] = (), option: str = "-o") -> None:
-    """`check_place` for an output that is a single file."""
+def check_output_file(
+    output: Path,
+    is_earlier_output: Callable[[Path], bool],
+    inputs: Iterable[Path] = (),
+    option: str = "-o",
+) -> None:
+    """The rule for every file that a command writes: it replaces only an earlier one of its kind.
+
+    An input is never replaced, and neither is a part of a model. An empty file always is.
+    """
     check_place(output, inputs, option)
     if output.is_dir():
         raise W2VError(f"Cannot write {output}: it is a folder. Name a file with {option}.")
@@ -59,6 +67,38 @@ def check_output_file(output: Path, inputs: Iterable[Path] = (), option: str = "
     for names in map(str.split, _OWN_FOLDERS):
         if target.name in names and all(target.with_name(name).exists() for name in names[:2]):
             raise W2VError(f"{output} is a part of {target.parent.name}. Name another output.")
+    with writing(output):
+        if output.is_file() and output.stat().st_size and not is_earlier_output(output):
+            raise W2VError(
+                f"{output} is not an earlier output of this command, so it is left as it is. "
+                f"Name another output with {option}, or delete it first."
+            )
+
+
+def check_stamped_file(
+    output: Path, kind: str, inputs: Iterable[Path], own_suffix: str = "", option: str = "-o"
+) -> None:
+    """`check_output_file` for `stamped_file`. An `own_suffix` does for a file with no stamp."""
+
+    def is_earlier_output(path: Path) -> bool:
+        has_suffix = own_suffix in [suffix.lower() for suffix in path.suffixes[-2:]]
+        return has_suffix or (
+            read_stamp(stamp_path(path)).get("kind") == kind and is_as_stamped(path)
+        )
+
+    check_output_file(output, is_earlier_output, inputs, option)
+    if not _is_stream(output):
+        check_output_file(stamp_path(output), lambda path: bool(read_stamp(path)), (), option)
+
+
+def begins_with_mark(mark: bytes) -> Callable[[Path], bool]:
+    """The test for an earlier output that has `mark` in its first lines."""
+
+    def is_marked(path: Path) -> bool:
+        with path.open("rb") as file:
+            return mark in file.read(1024)
+
+    return is_marked
 
 
 def check_suffix(
@@ -105,18 +145,22 @@ def atomic_file(output: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def stamped_file(output: Path, facts: Mapping[str, object]) -> Iterator[BinaryIO]:
+def stamped_file(
+    output: Path, kind: str, facts: Callable[[], Mapping[str, object]] = dict
+) -> Iterator[BinaryIO]:
     """`atomic_file` for plain text, which has no place to say where it came from.
 
-    Its stamp, NAME.json beside it, holds its digest, and `facts` as they are when the block ends.
+    Its stamp, NAME.json beside it, holds its kind, its digest, and the `facts` about it.
     """
     with atomic_file(output) as file:
         yield file
         if not _is_stream(output):
             file.flush()
-            stamp = {"generator": "w2v", "sha256": digest(Path(file.name)), **facts}
+            stamp = {"generator": "w2v", "kind": kind, "sha256": digest(Path(file.name)), **facts()}
             with atomic_file(stamp_path(output)) as beside:
-                beside.write(json.dumps(stamp, ensure_ascii=False, indent=2).encode() + b"\n")
+                beside.write(
+                    json.dumps(stamp, ensure_ascii=False, indent=2).encode(errors="replace")
+                )
 
 
 def stamp_path(output: Path) -> Path:
@@ -132,9 +176,8 @@ def read_stamp(path: Path) -> dict[str, Any]:
 
 
 def is_as_stamped(output: Path) -> bool:
-    """Whether w2v wrote a file with a stamp, and nobody has changed it since."""
-    stamp = read_stamp(stamp_path(output))
-    return bool(stamp) and stamp.get("sha256") == digest(output)
+    """Whether nobody has changed a file since it was stamped."""
+    return read_stamp(stamp_path(output)).get("sha256") == digest(output)
 
 
 def digest(path: Path) -> str:

@@ -8,10 +8,11 @@ from pathlib import Path, PurePosixPath
 
 _OWN_GROUPS = Path("/proc/self/cgroup")
 _GROUPS = Path("/sys/fs/cgroup")
-# The files of a limit and of its use, and the prefix of its totals, in cgroup versions 2 and 1.
-_MEMORY_FILES = [
-    ("memory.max", "memory.current", ""),
-    ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+# The names of a group's limits and of its use, and the prefix of its totals, in cgroup versions
+# 2 and 1. Version 1 also tells the lowest limit of the groups around it, which may be hidden.
+_MEMORY_FIGURES = [
+    (("memory.max", "memory.high"), "memory.current", ""),
+    (("memory.limit_in_bytes", "hierarchical_memory_limit"), "memory.usage_in_bytes", "total_"),
 ]
 
 
@@ -56,16 +57,21 @@ def _cpu_quotas() -> Iterator[int]:
 
 def _free_in_groups() -> Iterator[int]:
     for group in _groups("memory"):
-        for limit, used, prefix in _MEMORY_FILES:
-            with suppress(OSError, ValueError):
-                free = int((group / limit).read_bytes()) - int((group / used).read_bytes())
-                # Cached files, such as a corpus that was just read, count as used but give way.
+        figures: dict[str, str] = {}
+        with suppress(OSError):
+            fields = (group / "memory.stat").read_text("ascii").split()
+            figures.update(zip(fields[::2], fields[1::2], strict=False))
+        for limits, used, prefix in _MEMORY_FIGURES:
+            for name in (*limits, used):
                 with suppress(OSError):
-                    for line in (group / "memory.stat").read_text("ascii").splitlines():
-                        name, size = line.split()
-                        if name in (f"{prefix}active_file", f"{prefix}inactive_file"):
-                            free += int(size)
-                yield free
+                    figures[name] = (group / name).read_text("ascii")
+            # Cached files, such as a corpus that was just read, count as used but give way.
+            cached = sum(
+                int(figures.get(f"{prefix}{age}_file", 0)) for age in ("active", "inactive")
+            )
+            for limit in limits:
+                with suppress(KeyError, ValueError):  # No limit is written as "max".
+                    yield int(figures[limit]) - int(figures.get(used, 0)) + cached
 
 
 def _groups(controller: str) -> Iterator[Path]:

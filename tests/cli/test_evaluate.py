@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+import w2vcli
 from tests.cli.in_process import run
-from tests.model.samples import model_of, royal, royal_with_subwords
+from tests.model.samples import INFO, model_of, royal, royal_with_subwords
 from w2vcli.errors import UsageError, W2VError
 
 MODEL, PAIRS, QUESTIONS = map(Path, ["m.w2v", "pairs.csv", "questions.txt"])
@@ -78,12 +79,10 @@ def test_beside_adds_the_model_and_its_intervals_to_the_columns(capsys, monkeypa
 
 
 def test_labels_are_scored_beside_two_baselines(capsys):
-    # No word repeats, so only vectors can carry a label from one text to another.
-    table = {
-        f"{kind}{n}": [sign, n / 40] for kind, sign in (("up", 1), ("down", -1)) for n in range(20)
-    }
+    # No letter repeats, so only vectors can carry a label from one text to another.
+    table = {chr(0xAC00 + n): [1 if n < 20 else -1, n % 20 / 40] for n in range(40)}
     model_of(table).save(MODEL)
-    rows = [f"{word},{word[0]}" for word in list(table)[5:]]
+    rows = [f"{word},{vector[0]}" for word, vector in list(table.items())[5:]]
     Path("t.csv").write_text("\n".join(["body,mood", *rows, "up1,"]))
     run("evaluate", MODEL, "t.csv", "--label", "mood", "--field", "body", "--json")
     printed = capsys.readouterr()
@@ -98,7 +97,7 @@ def test_labels_are_scored_beside_two_baselines(capsys):
 
 
 def test_copies_of_a_text_do_not_leak_their_label(capsys):
-    rows = [f"word{n},{'ab'[n % 2]}" for n in range(20)] * 5
+    rows = [f"{chr(0xAC00 + n)},{'ab'[n % 2]}" for n in range(20)] * 5
     Path("t.csv").write_text("\n".join(["text,label", *rows]))
     run("evaluate", MODEL, "t.csv", "--label", "label", "--json")
     assert json.loads(capsys.readouterr().out)[1]["score"] == 0.5
@@ -109,3 +108,15 @@ def test_a_column_that_holds_no_classes_is_refused(label, message):
     Path("t.csv").write_text("id,text,same\n" + "".join(f"{n},cat {n},x\n" for n in range(9)))
     with pytest.raises(W2VError, match=message):
         run("evaluate", MODEL, "t.csv", "--label", label)
+
+
+def test_the_baseline_sees_letters_and_depends_on_no_model(save):
+    stems = {"good": "재미있", "bad": "지루하"}
+    rows = [
+        f"{stem}{chr(0xAC00 + 28 * n)},{label}" for n in range(20) for label, stem in stems.items()
+    ]
+    table = save("reviews.csv", "\n".join(["text,label", *rows]))
+    cased = royal(info={**INFO, "text": {"keep_case": True, "keep_punctuation": True}})
+    for models in ({"a": royal(), "b": cased}, {"b": cased, "a": royal()}):
+        results = w2vcli.evaluate_labels(models, table, "label")
+        assert {result.model: result.score for result in results}["TF-IDF"] > 0.9

@@ -6,6 +6,7 @@ import pytest
 
 from w2vcli.cli.app import app
 from w2vcli.errors import W2VError
+from w2vcli.inspection.new_words import NewWord, write_word_list
 
 WORDS = {
     "ซาโนเวียร์": "แมว กิน ปลา บ้าน ทะเล เรือ โรงเรียน ครู ตลาด ซื้อ ขาย ผลไม้ สวย ฝน ภูเขา เดิน อ่าน",
@@ -88,16 +89,15 @@ def test_words_stay_text(terminal, inspect, tmp_path):
 
 
 def test_a_corpus_without_new_words_gives_an_empty_list(inspect, tmp_path, samples):
-    (tmp_path / "words.txt").write_text("older\t5\n")
     assert "words.txt is empty" in inspect(samples / "poem.txt", "--new-words", "words.txt").err
     assert (tmp_path / "words.txt").read_text() == ""
 
 
 def test_an_earlier_list_in_the_folder_is_no_part_of_the_corpus(inspect, tmp_path):
     (tmp_path / "a.txt").write_text("cats eat fish\n")
-    (tmp_path / "words.txt").write_text("older\t5\n")
+    write_word_list([NewWord("older", 5, ())], tmp_path / "words.txt")
     assert "\ntokens\t3\n" in inspect(".", "--new-words", "words.txt").out
-    with pytest.raises(W2VError, match="not a list of words"):
+    with pytest.raises(W2VError, match="left as it is"):
         inspect(".", "--new-words", "a.txt")
 
 
@@ -105,7 +105,7 @@ def test_an_earlier_list_in_the_folder_is_no_part_of_the_corpus(inspect, tmp_pat
     ("name", "message"),
     [
         ("a.txt", "also an input.*--new-words"),
-        ("b.txt", "not a list of words and counts"),
+        ("b.txt", "left as it is"),
         ("words.json", "Name a .txt or .tsv file"),
         ("missing/words.txt", "no folder"),
         ("-", "--new-words"),

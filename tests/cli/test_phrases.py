@@ -2,7 +2,7 @@ def test_phrases_from_stdin_leave_only_their_output(w2v, tmp_path):
     tokens = "".join(f"a{n} new york\n" for n in range(6))
     done = w2v("phrases", "-", "-o", "out.tok", stdin=tokens)
     assert "Joined 6 pairs" in done.stderr
-    assert [path.name for path in tmp_path.iterdir()] == ["out.tok"]
+    assert [path.name for path in tmp_path.iterdir()] == ["out.tok", "out.tok.json"]
     assert (tmp_path / "out.tok").read_text() == tokens.replace("new ", "new_")
 
 

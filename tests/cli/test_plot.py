@@ -21,7 +21,7 @@ def test_the_users_own_page_and_the_model_are_left_alone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     royal().save("m.w2v")
     Path("m.html").write_text("<p>The corpus came from this page.")
-    with pytest.raises(W2VError, match="w2v did not write it"):
+    with pytest.raises(W2VError, match="left as it is"):
         plot(Path("m.w2v"))
     with pytest.raises(W2VError, match="also an input"):
         plot(Path("m.w2v"), Path("m.w2v/model.json"))

@@ -1,7 +1,10 @@
+import csv
+import io
 import json
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from tests.cli.in_process import run
@@ -20,7 +23,7 @@ def test_a_pipe_gets_score_file_record_and_text_on_one_line(w2v):
     done = w2v("search", "m.w2v", "cat", "a.txt", "b.csv", "-k", 2)
     rows = [line.split("\t") for line in done.stdout.splitlines()]
     assert [row[1:] for row in rows] == [
-        ["b.csv", "2", "A cat and a \x1b[31mqueen"],
+        ["b.csv", "2", "A cat and a \\x1b[31mqueen"],
         ["a.txt", "3", "แมว"],
     ]
     assert 1 > float(rows[0][0]) > 0.6 > float(rows[1][0])
@@ -43,3 +46,12 @@ def test_a_terminal_shows_the_part_around_the_word_without_escape_codes(capsys, 
 def test_finding_nothing_is_said(capsys):
     run("search", "m.w2v", "zorblatt", "a.txt")
     assert capsys.readouterr() == ("", "No record fits the query.\n")
+
+
+def test_a_pipe_gets_text_that_no_terminal_obeys_and_that_pandas_reads(tmp_path, capsys):
+    royal().save(tmp_path / "m")
+    (tmp_path / "a.txt").write_text('king \x1b]0;title\x07\n"king said\nking again\n')
+    run("search", tmp_path / "m", "king", tmp_path / "a.txt")
+    output = io.StringIO(capsys.readouterr().out)
+    hits = pd.read_csv(output, sep="\t", header=None, quoting=csv.QUOTE_NONE)
+    assert sorted(hits[3]) == ['"king said', "king \\x1b]0;title\\x07", "king again"]

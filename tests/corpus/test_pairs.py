@@ -176,3 +176,15 @@ def test_one_odd_line_does_not_turn_pairs_into_cbow(tmp_path):
 def test_pairs_are_not_written_under_the_name_of_another_format(tmp_path, tokens, name):
     with pytest.raises(UsageError, match="format"):
         w2vcli.write_pairs(tokens, tmp_path / name)
+
+
+def test_the_first_line_of_a_users_pairs_is_named_since_it_may_be_a_header(save, tmp_path):
+    def notes(path):
+        events = []
+        w2vcli.train(path, epochs=1, report=events.append)
+        return [event.text for event in events if "header" in getattr(event, "text", "")]
+
+    [note] = notes(save("likes.pairs", "user\tsong\nann\tjazz\nbob\tjazz\n"))
+    assert "'user' and 'song'" in note
+    w2vcli.write_pairs(save("a.tok", "a b c\n"), tmp_path / "ours.pairs")
+    assert not notes(tmp_path / "ours.pairs")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import w2vcli
+from tests.model.samples import random_model
 from w2vcli.evaluation.comparison import compare
 
 WORDS = [f"w{rank}" for rank in range(1200)]
@@ -64,3 +65,12 @@ def test_the_command(w2v, tmp_path):
     (shown,) = json.loads(done.stdout)
     assert (shown["stands_out"], len(shown["came"])) == (True, 3)
     assert '"nowhere" is not in the first model' in done.stderr
+
+
+def test_a_word_whose_vector_is_zeros_is_not_compared():
+    before, after = random_model(600, 20), random_model(600, 20)
+    after.vectors[[50, 60]] = after.vectors[[60, 50]]
+    before.vectors[100:130] = 0
+    assert {change.word for change in w2vcli.compare(before, after)} == {"w50", "w60"}
+    with pytest.raises(w2vcli.W2VError, match="not in the first model"):
+        w2vcli.compare(before, after, ["w100"])

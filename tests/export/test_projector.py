@@ -90,6 +90,6 @@ def test_the_users_own_metadata_is_not_replaced(tmp_path):
     (tmp_path / "theirs").mkdir()
     for folder in (tmp_path / "ours", tmp_path / "theirs"):
         (folder / "metadata.tsv").write_text("my labels\n")
-        with pytest.raises(W2VError, match="is not from w2v"):
+        with pytest.raises(W2VError, match="left as it is"):
             write_projector(model, folder)
         assert (folder / "metadata.tsv").read_text() == "my labels\n"

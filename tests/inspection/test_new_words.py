@@ -88,21 +88,6 @@ def test_tiny_corpora_have_no_impossible_scores(lines):
     assert all(new.count >= 4 for new in found_in(lines))
 
 
-@pytest.mark.parametrize(
-    ("content", "is_list"),
-    [
-        ("", True),
-        ("\ufeffซูมิ\t12\r\n\r\n卡洛維茲\t4", True),
-        ("อร่อยมาก\t5\nไม่อร่อย\t1\n", False),
-        ("a fine film\t5\n", False),
-        ("ซูมิ\t12\nคำของฉัน\n", False),
-    ],
-)
-def test_texts_with_labels_and_lists_with_additions_are_not_ours(content, is_list, tmp_path):
-    (tmp_path / "a.txt").write_bytes(content.encode())
-    assert new_words.is_word_list(tmp_path / "a.txt") == is_list
-
-
 def test_runs_end_where_the_text_parts_its_tokens():
     text = "ฉันกิน ข้าว,ปลาและ ok ไก่ย่าง\nonly latin\n小猫吃鱼。好"
     tokens = "ฉัน กิน ข้าว ปลา ok ไก่ ย่าง\nonly latin\n小猫 吃 鱼 好\n"  # และ is a stop word

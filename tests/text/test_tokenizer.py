@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import w2vcli
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.text import by_script, segmenters
 from w2vcli.text.batches import Batch
@@ -249,3 +250,17 @@ def skip_unless_installed(engine):
         segmenters.check_installed(Engine(engine))
     except W2VError as error:
         pytest.skip(str(error))
+
+
+def test_a_particle_is_parted_from_any_entry_of_the_dictionary(save):
+    pytest.importorskip("kiwipiepy")
+    words = save("words.txt", "구름 도서관\tNNP\n지하철2\nA형\n")
+    text = TextSettings(engines="kiwi", dictionary=words, keep_punctuation=True)
+    [tokens] = w2vcli.tokenize(["구름 도서관을 지하철2가 A형을"], text)
+    assert tokens == ["구름_도서관", "을", "지하철2", "가", "a형", "을"]
+
+
+def test_no_file_of_the_current_folder_changes_the_cuts(w2v, tmp_path):
+    for name in ("t2s.json", "TSPhrases.ocd2", "TSCharacters.ocd2"):
+        (tmp_path / name).write_text("{")
+    assert w2v("tokenize", "-", stdin="我們學習中文").stdout == "我們 學習 中文\n"

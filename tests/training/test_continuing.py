@@ -5,6 +5,7 @@ import pytest
 
 import w2vcli
 from tests import corpora
+from tests.model.samples import random_model
 from w2vcli import TextSettings, UsageError, W2VError
 
 OLD = corpora.topics()
@@ -137,3 +138,12 @@ def test_the_case_of_a_vector_file_is_told_by_its_words(tmp_path, marker, added)
         w2vcli.Embeddings([marker, "is", "big"], np.eye(3)), tmp_path / "a.vec"
     )
     assert added in w2vcli.train(texts=["Rome is big"], from_model=tmp_path / "a.vec").words
+
+
+def test_the_words_of_a_vector_file_keep_their_order_and_get_counts(tmp_path):
+    w2vcli.write_vector_file(base := random_model(300), tmp_path / "base.vec")
+    model = w2vcli.train([["w290", "new"]] * 3, from_model=tmp_path / "base.vec", min_count=1)
+    untouched = [word for word in base.words if word != "w290"]
+    assert [word for word in model.words if word in untouched] == untouched
+    assert (model.words[:3], model.words[-1]) == (base.words[:3], "new")
+    assert len(model.neighbors("w0", k=400, min_count=5)) == 299

@@ -10,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
 
 import w2vcli
 from tests.model.samples import royal, royal_with_subwords
@@ -54,5 +55,35 @@ def test_given_vectors_are_used_as_they_are(tmp_path):
 def test_an_option_that_cannot_apply_is_refused():
     with pytest.raises(w2vcli.UsageError, match="dim is for training"):
         Vectorizer(royal(), dim=4).fit(TEXTS)
-    with pytest.raises(ValueError, match="dimension"):
+    with pytest.raises(TypeError, match="dimension"):
         Vectorizer(dimension=4)
+
+
+@pytest.mark.parametrize("index", [[3, 0, 5, 1, 2, 4], [7, 20, 9, 11, 40, 8]])
+def test_pandas_output_keeps_each_vector_on_its_row(index):
+    table = pd.DataFrame({"text": TEXTS[:6].tolist(), "n": range(6)}, index=index)
+    columns = make_column_transformer((Vectorizer(dim=4, epochs=2), "text"), ("passthrough", ["n"]))
+    rows = columns.set_output(transform="pandas").fit_transform(table)
+    model = columns.named_transformers_["vectorizer"].model_
+    assert rows.index.tolist() == index
+    assert np.array_equal(rows.iloc[:, :4], model.embed(TEXTS[rows["passthrough__n"]]))
+    assert columns.transform(table).equals(rows)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "check_do_not_raise_errors_in_init_or_set_params",
+        "check_estimator_cloneable",
+        "check_estimator_repr",
+        "check_get_params_invariance",
+        "check_mixin_order",
+        "check_no_attributes_set_in_init",
+        "check_parameters_default_constructible",
+        "check_set_params",
+        "check_valid_tag_types",
+    ],
+)
+def test_scikit_learns_checks_that_need_no_table_of_numbers(check):
+    for vectorizer in (Vectorizer(), Vectorizer(dim=4, pooling="mean")):
+        getattr(estimator_checks, check)("Vectorizer", vectorizer)

@@ -53,7 +53,8 @@ def print_table(
 
 
 def print_tsv(rows: Iterable[Sequence[object]]) -> None:
-    sys.stdout.writelines("\t".join(map(str, row)) + "\n" for row in rows)
+    """Cells are never quoted. A pipe may well end at a terminal, so controls are spelt out."""
+    sys.stdout.writelines("\t".join(map(printable, map(str, row))) + "\n" for row in rows)
 
 
 def print_json(value: Any) -> None:

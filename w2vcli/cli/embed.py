@@ -8,7 +8,7 @@ from typing import Annotated
 from w2vcli.cli.display import reporting, say
 from w2vcli.cli.options import Inputs, Workers, output_option, with_options
 from w2vcli.cli.queries import ModelArgument, PoolingOption, open_model
-from w2vcli.files import check_output_file
+from w2vcli.files import check_place
 from w2vcli.text.settings import TextSettings
 
 
@@ -35,7 +35,7 @@ def embed(
 
     pooling = pooling or "weighted"
     if output is not None:
-        check_output_file(output, model_files(model))
+        check_place(output, model_files(model))
     embeddings = open_model(model)
     with reporting(live=output is not None) as report:
         if output is None:

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,14 +12,12 @@ import typer
 from w2vcli import files
 from w2vcli.cli.display import print_json, print_table, print_tsv, printable, reporting, say
 from w2vcli.cli.options import Inputs, JsonOption, Workers, with_options
-from w2vcli.errors import W2VError
 from w2vcli.inputs.options import InputFormat
 from w2vcli.quoting import shell_words
 from w2vcli.text.settings import TextSettings
 from w2vcli.training.options import default_min_count
 
 if TYPE_CHECKING:
-    from w2vcli.inputs.sources import Source
     from w2vcli.inspection.findings import Finding
     from w2vcli.inspection.report import Inspection
 
@@ -51,13 +49,17 @@ def inspect(
     from w2vcli.inspection.findings import findings
     from w2vcli.inspection.new_words import MIN_COUNT, write_word_list
     from w2vcli.inspection.report import inspect_corpus
+    from w2vcli.text.tokenize import input_files
 
     sources = find_sources(inputs, text, stdin_format=InputFormat.TEXT)
     if new_words:
         if str(new_words) not in inputs:  # An earlier list may lie in the corpus's folder.
             place = new_words.resolve()
             sources = [s for s in sources if not s.path or s.path.resolve() != place] or sources
-        _check_word_list(new_words, sources, text)
+        files.check_suffix(new_words, [".txt", ".tsv"], "Name a .txt or .tsv file.")
+        files.check_stamped_file(
+            new_words, "words", input_files(sources, text), option="--new-words"
+        )
     with reporting() as report:
         corpus = inspect_corpus(
             sources, text, find_new_words=bool(new_words), workers=workers, report=report
@@ -78,20 +80,6 @@ def inspect(
         _show_findings(found)
     else:
         print_tsv(_flattened("", _facts(corpus, min_count, found)))
-
-
-def _check_word_list(path: Path, sources: Sequence["Source"], settings: TextSettings) -> None:
-    from w2vcli.inspection.new_words import is_word_list
-
-    inputs = [source.path or Path("/dev/stdin") for source in sources]
-    files.check_output_file(path, [*filter(Path.is_file, inputs), *settings.files], "--new-words")
-    files.check_suffix(path, [".txt", ".tsv"], "Name a .txt or .tsv file.")
-    # `inspect --new-words *.txt` would otherwise replace the first file of the corpus.
-    if path.is_file() and not is_word_list(path):
-        raise W2VError(
-            f"{path} exists and is not a list of words and counts, so it is not replaced. "
-            "Give --new-words another name."
-        )
 
 
 def _facts(corpus: "Inspection", min_count: int, found: list["Finding"]) -> dict[str, object]:

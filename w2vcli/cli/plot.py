@@ -8,8 +8,8 @@ import typer
 from w2vcli.cli.display import reporting, say
 from w2vcli.cli.options import count_option
 from w2vcli.cli.queries import ModelArgument, default_output, open_model
-from w2vcli.errors import UsageError, W2VError
-from w2vcli.files import check_output_file
+from w2vcli.errors import UsageError
+from w2vcli.files import check_place
 
 
 def plot(
@@ -52,11 +52,10 @@ def plot(
     """
     from w2vcli.export import explorer, figure
     from w2vcli.export.chosen_words import read_word_groups
-    from w2vcli.inputs.folders import PLOT_SIGNATURE
     from w2vcli.model.folder import model_files
 
     path = output or default_output(model, ".svg" if words else ".html")
-    check_output_file(path, [*model_files(model), *([words] if words else [])])
+    check_place(path, [*model_files(model), *([words] if words else [])])
     is_figure = path.suffix.lower() == ".svg"
     if not is_figure and path.suffix.lower() not in explorer.PAGE_SUFFIXES:
         raise UsageError(
@@ -67,8 +66,6 @@ def plot(
         raise UsageError("--words draws a figure. Name an .svg file with -o.")
     if words and top:
         raise UsageError("--words and --top both choose the words. Give only one of them.")
-    if output is None:
-        _check_default_place(path, figure.SIGNATURE if is_figure else PLOT_SIGNATURE)
     groups = read_word_groups(words) if words else None
     embeddings = open_model(model)
     with reporting() as report:
@@ -83,12 +80,8 @@ def plot(
     if is_figure:
         say(f"Wrote {path}, a figure of {share}.")
     else:
-        say(f"Wrote {path}, a map of {share}. Open it in a browser.")
-
-
-def _check_default_place(path: Path, signature: bytes) -> None:
-    """A name that the user did not choose may replace only an earlier plot."""
-    if path.is_file():
-        with path.open("rb") as file:
-            if signature not in file.read(1024):
-                raise W2VError(f"{path} exists, and w2v did not write it. Name another with -o.")
+        held = min(len(embeddings), explorer.MOST_WORDS)
+        say(
+            f"Wrote {path}, a map of {share}. Open it in a browser. "
+            f"Whoever gets the page can read {held:,} of the model's words in it."
+        )

@@ -5,12 +5,13 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 import numpy as np
 
+from w2vcli import files
 from w2vcli.corpus.encoded import CountedCorpus, PairLayout, describe
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
@@ -19,7 +20,7 @@ from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import Source
 from w2vcli.kernels.windows import BREAK, Ids
 from w2vcli.options import checked, declared
-from w2vcli.progress import Report
+from w2vcli.progress import Note, Report
 from w2vcli.text.settings import TextSettings
 
 FORMAT_VERSION = 1
@@ -44,6 +45,12 @@ def count_pairs(
     return counted
 
 
+def is_pairs_archive(path: Path) -> bool:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return {"format_version.npy", "vocabulary.npy"} <= set(archive.namelist())
+    return False
+
+
 def _holds_arrays(source: Source) -> bool:
     return ".npz" in [suffix.lower() for suffix in Path(source.name).suffixes[-2:]]
 
@@ -57,6 +64,13 @@ def _blocks(
         lines, size = [], 0
         for number, line in enumerate(split_lines(read_text(source, text, report), source), 1):
             line = line if _CLEAN_LINE.fullmatch(line) else _tidied(line, source, number)
+            if line and not single + several and _may_have_header(source):
+                first = " and ".join(map(repr, line.strip()[:80].split("\t")))
+                report(
+                    Note(
+                        f"{source.name} begins with the pair {first}. Delete it if it is a header."
+                    )
+                )
             if " " in line:
                 several += 1
                 first_several = (
@@ -75,6 +89,10 @@ def _blocks(
             f"{first_several} has several words in column 2, but {single:,} of the "
             f"{single + several:,} lines have one. Join such words with _, or add --model cbow."
         )
+
+
+def _may_have_header(source: Source) -> bool:
+    return not (source.path and files.read_stamp(files.stamp_path(source.path)))
 
 
 def _tidied(line: str, source: Source, number: int) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from w2vcli import files
 from w2vcli.corpus.encoded import count_tokens, describe
-from w2vcli.corpus.pair_reading import FORMAT_VERSION
+from w2vcli.corpus.pair_reading import FORMAT_VERSION, is_pairs_archive
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.corpus.windows import Chunks, Contexts, check_has_examples, form_windows
 from w2vcli.errors import UsageError
@@ -23,7 +23,7 @@ from w2vcli.options import checked, declared_defaults
 from w2vcli.progress import Progress, Report, ignore
 from w2vcli.text.record import make_record
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenize import Output, token_blocks, token_file
+from w2vcli.text.tokenize import Output, input_files, token_blocks, token_file
 
 _CHUNK = 1 << 14
 
@@ -55,11 +55,14 @@ def write_pairs(
         raise UsageError("--min-count must be at least 1.")
     sources = find_sources(inputs, text, stdin_format=InputFormat.TOKENS)
     path = Path(output) if isinstance(output, str | Path) else None
-    if path and path.suffix.lower() != ".npz":
+    arrays = path if path and path.suffix.lower() == ".npz" else None
+    if arrays:
+        files.check_output_file(arrays, is_pairs_archive, input_files(sources, text))
+    elif path:
         advice = "Pairs are NAME.npz, or TSV such as NAME.pairs or NAME.pairs.gz."
         files.check_suffix(path, (".pairs", ".tsv", ".txt"), advice, compressible=True)
     with (
-        token_file(output, sources, text) as file,
+        files.atomic_file(arrays) if arrays else token_file(output, sources, text, "pairs") as file,
         files.working_folder(path) as folder,
         closing(token_blocks(sources, text, workers, report)) as blocks,
         announcing_compilation(report),
@@ -69,7 +72,7 @@ def write_pairs(
             corpus = counted.encode(min_count)
         chunks = Chunks(corpus, form_windows(windows), _CHUNK)
         check_has_examples(corpus, chunks.windows, counted.name)
-        if path and path.suffix.lower() == ".npz":
+        if arrays:
             record = make_record(text, corpus.vocabulary.words)
             settings = {**windows, "min_count": min_count, "text": record}
             _write_arrays(file, chunks, settings, report)

@@ -7,6 +7,7 @@ against that of the words with like counts.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -87,10 +88,10 @@ class Comparison:
     def __init__(self, a: Embeddings, b: Embeddings, min_count: int | None = None) -> None:
         if min_count is not None and (min_count < 1 or (a.counts is None and b.counts is None)):
             raise UsageError("--min-count is at least 1, and needs a model that has counts.")
-        a.check_finite()
-        b.check_finite()
         self._models, self._min_count = (a, b), min_count or _MIN_COUNT
-        self.words = [word for word in a.words if word in b.index]
+        # Published series of vectors keep a row of zeros for each word that a period lacks.
+        in_b = set(compress(b.words, b.norms > 0))
+        self.words = [word for word in compress(a.words, a.norms > 0) if word in in_b]
         needed = max(_FEWEST_SHARED, _SHARED_PER_DIMENSION * max(a.dim, b.dim))
         if len(self.words) < needed:
             raise W2VError(
@@ -122,7 +123,7 @@ class Comparison:
     def of_word(self, word: str, k: int | None = None) -> WordChange:
         spellings = []
         for model, name in zip(self._models, ("first", "second"), strict=True):
-            if word not in model:
+            if word not in model or not model[word].any():
                 raise QueryError(f'"{word}" is not in the {name} model, so it cannot be compared.')
             spellings.append(model.lookup(word).word)
         if spellings[0] != spellings[1]:

@@ -1,7 +1,7 @@
 """`evaluate --label`: how well a linear classifier predicts a table's labels from its texts.
 
-Each model's text vectors are scored beside two baselines: TF-IDF of the same tokens, and always
-answering with the commonest label. All of them get the same five folds.
+Each model's text vectors are scored beside two baselines that depend on no model: TF-IDF of word
+and letter n-grams, and always answering with the commonest label. All get the same five folds.
 """
 
 import warnings
@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.sparse import hstack
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.svm import LinearSVC
@@ -22,6 +23,7 @@ from w2vcli.model.cutting import Inputs, ModelCutter, record_sources
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.neighbors import Pooling, Rows
 from w2vcli.progress import Note, Progress, Report, ignore
+from w2vcli.text.aligned import cut_records
 from w2vcli.text.settings import TextSettings
 
 FOLDS = 5
@@ -61,20 +63,18 @@ def evaluate_labels(
     text = text or TextSettings()
     sources = record_sources(inputs, text)
     file = sources[0].name + (f" and {len(sources) - 1:,} more" if sources[1:] else "")
-    cutters = [ModelCutter(model, text) for model in named.values()]
-    texts, labels, lines, total = _read(cutters[0], sources, label, workers, report)
+    texts, labels, lines, total = _read(sources, text, label, workers, report)
     classes = _classes(labels, len(set(texts)), label, file)
     if total > len(texts):
         report(Note(f"{file}: {total - len(texts):,} records have no {label}, and are left out."))
     folds = _folds(lines, classes)
 
     predictions = []
-    for name, cutter in zip(named, cutters, strict=True):
-        own_lines = [lines] if cutter is cutters[0] else cutter.lines(texts, workers)
-        features = partial(_split, cutter.vectors(own_lines, pooling))
+    for name, model in named.items():
+        cutter = ModelCutter(model, text)
+        features = partial(_split, cutter.vectors(cutter.lines(texts, workers), pooling))
         predictions.append((name, _cross_validate(name, features, classes, folds, report)))
-    counts = CountVectorizer(analyzer=_tokens).fit_transform(lines)
-    features = partial(_tf_idf, counts)
+    features = partial(_tf_idf, _ngram_counts(texts, lines))
     predictions.append((TF_IDF, _cross_validate(TF_IDF, features, classes, folds, report)))
     predictions.append((MAJORITY, np.full(len(classes), np.bincount(classes).argmax())))
 
@@ -87,11 +87,11 @@ def evaluate_labels(
 
 
 def _read(
-    cutter: ModelCutter, sources: list[Source], label: str, workers: int | None, report: Report
+    sources: list[Source], text: TextSettings, label: str, workers: int | None, report: Report
 ) -> tuple[list[str], list[str], list[bytes], int]:
     """The texts, labels and tokens of the labelled records, and the number of all records."""
     texts, labels, lines, total = [], [], [], 0
-    with closing(cutter.records(sources, workers, report, label)) as groups:
+    with closing(cut_records(sources, text, workers, report, label, keep_cuts=False)) as groups:
         for group in groups:
             total += len(group.records)
             for record, value, line in zip(group.records, group.labels, group.lines, strict=True):
@@ -147,12 +147,22 @@ def _split(vectors: np.ndarray, train: Rows, test: Rows) -> tuple[Any, Any]:
     return vectors[train], vectors[test]
 
 
+def _ngram_counts(texts: list[str], lines: list[bytes]) -> list[Any]:
+    """Two tables: of one or two words in a row, and of one to four letters."""
+    words = CountVectorizer(tokenizer=_tokens, token_pattern=None, ngram_range=(1, 2))
+    letters = CountVectorizer(analyzer="char_wb", ngram_range=(1, 4))
+    return [words.fit_transform(lines), letters.fit_transform(texts)]
+
+
 def _tokens(line: str) -> list[str]:
     return line.split() or [""]  # scikit-learn refuses a table that has no token at all.
 
 
-def _tf_idf(counts: Any, train: Rows, test: Rows) -> tuple[Any, Any]:
-    seen = np.unique(counts[train].indices)
-    weighting = TfidfTransformer(sublinear_tf=True)
-    known = weighting.fit_transform(counts[train][:, seen])
-    return known, weighting.transform(counts[test][:, seen])
+def _tf_idf(tables: list[Any], train: Rows, test: Rows) -> tuple[Any, Any]:
+    known, unseen = [], []
+    for counts in tables:
+        seen = np.flatnonzero(counts[train].getnnz(axis=0))
+        weighting = TfidfTransformer(sublinear_tf=True)
+        known.append(weighting.fit_transform(counts[train][:, seen]))
+        unseen.append(weighting.transform(counts[test][:, seen]))
+    return hstack(known, "csr"), hstack(unseen, "csr")

@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 from w2vcli.errors import UsageError
 from w2vcli.export.layouts import TITLES, Layout, lay_out, possible_layouts
 from w2vcli.export.neighbor_table import directions, neighbor_table
-from w2vcli.files import atomic_file, check_output_file
+from w2vcli.files import atomic_file, begins_with_mark, check_output_file
+from w2vcli.inputs.folders import PLOT_SIGNATURE
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.neighbors import TILE_QUERIES, nearest
 from w2vcli.progress import Progress, Report, ignore
@@ -56,7 +57,7 @@ def write_explorer(
         raise UsageError(f"A map holds 1 to {MOST_WORDS:,} words. Change --top.")
     if path.suffix.lower() not in PAGE_SUFFIXES:
         raise UsageError(f"The explorer is a web page, so it cannot be named {path}. Use .html.")
-    check_output_file(path)
+    check_output_file(path, begins_with_mark(PLOT_SIGNATURE))
     model.check_finite()
     layouts = possible_layouts(model.vectors[:mapped], layout)
     rows, exact = _page_rows(model, mapped, report)

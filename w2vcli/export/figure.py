@@ -14,7 +14,7 @@ from w2vcli.export.chosen_words import ChosenWord, find_words
 from w2vcli.export.labels import FONT_SIZE, Label, place_labels, text_size
 from w2vcli.export.layouts import TITLES, Layout, lay_out, possible_layouts
 from w2vcli.export.neighbor_table import directions
-from w2vcli.files import atomic_file, check_output_file
+from w2vcli.files import atomic_file, begins_with_mark, check_output_file
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.neighbors import Doubles, Floats
 from w2vcli.progress import Report, ignore
@@ -76,7 +76,7 @@ def write_figure(
         raise W2VError(f"A figure can tell up to {MOST_GROUPS} groups apart, not {count}.")
     if path.suffix.lower() != ".svg":
         raise UsageError(f"A figure is SVG, so it cannot be named {path}. Use .svg.")
-    check_output_file(path)
+    check_output_file(path, begins_with_mark(SIGNATURE))
     chosen = find_words(model, groups, report)
     vectors = np.array([word.entry.vector for word in chosen])
     if not np.isfinite(vectors).all():

@@ -38,10 +38,7 @@ def check_projector_place(folder: Path, inputs: Iterable[Path] = ()) -> None:
         raise W2VError(f"Cannot write into {folder}: it is a file. Name a folder with -o.")
     else:
         for name in FILES:
-            check_output_file(folder / name, inputs)
-        found = [folder / name for name in FILES if (folder / name).exists()]
-        if found and not _holds_an_export(folder):
-            raise W2VError(f"{found[0]} is not from w2v export-tsv. Name another folder with -o.")
+            check_output_file(folder / name, lambda _: _holds_an_export(folder), inputs)
 
 
 def _holds_an_export(folder: Path) -> bool:

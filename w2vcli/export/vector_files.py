@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.files import atomic_file, check_output_file, check_suffix
+from w2vcli.files import atomic_file, check_output_file, check_place, check_suffix
 from w2vcli.inputs.compression import compressing, open_binary, uncompressed
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.formats.npy import check_npy_place, npy_rows, npy_slices
+from w2vcli.model.formats.npy import npy_rows, npy_slices, word_list_path
 from w2vcli.model.formats.vector_files import VectorFormat, decimal_rows, is_vector_export
 from w2vcli.options import PathLike
 
@@ -51,25 +51,18 @@ def check_export(
 ) -> ExportFormat:
     """The format to write. A name that promises another, or that a user's file has, is refused."""
     inputs = list(inputs)
-    check_output_file(path, inputs)
+    check_place(path, inputs)
     advice = "Name a .vec, .txt, .bin, .glove or .npy file. For a table, use w2v export-tsv."
     check_suffix(path, [".vec", ".txt", *_FORMATS], advice, compressible=True)
     suffix = uncompressed(path).suffix.lower()
-    if suffix == ".npy":
-        if file_format:
-            raise UsageError(f"{path} promises a NumPy array. Leave out --format, or rename it.")
-        check_npy_place(path)
-        check_output_file(words := word_list_path(path), inputs)
-        if _has_content(words) and not _is_word_list(words, path):
-            raise _not_an_export(words)
-        return "npy"
-    if _has_content(path) and not is_vector_export(path):
-        raise _not_an_export(path)
-    return file_format or _FORMATS.get(suffix, "word2vec")
-
-
-def word_list_path(matrix: Path) -> Path:
-    return uncompressed(matrix).with_suffix(".words.txt")
+    if suffix != ".npy":
+        check_output_file(path, is_vector_export, inputs)
+        return file_format or _FORMATS.get(suffix, "word2vec")
+    if file_format:
+        raise UsageError(f"{path} promises a NumPy array. Leave out --format, or rename it.")
+    for each in (path, word_list_path(path)):
+        check_output_file(each, lambda _: _is_exported_matrix(path), inputs)
+    return "npy"
 
 
 def vector_file_chunks(
@@ -115,18 +108,8 @@ def _write_npy(model: Embeddings, path: Path) -> None:
             stream.writelines(npy_slices(model.vectors))
 
 
-def _has_content(path: Path) -> bool:
-    return path.is_file() and path.stat().st_size > 0
-
-
-def _is_word_list(words: Path, matrix: Path) -> bool:
-    """Whether `words` has a line for each row of an earlier `matrix`."""
-    with suppress(W2VError), open_binary(words) as lines:
-        return matrix.is_file() and sum(1 for _ in lines) == npy_rows(matrix)
+def _is_exported_matrix(matrix: Path) -> bool:
+    """Whether it has a list beside it with a word for each row."""
+    with suppress(W2VError), open_binary(word_list_path(matrix)) as lines:
+        return sum(1 for _ in lines) == npy_rows(matrix)
     return False
-
-
-def _not_an_export(path: Path) -> W2VError:
-    return W2VError(
-        f"{path} is not an earlier export, so it is left as it is. Name another output with -o."
-    )

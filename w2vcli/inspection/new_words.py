@@ -58,18 +58,8 @@ class NewWord:
 
 
 def write_word_list(words: Iterable[NewWord], path: Path) -> None:
-    with files.atomic_file(path) as file:
+    with files.stamped_file(path, "words") as file:
         file.writelines(f"{new.word}\t{new.count}\n".encode() for new in words)
-
-
-def is_word_list(path: Path) -> bool:
-    """Whether `write_word_list` may have written the file. Texts with labels look much the same."""
-    with path.open("rb") as file:
-        lines = [
-            line.strip() for line in itertools.islice(iter(lambda: file.readline(2000), b""), 1000)
-        ]
-    rows = [re.fullmatch(rb"\S+\t(\d{1,18})", line) for line in filter(None, lines)]
-    return all(row and int(row[1]) >= MIN_COUNT for row in rows)
 
 
 def unspaced_runs(tokens: str, text: str | None) -> list[str]:

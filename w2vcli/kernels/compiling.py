@@ -80,7 +80,7 @@ class _Announcer(event.Listener):
     def on_start(self, event: event.Event) -> None:
         if not _Announcer.has_announced:
             _Announcer.has_announced = True
-            self._report(Note("Compiling the kernels for this processor. This happens only once."))
+            self._report(Note("Compiling the kernels that this job needs and the cache lacks."))
 
     def on_end(self, event: event.Event) -> None:
         """Only the start is of interest."""

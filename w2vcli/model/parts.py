@@ -25,8 +25,8 @@ class ModelParts:
     def estimated_counts(self) -> Doubles:
         """How often each word was seen.
 
-        A vector file has no counts, nor has a model for the words that it took from one. They are
-        estimated by Zipf's law, as if the last word had just reached the usual minimum of 5.
+        A vector file has no counts, nor has a model of version 2 for the words that it took from
+        one. They are estimated by Zipf's law, as if the last word had the usual minimum of 5.
         """
         words = len(self.words)
         counts = np.zeros(words) if self.counts is None else self.counts.astype(np.float64)

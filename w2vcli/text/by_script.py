@@ -19,7 +19,7 @@ from w2vcli.text.scripts import (
     without_ascii_and_thai,
 )
 from w2vcli.text.settings import Script, TextSettings
-from w2vcli.text.word_lists import WholeWords
+from w2vcli.text.word_lists import ENDING, WholeWords
 
 _MOST_CHARACTERS = 12_000_000
 _ENTRY_OVERHEAD = 40
@@ -77,7 +77,8 @@ _RUNS = {
     # Morphemes depend on the words around them. They are not slices of the text, so a
     # run must fit in one window.
     Script.KOREAN: (
-        f"[{HANGUL}][{HANGUL} .,]{{0,{WINDOW - 1}}}(?![{HANGUL}])|[{HANGUL}]{{1,{WINDOW}}}"
+        f"[{ENDING}{HANGUL}]"
+        f"(?:[{HANGUL} .,]{{0,{WINDOW - 1}}}(?![{HANGUL}])|[{HANGUL}]{{0,{WINDOW - 1}}})"
     ),
 }
 # A few Latin letters beside Han ones may be part of a word, as in T恤 and 卡拉OK.
@@ -125,7 +126,8 @@ class Router:
             for script in settings.engine_by_script
         }
         taken = {word for cutter in self._cutters.values() for word in cutter.words}
-        self._whole = WholeWords([word for word in words if word not in taken])
+        particles = HANGUL if Script.KOREAN in self._cutters else ""
+        self._whole = WholeWords([word for word in words if word not in taken], particles)
         self._whole_in_japanese = WholeWords(self._cutters[Script.CHINESE].words)
 
     def tokens(self, text: str, already_cut: Collection[Script]) -> str:

@@ -73,7 +73,8 @@ def each_source(
             if getattr(settings, name):
                 raise UsageError(
                     f"{declared(TextSettings)[name].flag or flag(name)} is for raw text, but "
-                    f"{sources[0].name} is read as tokens. Leave it out, or add --input-format text."
+                    f"{sources[0].name} is read as tokens. Leave it out, or add "
+                    "--input-format text."
                 )
     # A wrong encoding or field in the last file should not wait for all the others to be cut.
     for source in sources[1:]:

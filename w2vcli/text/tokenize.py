@@ -71,17 +71,23 @@ def check_token_suffix(output: Output) -> None:
 
 @contextmanager
 def token_file(
-    output: Output, sources: Iterable[Source], settings: TextSettings
+    output: Output, sources: Sequence[Source], settings: TextSettings, kind: str = "tokens"
 ) -> Iterator[BinaryIO]:
-    """Open the output of a stage that writes tokens, once it is known to be none of the inputs."""
+    """Open the output of a stage that writes tokens or pairs as text."""
     if not isinstance(output, str | os.PathLike):
         yield output
         return
-    path = Path(output)
-    inputs = [source.path or Path("/dev/stdin") for source in sources]
-    files.check_output_file(path, [*filter(Path.is_file, inputs), *settings.files])
-    with files.atomic_file(path) as file, compressing(file, path) as stream:
+    path, own_suffix = Path(output), ".pairs" if kind == "pairs" else ".tok"
+    files.check_stamped_file(path, kind, input_files(sources, settings), own_suffix)
+    facts = {"sources": list(dict.fromkeys(source.path.name for source in sources if source.path))}
+    with files.stamped_file(path, kind, facts.copy) as file, compressing(file, path) as stream:
         yield stream
+
+
+def input_files(sources: Iterable[Source], settings: TextSettings) -> list[Path]:
+    """All the files that a call reads, which none of its outputs may replace."""
+    paths = (source.path or Path("/dev/stdin") for source in sources)
+    return [*filter(Path.is_file, paths), *settings.files]
 
 
 _BLOCK_CHARACTERS = 1 << 18

@@ -59,8 +59,10 @@ def _first_column(lines: list[str]) -> Iterator[str]:
         yield row[1] if has_columns else row[0]
 
 
-# Normalising removes control characters, so no text can hold this one.
+# Normalising removes control characters, so no text can hold these.
 MARK = "\x01"
+ENDING = "\x02"
+"""Stands before the letters that were attached to a hidden word, so that its engine knows."""
 
 _SPACED = (
     r"[\p{L}\p{N}\p{M}--\p{Thai}--\p{Han}--\p{Hiragana}--\p{Katakana}"
@@ -73,9 +75,13 @@ _INSIDE_A_WORD = regex.compile(
 
 
 class WholeWords:
-    """Hides each word as a mark and hex digits, so that no later step can cut it."""
+    """Hides each word as a mark and hex digits, so that no later step can cut it.
 
-    def __init__(self, words: Collection[str]) -> None:
+    An entry counts only as a whole word, or where one of the `endings` letters follows it.
+    """
+
+    def __init__(self, words: Collection[str], endings: str = "") -> None:
+        self._ending = re.compile(f"[\\0{endings}]")
         self._marks = {word: marked(word) for word in words}
         lengths: dict[str, set[int]] = {}
         for word in words:
@@ -95,11 +101,14 @@ class WholeWords:
             for length in self._lengths[found[0]]:
                 end = start + length
                 mark = self._marks.get(text[start:end])
-                if mark and not any(_INSIDE_A_WORD.match(text, at) for at in (start, end)):
-                    parts += [text[done:start], mark]
+                if not mark or _INSIDE_A_WORD.match(text, start):
+                    continue
+                has_ending = bool(self._ending.match(text, end))
+                if has_ending or not _INSIDE_A_WORD.match(text, end):
+                    parts += [text[done:start], f" {mark} ", ENDING * has_ending]
                     done = end
                     break
-        return " ".join([*parts, text[done:]])
+        return "".join([*parts, text[done:]])
 
 
 def marked(word: str) -> str:

@@ -8,11 +8,12 @@ from w2vcli.files import check_output_file, check_suffix
 from w2vcli.inputs.sources import Source
 from w2vcli.model.cutting import Inputs, ModelCutter, record_sources
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.formats.npy import check_npy_place, write_npy
+from w2vcli.model.formats.npy import npy_rows, word_list_path, write_npy
 from w2vcli.model.neighbors import Floats, Pooling
 from w2vcli.options import PathLike
 from w2vcli.progress import Note, Report, ignore
 from w2vcli.text.settings import TextSettings
+from w2vcli.text.tokenize import input_files
 
 _UNKNOWN_SHARE_TO_NOTE = 0.4
 
@@ -32,7 +33,7 @@ def write_text_vectors(
     Args:
         model: The word vectors.
         inputs: A file or folder, or a list of them. In plain text, each line is a record.
-        output: The .npy file. Only an earlier matrix of vectors is replaced.
+        output: The .npy file. Only an earlier matrix of texts is replaced.
         text: How files are read. They are cut as the model's corpus was, and by these options.
         pooling: "weighted", or "mean" for the plain average of the words' vectors.
         workers: The processes that cut text; by default one for each core.
@@ -40,11 +41,14 @@ def write_text_vectors(
     """
     text, path = text or TextSettings(), Path(output)
     sources = record_sources(inputs, text)
-    check_output_file(path, [*(source.path for source in sources if source.path), *text.files])
     check_suffix(path, [".npy"], "Name a .npy file, or leave out -o to get the numbers as text.")
-    check_npy_place(path)
+    check_output_file(path, _is_matrix_of_texts, input_files(sources, text))
     with closing(vector_blocks(model, sources, text, pooling, workers, report)) as blocks:
         return write_npy(blocks, model.dim, path)
+
+
+def _is_matrix_of_texts(path: Path) -> bool:
+    return npy_rows(path) is not None and not word_list_path(path).exists()
 
 
 def vector_blocks(

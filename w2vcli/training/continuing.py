@@ -40,14 +40,16 @@ def merge_with_base(
 ) -> tuple[Vocabulary, Weights]:
     """The words of both texts with their summed counts, and their averaged weights."""
     old = Weights.of_model(base)
-    old_counts = np.zeros(len(base), np.int64) if base.counts is None else base.counts
-    counts = dict(zip(base.words, old_counts.tolist(), strict=True))
+    old_counts = base.estimated_counts()
+    counts = dict(zip(base.words, np.rint(old_counts).astype(int).tolist(), strict=True))
     for word, count in zip(vocabulary.words, vocabulary.counts.tolist(), strict=True):
         counts[word] = counts.get(word, 0) + count
-    # Without counts, a vector file's own order of frequency is kept among ties.
-    words = sorted(sorted(counts) if old_counts.all() else counts, key=lambda word: -counts[word])
+    # Estimates tie often, and then a vector file's own order of frequency is kept.
+    words = sorted(
+        counts if base.counts is None else sorted(counts), key=lambda word: -counts[word]
+    )
 
-    seen = base_weight * base.estimated_counts()
+    seen = base_weight * old_counts
     mine, theirs = _shared(vocabulary.words, base.words)
     word_shares = vocabulary.counts[mine] / (vocabulary.counts[mine] + seen[theirs])
     text_share = vocabulary.counts.sum() / (vocabulary.counts.sum() + seen.sum())

@@ -1,5 +1,6 @@
 """Raw texts to vectors, as a step of a scikit-learn pipeline."""
 
+import inspect
 from dataclasses import replace
 from typing import Any, Self, Unpack
 
@@ -16,8 +17,6 @@ from w2vcli.progress import ignore
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.strings import Texts, as_texts
 from w2vcli.training.options import TrainOptions
-
-_TRAIN_OPTIONS = tuple(declared(TrainOptions))
 
 
 class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -41,27 +40,21 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         text: TextSettings | None = None,
         **options: Unpack[TrainOptions],
     ) -> None:
+        if unknown := options.keys() - declared(TrainOptions):
+            raise TypeError(f"Vectorizer has no option {min(unknown)!r}.")
         self.embeddings = embeddings
         self.pooling = pooling
         self.text = text
-        self.set_params(**options)
-
-    # scikit-learn finds parameters in the signature, which does not list the training options.
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {**super().get_params(deep), **self._options()}
-
-    def set_params(self, **params: Any) -> Self:
-        for name in params.keys() & _TRAIN_OPTIONS:
-            setattr(self, name, params.pop(name))
-        super().set_params(**params)
-        return self
-
-    def _options(self) -> Any:
-        return {name: value for name, value in vars(self).items() if name in _TRAIN_OPTIONS}
+        for name, value in options.items():
+            setattr(self, name, value)
 
     def fit(self, X: Texts, y: object = None) -> Self:
         """Train on the texts `X`, unless `embeddings` were given. The labels `y` are not used."""
-        options = {name: value for name, value in self._options().items() if value is not None}
+        options: Any = {
+            name: value
+            for name in declared(TrainOptions)
+            if (value := getattr(self, name)) is not None
+        }
         if self.embeddings is None:
             from w2vcli.training.train import train  # Given vectors need no numba.
 
@@ -75,15 +68,19 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Texts) -> Floats:
         """One row for each text of `X`."""
-        check_is_fitted(self)
-        # Sentence ends and repeats matter to training alone.
-        text = self.text and replace(self.text, split_sentences=False, dedupe=False)
-        return self.model_.embed(X, self.pooling, text, self._options().get("workers"))
+        return self._embed(X)
 
     def fit_transform(self, X: Texts, y: object = None) -> Floats:
         """`fit`, then `transform`. A generator of texts is read only once."""
         texts = list(as_texts(X))
-        return self.fit(texts).transform(texts)
+        # With pandas output, `transform` would number these rows, and hide the index of `X`.
+        return self.fit(texts)._embed(texts)
+
+    def _embed(self, texts: Texts) -> Floats:
+        check_is_fitted(self)
+        # Sentence ends and repeats matter to training alone.
+        text = self.text and replace(self.text, split_sentences=False, dedupe=False)
+        return self.model_.embed(texts, self.pooling, text, self.workers)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         check_is_fitted(self)
@@ -92,4 +89,17 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
         return tags
+
+
+def _list_options(estimator: type[Vectorizer]) -> None:
+    """scikit-learn finds parameters in the signature, so name each training option there."""
+    *own, _ = inspect.signature(estimator.__init__).parameters.values()
+    for name in declared(TrainOptions):
+        own.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None))
+        setattr(estimator, name, None)
+    estimator.__init__.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
+
+
+_list_options(Vectorizer)

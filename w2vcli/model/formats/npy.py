@@ -10,7 +10,7 @@ import numpy as np
 
 from w2vcli.errors import W2VError
 from w2vcli.files import atomic_file
-from w2vcli.inputs.compression import open_binary
+from w2vcli.inputs.compression import open_binary, uncompressed
 from w2vcli.model.neighbors import Floats
 
 SLICE_BYTES = 4 << 20
@@ -58,9 +58,6 @@ def npy_rows(path: Path) -> int | None:
     return None
 
 
-def check_npy_place(path: Path) -> None:
-    """Refuse to replace anything but an earlier matrix of vectors."""
-    if path.is_file() and path.stat().st_size and npy_rows(path) is None:
-        raise W2VError(
-            f"{path} is not an earlier output, so it is left as it is. Name another output with -o."
-        )
+def word_list_path(matrix: Path) -> Path:
+    """Where `export` lists the words of a matrix. That list tells it from a matrix of texts."""
+    return uncompressed(matrix).with_suffix(".words.txt")

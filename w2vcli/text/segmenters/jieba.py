@@ -4,17 +4,20 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from itertools import compress, count
+from pathlib import Path
 
 import opencc
 import rjieba
 
 from w2vcli.text.segmenters import Segment
 
+# Given only its name, OpenCC would look for it in the current folder first.
+_TO_SIMPLIFIED = Path(opencc.__file__).parent / "clib/share/opencc/t2s.json"
 _LATIN = re.compile("([A-Za-z]+)")
 
 
 def load(words: Sequence[str]) -> Segment:
-    converter = opencc.OpenCC("t2s")
+    converter = opencc.OpenCC(str(_TO_SIMPLIFIED))
 
     def simplified(text: str) -> str:
         copy: str = converter.convert(text)

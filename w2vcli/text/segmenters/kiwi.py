@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kiwipiepy import Kiwi
 
 from w2vcli.text.segmenters import Segment, one_by_one
+from w2vcli.text.word_lists import ENDING
 
 
 def load(words: Sequence[str]) -> Segment:
@@ -12,4 +13,10 @@ def load(words: Sequence[str]) -> Segment:
     kiwi = Kiwi(num_workers=1, load_multi_dict=False)
     for word in words:
         kiwi.add_user_word(word)
-    return one_by_one(lambda run: [morpheme.form for morpheme in kiwi.tokenize(run)])
+
+    def morphemes(run: str) -> list[str]:
+        # Kiwi knows a particle only after a noun, and takes a Latin letter for one.
+        forms = [morpheme.form for morpheme in kiwi.tokenize(run.replace(ENDING, "X"))]
+        return [forms[0][1:], *forms[1:]] if run.startswith(ENDING) else forms
+
+    return one_by_one(morphemes)
