@@ -20,6 +20,7 @@ from w2vcli.kernels.rows import address_of
 from w2vcli.kernels.simd import LANES, TILE, fma, load, splat, total
 from w2vcli.progress import ignore
 from w2vcli.text.tokenize import token_blocks
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
 from w2vcli.training.defaults import PRESETS, resolve
 from w2vcli.training.loop import Trainer
 from w2vcli.training.mpi import Cluster
@@ -43,7 +44,7 @@ def seconds(work):
 def encode(corpus, folder):
     text = w2vcli.TextSettings()
     sources = find_sources(corpus, text, stdin_format=InputFormat.TOKENS)
-    blocks = token_blocks(sources, text, THREADS, ignore)
+    blocks = token_blocks(sources, text, Tokenizer(make_recipe(text)), THREADS, ignore)
     return count_tokens(blocks, folder / "corpus", corpus.name).encode(min_count=5)
 
 

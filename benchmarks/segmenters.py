@@ -17,8 +17,10 @@ from w2vcli.inputs.compression import open_binary
 from w2vcli.text import segmenters
 from w2vcli.text.batches import Batch
 from w2vcli.text.normalize import normalize
-from w2vcli.text.settings import Engine, Script, TextSettings
-from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.text.scripts import Script
+from w2vcli.text.segmenters import Engine
+from w2vcli.text.settings import TextSettings
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
 
 
 def read_gold(path):
@@ -99,7 +101,9 @@ def compare(engine, gold):
     # Mending a spelling changes its length, so both sides get mended text and can be aligned.
     gold = [[normalize(word) for word in words] for words in gold]
     lines = ["".join(words) for words in gold]
-    tokenizer = Tokenizer(TextSettings(engines=(engine,), keep_punctuation=True, keep_case=True))
+    tokenizer = Tokenizer(
+        make_recipe(TextSettings(engines=(engine,), keep_punctuation=True, keep_case=True))
+    )
 
     def through_w2v(lines):
         block = tokenizer.cut_batch(Batch("\n".join(lines) + "\n"))

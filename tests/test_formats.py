@@ -1,6 +1,7 @@
 """Files that a release wrote open whole in every later one. Never rewrite tests/formats/."""
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -36,12 +37,7 @@ def test_a_version_1_model_sheds_its_patterns_and_paths_when_it_is_saved_again(t
     for name in ("saved", "trained"):
         assert "secret" not in (tmp_path / name / "model.json").read_text("utf-8")
         text = w2vcli.load(tmp_path / name).info["text"]
-        assert (text["drop"], text["dictionary"], text["keep_case"], text["cleaning"]) == (
-            1,
-            1,
-            1,
-            1,
-        )
+        assert (text["keep_case"], "drop" in text) == (True, False)
 
 
 def test_version_1_pairs():
@@ -67,3 +63,17 @@ def test_a_version_1_checkpoint_keeps_its_tree_and_its_optimizer(tmp_path, loss)
     resumed = w2vcli.train(FORMATS / "1/longer.tok", tmp_path / "model", resume=True, **options)
     expected = np.load(FORMATS / f"1/{loss}.npy")
     np.testing.assert_allclose(resumed.vectors, expected, atol=1e-3)
+
+
+@each_version
+def test_a_model_keeps_the_engines_that_made_it(tmp_path, version):
+    first = {"newmm", "jieba", "spaces", "icu"}
+    assert set(w2vcli.load(FORMATS / version / "model").recipe.engines) == first
+    newer = w2vcli.train(texts=["고양이는 cats"], from_model=FORMATS / version / "model", sample=0)
+    assert (set(newer.recipe.engines), "고양이는" in newer.words) == (first, True)
+
+
+def test_a_pickled_vectorizer_of_version_2():
+    vectorizer = pickle.loads((FORMATS / "2/vectorizer.pickle").read_bytes())
+    rows = vectorizer.transform(["แมวกิน Cats", "eat"])
+    np.testing.assert_allclose(rows, np.load(FORMATS / "2/vectorizer.npy"), atol=1e-5)

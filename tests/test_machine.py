@@ -10,6 +10,7 @@ import w2vcli
 from w2vcli import machine
 from w2vcli.text import workers as parallel
 from w2vcli.text.batches import Batch
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
 
 GB = 1 << 30
 
@@ -119,7 +120,7 @@ def process_of(_tokenizer, _batch):
 def test_workers_follow_the_input_and_the_free_memory(host, batches, megabytes, most):
     host("0::/", {"memory.max": megabytes << 20, "memory.current": 0})
     settings = w2vcli.TextSettings()
-    batch = Batch("a" * parallel.batch_size(settings))
-    with parallel.Cutter(settings, None) as cutter:
+    batch = Batch("a" * parallel.batch_size(make_recipe(settings)))
+    with parallel.ParallelTokenizer(Tokenizer(make_recipe(settings)), None) as cutter:
         workers = set(cutter.apply(process_of, [batch] * batches)) - {os.getpid()}
     assert min(most, 2) <= len(workers) <= most

@@ -1,6 +1,5 @@
 """Writing files and folders so that a failed or killed run leaves the previous output whole."""
 
-import ctypes
 import errno
 import hashlib
 import json
@@ -8,7 +7,6 @@ import os
 import platform
 import secrets
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -248,43 +246,37 @@ def _is_stream(path: Path) -> bool:
     return path.exists() and not path.is_file() and not path.is_dir()
 
 
-_AT_FDCWD = -100
-_EXCHANGE = 2  # RENAME_EXCHANGE on Linux, RENAME_SWAP on macOS
-
-
 def replace_folder(new: Path, target: Path, replaceable: Collection[str]) -> None:
     """Give `new` the name `target`, with every entry of `target` that is not `replaceable`.
 
     The caller removes whatever is then left under the name `new`.
     """
+    aside = _aside(target)
     if target.exists():
         # The user's files are in both folders before the swap, so no moment of it loses them.
         for entry in target.iterdir():
             if entry.name not in replaceable:
-                _carry(entry, _free_name(new / entry.name, target))
+                _copy_entry(entry, _free_name(new / entry.name, target))
         _copy_mode(target, new)
+        shutil.rmtree(aside, ignore_errors=True)
     _sync(new)
-    if not target.exists():
-        _rename(new, target)
-    elif not _exchange(new, target):
-        aside = _aside(target)
-        shutil.rmtree(aside, ignore_errors=True)
-        try:
+    try:
+        if target.exists():
             _rename(target, aside)
-            _rename(new, target)
-        finally:
-            restore(target)
-        shutil.rmtree(aside, ignore_errors=True)
+        _rename(new, target)
+    finally:
+        restore(target)
+    shutil.rmtree(aside, ignore_errors=True)
     _sync(target.parent)
 
 
 def restore(target: Path) -> None:
     """Bring back a folder whose replacement was killed between its two renames."""
-    if (place := whereabouts(target)) != target:
+    if (place := current_path(target)) != target:
         _rename(place, target.resolve())
 
 
-def whereabouts(target: Path) -> Path:
+def current_path(target: Path) -> Path:
     """Where a folder lies. Between the two renames of its replacement, that is a hidden name."""
     if not target.exists() and (aside := _aside(target.resolve())).is_dir():
         return aside
@@ -295,17 +287,6 @@ def _aside(target: Path) -> Path:
     return target.with_name(f".{target.name}.w2v-old")
 
 
-def _exchange(first: Path, second: Path) -> bool:
-    """Swap two names in one step. Windows, NFS and some other file systems cannot."""
-    if os.name != "posix":
-        return False
-    libc = ctypes.CDLL(None)
-    a, b = os.fsencode(first), os.fsencode(second)
-    if hasattr(libc, "renameat2"):
-        return bool(libc.renameat2(_AT_FDCWD, a, _AT_FDCWD, b, _EXCHANGE) == 0)
-    return sys.platform == "darwin" and libc.renamex_np(a, b, _EXCHANGE) == 0
-
-
 def _free_name(wanted: Path, old_folder: Path) -> Path:
     """A user's file whose name the new model needs is kept as NAME~."""
     name = wanted
@@ -314,27 +295,23 @@ def _free_name(wanted: Path, old_folder: Path) -> Path:
     return name
 
 
-def _carry(source: Path, copy: Path) -> None:
+def _copy_entry(source: Path, copy: Path) -> None:
+    """Copy a file or a folder, by hard links where the file system has them."""
     if source.is_symlink():
         copy.symlink_to(source.readlink())
-    elif source.is_dir():
+        return
+    if source.is_dir():
         copy.mkdir()
         for entry in source.iterdir():
-            _carry(entry, copy / entry.name)
-        with _unless_refused():
-            shutil.copystat(source, copy)
+            _copy_entry(entry, copy / entry.name)
     else:
-        _link_or_copy(source, copy)
-
-
-def _link_or_copy(source: Path, copy: Path) -> None:
-    try:
-        os.link(source, copy)
-    except OSError:
+        with suppress(OSError):
+            os.link(source, copy)
+            return
         shutil.copyfile(source, copy)
-        with _unless_refused():
-            shutil.copystat(source, copy)
         _sync(copy)
+    with _unless_refused():
+        shutil.copystat(source, copy)
 
 
 def _sync(path: Path) -> None:

@@ -27,7 +27,7 @@ def test_the_users_own_page_and_the_model_are_left_alone(tmp_path, monkeypatch):
         plot(Path("m.w2v"), Path("m.w2v/model.json"))
     Path("m.svg").write_text("<svg/>")
     Path("words.svg").write_text("king")
-    with pytest.raises(W2VError, match="w2v did not write it"):
+    with pytest.raises(W2VError, match="left as it is"):
         plot(Path("m.w2v"), words=Path("words.svg"))
     with pytest.raises(W2VError, match="also an input"):
         plot(Path("m.w2v"), Path("words.svg"), words=Path("words.svg"))

@@ -7,7 +7,7 @@ import pytest
 
 import w2vcli
 from tests import corpora
-from w2vcli.training.naming import default_model_path
+from w2vcli.model.naming import default_model_path
 
 
 @pytest.fixture

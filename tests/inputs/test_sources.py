@@ -12,7 +12,8 @@ from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs.compression import open_binary
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import default_stem, find_sources
-from w2vcli.text.settings import Engine, TextSettings
+from w2vcli.text.segmenters import Engine
+from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenize import write_tokens
 
 

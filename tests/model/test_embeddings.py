@@ -221,13 +221,8 @@ def test_a_word_is_found_by_another_spelling(stored, typed):
 
 
 @pytest.mark.parametrize(("typed", "word"), [("มากกก", "มาก"), ("Soooo", "so")])
-def test_a_query_is_cleaned_only_as_the_models_corpus_was(typed, word):
-    table = {"มาก": [1], "so": [2]}
-    assert model_of(table, info={"text": {"cleaning": 2}}).lookup(typed).word == word
-    old = model_of({**table, "กก": [3]}, info=INFO)
-    assert old.tokenize(typed) != [word]
-    with pytest.raises(UnknownWordError):
-        old[typed]
+def test_a_query_is_cleaned_as_a_corpus_is(typed, word):
+    assert model_of({"มาก": [1], "so": [2]}).lookup(typed).word == word
 
 
 def test_the_exact_spelling_wins_and_an_ambiguous_one_is_not_guessed():
@@ -240,15 +235,19 @@ def test_the_exact_spelling_wins_and_an_ambiguous_one_is_not_guessed():
 @pytest.mark.parametrize(
     ("word", "changes", "reason"),
     [
-        ("kign", {}, r"fewer than 3 times \(--min-count\) or only outside.* Near spellings: king"),
+        ("kign", {}, r"fewer than 3 times \(--min-count\).* Near spellings: king"),
         ("x", {"settings": {"max_vocab": len(ROYAL)}}, "11 most frequent words"),
-        ("x", {"settings": {"max_vocab": len(ROYAL) + 1}}, "or it fell outside --max-vocab"),
-        ("x", {"corpus": {"input": "text", "distinct_words": 11}}, "not in the corpus"),
-        ("x", {"text": {"stopwords": "gone.txt"}}, r"removed by --stopwords\.$"),
+        ("x", {"settings": {"max_vocab": len(ROYAL) + 1}}, "12 most frequent words"),
+        (
+            "x",
+            {"corpus": {"input": "text", "distinct_words": 11}},
+            r"missing from the text that was trained on\.$",
+        ),
+        ("x", {"text": {"stopwords": "gone.txt"}}, "a stop word"),
         (
             "x",
             {"corpus": {"input": "tokens", "distinct_words": 40}},
-            "model. It may be .* left out",
+            "missing from .* or seen fewer",
         ),
         ("x", {"settings": {"min_count": 3, "from": "old.w2v"}}, r"not in the model\.$"),
         ("แมวกินน้ำ", {"corpus": {}}, r"not in the model\."),

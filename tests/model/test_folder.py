@@ -14,7 +14,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.model.samples import INFO, any_model, damaged, model_of, royal, royal_with_subwords
-from w2vcli import files
 from w2vcli.errors import W2VError
 from w2vcli.model import folder as store
 from w2vcli.model.embeddings import Embeddings
@@ -41,12 +40,6 @@ def contents(folder):
 def saved(tmp_path):
     royal_with_subwords().save(tmp_path / "m.w2v")
     return tmp_path / "m.w2v"
-
-
-@pytest.fixture(params=["one step", "two renames"])
-def either_swap(request, monkeypatch):
-    if request.param == "two renames":
-        monkeypatch.setattr(files, "_exchange", lambda *_: False)
 
 
 def test_every_part_comes_back(tmp_path):
@@ -254,7 +247,7 @@ def test_a_damaged_part_gives_an_error_or_a_usable_model(tmp_path_factory, part,
     assert outcome
 
 
-def test_a_reader_gets_one_model_or_the_other(saved, monkeypatch, either_swap):
+def test_a_reader_gets_one_model_or_the_other(saved, monkeypatch):
     old = load(saved)
     new = Embeddings([word + "!" for word in old.words], -old.vectors)
     read, swaps = store._read_vocabulary, iter([new.save])

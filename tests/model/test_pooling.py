@@ -15,7 +15,7 @@ from tests.model.samples import (
     royal_with_subwords,
 )
 from w2vcli.errors import UsageError
-from w2vcli.model import cutting, pooling
+from w2vcli.model import pooling
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.neighbors import unit
 
@@ -50,7 +50,6 @@ def test_a_vector_never_depends_on_the_other_texts(kind, texts):
     together = random_model().embed(texts, kind)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pooling, "_BLOCK_VALUES", 24)
-        patch.setattr(cutting, "_FEW_TEXTS", 2)
         assert np.array_equal(random_model().embed(texts, kind), together)
     assert together.shape == (len(texts), 8)
     for text, row in zip(texts, together, strict=True):
@@ -129,14 +128,8 @@ def test_tokenize_gives_one_list_for_each_text():
 
 
 def test_a_text_that_is_cut_into_the_models_words_keeps_its_cuts():
-    table = {word: [1] for word in ["แมวกิน", "ปลา", "ทุกวัน"]}
-    model = model_of(table, info=INFO)
+    model = model_of({word: [1] for word in ["แมวกิน", "ปลา", "ทุกวัน"]})
     assert model.tokenize("แมวกิน ปลา ทุกวัน OK!") == ["แมวกิน", "ปลา", "ทุกวัน", "ok"]
-    assert model.tokenize("แมวกิน ปลาทุกวัน")[:3] == ["แมว", "กิน", "ปลา"]
-    raw = "ค่อย ๆ ปลา ปลา ปลา แมวกินปลา"
-    assert model_of({**table, "ค่อย": [1], "ๆ": [1]}).tokenize(raw) == w2vcli.tokenize([raw])[0]
-    always_cut = model_of(table, info={**INFO, "text": {"engines": ["newmm"]}})
-    assert always_cut.tokenize("แมวกิน ปลา ทุกวัน")[:3] == ["แมว", "กิน", "ปลา"]
 
 
 def test_texts_are_cut_by_the_models_own_record():

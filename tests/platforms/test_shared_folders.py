@@ -30,7 +30,6 @@ def test_saving_needs_no_fsync_chmod_or_links(tmp_path, monkeypatch, refusal):
     (tmp_path / "m.vec").write_text("1 2\na 0 1\n")
     for name in ("fsync", "chmod", "fchmod", "link", "utime"):
         monkeypatch.setattr(os, name, failing(refusal), raising=False)
-    monkeypatch.setattr(files, "_exchange", lambda *_: False)
     w2vcli.write_vector_file(
         w2vcli.train(SENTENCES, path, dim=8, epochs=3, checkpoint_every=0), tmp_path / "m.vec"
     )

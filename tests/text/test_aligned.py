@@ -6,14 +6,16 @@ from hypothesis import strategies as st
 
 from w2vcli.errors import UsageError
 from w2vcli.inputs import decoding
+from w2vcli.inputs.dropping import dropper
 from w2vcli.inputs.formats import read_records
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import ignore
 from w2vcli.text import aligned, reading
 from w2vcli.text.aligned import cut_records, cut_texts
+from w2vcli.text.recipe import Recipe
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
 
 DEFAULTS = TextSettings()
 
@@ -46,16 +48,17 @@ def test_every_record_keeps_its_place(read, save, name, content):
 
 @given(st.lists(st.text("aB .\n\r<p>&#10;()")), st.integers(4, 30))
 def test_texts_in_any_batches_are_cut_as_they_are_alone(texts, size):
-    settings = TextSettings(drop=r"\(.*\)", split_sentences=True, dedupe=True)
+    settings = TextSettings(drop=r"\(.*\)")
     with (
         mock.patch.object(aligned, "batch_size", return_value=size),
         mock.patch.object(reading, "batch_size", return_value=size),
     ):
-        groups = list(cut_texts(texts, settings, 1))
-    alone = Tokenizer(settings)
+        groups = list(cut_texts(texts, settings, Tokenizer(make_recipe(settings)), 1))
+    alone = Tokenizer(make_recipe(settings))
     assert [record for group in groups for record in group.records] == texts
     assert [line.decode() for group in groups for line in group.lines] == [
-        " ".join(alone.cut(decoding.unify_line_ends(text))) for text in texts
+        " ".join(alone.cut(dropper(settings.drop)(decoding.unify_line_ends(text))))
+        for text in texts
     ]
 
 
@@ -65,7 +68,7 @@ def test_records_are_numbered_within_each_file_on_all_cores(save):
     paths = save("a.txt", "\n".join(lines)), save("b.tok", f"One\n\n{long} \nTwo")
     found = [
         (group.source.path, number, record, line.decode())
-        for group in cut_records(sources(*paths), DEFAULTS, 2, ignore)
+        for group in cut_records(sources(*paths), DEFAULTS, Tokenizer(Recipe()), 2, ignore)
         for number, (record, line) in enumerate(
             zip(group.records, group.lines, strict=True), group.first
         )
@@ -78,11 +81,17 @@ def test_records_are_numbered_within_each_file_on_all_cores(save):
 
 def test_labels_and_the_text_before_drop_come_with_the_tokens(save):
     path = save("a.csv", "stars,text\n5,Good (ad)\n1,\n,Bad\n")
-    (group,) = cut_records(sources(path), TextSettings(drop=r"\(ad\)"), 1, ignore, "stars")
+    (group,) = cut_records(
+        sources(path), TextSettings(drop=r"\(ad\)"), Tokenizer(Recipe()), 1, ignore, "stars"
+    )
     assert (group.records, group.labels) == (["Good (ad)", "", "Bad"], ["5", "1", ""])
     assert group.lines == [b"good", b"", b"bad"]
     with pytest.raises(UsageError, match="no column 'stars'"):
-        list(cut_records(sources(save("a.txt", "cat")), DEFAULTS, 1, ignore, "stars"))
+        list(
+            cut_records(
+                sources(save("a.txt", "cat")), DEFAULTS, Tokenizer(Recipe()), 1, ignore, "stars"
+            )
+        )
 
 
 @pytest.mark.parametrize("option", ["split_sentences", "dedupe"])

@@ -6,53 +6,39 @@ from hypothesis import strategies as st
 
 from w2vcli.text.batches import Batch
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
 
 
 def cut(text, **options):
-    return " ".join(Tokenizer(TextSettings(**options)).cut(text))
+    return " ".join(Tokenizer(make_recipe(TextSettings(**options))).cut(text))
 
 
-# Each text, its tokens, and its tokens under the first version of the rules.
 CLEANED = [
-    (
-        "rice &amp; beans&nbsp;it&#39;s &amp;quot;x",
-        "rice beans it's x",
-        "rice amp beans nbsp it 39 s amp quot x",
-    ),
-    ("&#3652;&#3607;&#xe22;", "ไทย", "3652 3607 xe22"),
-    (
-        'film.<br /><BR>s<b>ee</b> <img src="a b" alt>it',
-        "film see it",
-        "film br br s b ee b img src a b alt it",
-    ),
-    (
-        "<a>one</a><a>two</a><script>a<b</script><!-- c -->",
-        "one two",
-        "a one a a two a script a b script c",
-    ),
-    ("ดู https://a.example/b?c=1&d=2ลองดู", "ดู ลองดู", "ดู https a example b c 1 d 2 ลองดู"),
-    ("不错www.example.cn/A6 快去", "不错 快去", "不错 www example cn a6 快去"),
-    ("ask ann@example.com, (bit.ly/x1) rd.go.th", "ask", "ask ann example com bit ly x1 rd go th"),
-    ("แพงงงง", "แพง", "แพ งง งง"),
-    ("อร่อยมากก", "อร่อย มาก", "อร่อย มา กก"),
-    ("ชอบบบบเลย", "ชอบ เลย", "ชอบ บบบ เลย"),
-    ("ขำ55555+", "ขำ 555", "ขำ 55555"),
-    ("เด็กๆๆๆ", "เด็ก ๆ", "เด็ก ๆ ๆ ๆ"),
-    ("웃기닼ㅋㅋㅋ 슬프다ㅠㅠㅠ", "웃기다 ㅋㅋ 슬프다 ㅠㅠ", "웃기닼ㅋㅋㅋ 슬프다ㅠㅠㅠ"),
-    ("哈哈哈哈哈哈", "哈哈", "哈哈哈 哈哈哈"),
-    ("Sooo goooood hahahaha", "so good haha", "sooo goooood hahahaha"),
-    ("他穿T恤买了A股", "他 穿 t恤 买 了 a股", "他 穿 t 恤 买 了 a 股"),
-    ("৩ কি.মি. দূরে", "৩ কি.মি দূরে", "৩ কি মি দূরে"),
-    ("사과ㆍ배를", "사과 배를", "사과ㆍ배를"),
-    ("韓國의 중구(中區)", "韓國의 중구 中區", "韓國 의 중구 中 區"),
+    ("rice &amp; beans&nbsp;it&#39;s &amp;quot;x", "rice beans it's x"),
+    ("&#3652;&#3607;&#xe22;", "ไทย"),
+    ('film.<br /><BR>s<b>ee</b> <img src="a b" alt>it', "film see it"),
+    ("<a>one</a><a>two</a><script>a<b</script><!-- c -->", "one two"),
+    ("ดู https://a.example/b?c=1&d=2ลองดู", "ดู ลองดู"),
+    ("不错www.example.cn/A6 快去", "不错 快去"),
+    ("ask ann@example.com, (bit.ly/x1) rd.go.th", "ask"),
+    ("แพงงงง", "แพง"),
+    ("อร่อยมากก", "อร่อย มาก"),
+    ("ชอบบบบเลย", "ชอบ เลย"),
+    ("ขำ55555+", "ขำ 555"),
+    ("เด็กๆๆๆ", "เด็ก ๆ"),
+    ("웃기닼ㅋㅋㅋ 슬프다ㅠㅠㅠ", "웃기다 ㅋㅋ 슬프다 ㅠㅠ"),
+    ("哈哈哈哈哈哈", "哈哈"),
+    ("Sooo goooood hahahaha", "so good haha"),
+    ("他穿T恤买了A股", "他 穿 t恤 买 了 a股"),
+    ("৩ কি.মি. দূরে", "৩ কি.মি দূরে"),
+    ("사과ㆍ배를", "사과 배를"),
+    ("韓國의 중구(中區)", "韓國의 중구 中區"),
 ]
 
 
-@pytest.mark.parametrize(("text", "tokens", "before"), CLEANED)
-def test_web_text_is_cleaned_unless_the_model_is_older(text, tokens, before):
+@pytest.mark.parametrize(("text", "tokens"), CLEANED)
+def test_web_text_is_cleaned(text, tokens):
     assert cut(text) == tokens
-    assert cut(text, cleaning=1) == before
 
 
 @pytest.mark.parametrize(
@@ -71,8 +57,9 @@ def test_web_text_is_cleaned_unless_the_model_is_older(text, tokens, before):
     ],
 )
 def test_ordinary_text_is_unchanged(text):
-    for options in ({}, {"keep_case": True, "keep_punctuation": True}):
-        assert cut(text, **options) == cut(text, cleaning=1, **options)
+    assert cut(text, keep_case=True, keep_punctuation=True).replace(" ", "") == text.replace(
+        " ", ""
+    )
 
 
 @pytest.mark.parametrize(
@@ -106,7 +93,7 @@ def test_dictionary_entries_are_not_cleaned_away(save):
 def test_what_cleaning_changed_is_counted():
     removed = Counter()
     text = "<b>a</b> &amp; http://a.example b@example.com มากกก sooo แบบ 55555 ㅋㅋ"
-    Tokenizer(TextSettings()).prepare(text, removed)
+    Tokenizer(make_recipe(TextSettings())).prepare(text, removed)
     assert removed == {
         "HTML tags": 2,
         "entities": 1,
@@ -123,6 +110,6 @@ PARTS = '<p>|<a |b=|"|>|<!--|-->|&#10;|&#13;|http://|www.|a|@|.com|5555|มา|�
 @pytest.mark.parametrize("keep_links", [False, True])
 @given(parts=st.lists(st.sampled_from(PARTS.split("|"))))
 def test_each_line_is_cleaned_by_itself(keep_links, parts):
-    text, tokenizer = "".join(parts), Tokenizer(TextSettings(keep_links=keep_links))
+    text, tokenizer = "".join(parts), Tokenizer(make_recipe(TextSettings(keep_links=keep_links)))
     lines = [" ".join(tokenizer.cut(line)) + "\n" for line in text.split("\n")]
     assert tokenizer.cut_batch(Batch(text + "\n")).decode() == "".join(lines)

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from w2vcli.text import segmenters
 from w2vcli.text.normalize import _repair_thai, normalize, normalize_word
-from w2vcli.text.settings import Engine, TextSettings
-from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.text.segmenters import Engine
+from w2vcli.text.settings import TextSettings
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
 
 SAME = {
     "split sara am": ("น\u0e49\u0e4d\u0e32", "น้ำ"),
@@ -42,7 +43,7 @@ SAME = {
 @pytest.mark.parametrize(("typed", "clean"), SAME.values(), ids=SAME)
 def test_lookalike_spellings_are_one_word_in_corpus_and_query(typed, clean):
     assert normalize_word(typed) == clean
-    assert Tokenizer(TextSettings()).cut(typed) == [clean]
+    assert Tokenizer(make_recipe(TextSettings())).cut(typed) == [clean]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import w2vcli
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs import decoding
 from w2vcli.inputs.options import InputFormat
@@ -20,12 +21,11 @@ from w2vcli.text.reading import read_batches
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenize import (
     sentence_blocks,
-    text_blocks,
     token_blocks,
     write_tokens,
 )
-from w2vcli.text.tokenizer import Tokenizer
-from w2vcli.text.workers import Cutter
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
+from w2vcli.text.workers import ParallelTokenizer
 
 DEFAULTS = TextSettings()
 
@@ -42,7 +42,9 @@ def blocks_in_small_steps(name, content, step, settings=DEFAULTS):
     ):
         path = Path(folder, name)
         path.write_bytes(content)
-        blocks = list(token_blocks(sources(path), settings, 1, ignore))
+        blocks = list(
+            token_blocks(sources(path), settings, Tokenizer(make_recipe(settings)), 1, ignore)
+        )
     assert all(block.endswith((b" ", b"\n")) for block in blocks)
     return b"".join(blocks).decode()
 
@@ -62,7 +64,7 @@ def test_tokens_are_taken_as_they_are_apart_from_blanks(text, step, has_mark):
 @given(st.text("aB1.'- \n\r"), st.integers(1, 8), st.booleans())
 def test_borders_between_pieces_change_nothing(text, step, has_mark):
     content = (text + "z").encode("utf-8-sig" if has_mark else "utf-8")
-    tokenizer = Tokenizer(DEFAULTS)
+    tokenizer = Tokenizer(make_recipe(DEFAULTS))
     plain = "".join(" ".join(tokenizer.cut(line)) + "\n" for line in lines_of(text + "z"))
     assert blocks_in_small_steps("a.txt", content, step) == plain
 
@@ -70,7 +72,7 @@ def test_borders_between_pieces_change_nothing(text, step, has_mark):
 @given(st.lists(st.sampled_from(["cat ", "dog. ", "\n", "? ", "- "])), st.integers(1, 4))
 def test_borders_between_pieces_keep_the_sentences(parts, step):
     text, settings = "".join(parts) + "end\n", TextSettings(split_sentences=True)
-    whole = Tokenizer(settings).cut_batch(Batch(text)).decode()
+    whole = Tokenizer(make_recipe(settings)).cut_batch(Batch(text)).decode()
     found = blocks_in_small_steps("a.txt", text.encode(), step, settings)
     assert list(filter(None, found.split("\n"))) == whole.splitlines()
 
@@ -86,7 +88,12 @@ def test_each_file_ends_a_sentence(read, save):
 )
 def test_a_corpus_on_one_line_comes_in_bounded_pieces(save, name, unit):
     text = unit * 400_000 + "end\n"
-    parts = [batch.content for batch in read_batches(sources(save(name, text)), DEFAULTS, ignore)]
+    parts = [
+        batch.content
+        for batch in read_batches(
+            sources(save(name, text)), DEFAULTS, Tokenizer(make_recipe(DEFAULTS)), ignore
+        )
+    ]
     assert max(map(len, parts)) < 600_000
     assert "".join(part if isinstance(part, str) else part.decode() for part in parts) == text
 
@@ -102,13 +109,18 @@ def test_the_limit_on_a_token(read, save, name):
 def test_the_start_of_every_file_is_checked_before_the_first_piece(save):
     found = sources(save("a.txt", "cat"), save("b.csv", "id,body\n1,dog"))
     with pytest.raises(W2VError, match=r"b\.csv has no column"):
-        next(read_batches(found, DEFAULTS, ignore))
+        next(read_batches(found, DEFAULTS, Tokenizer(make_recipe(DEFAULTS)), ignore))
 
 
 def test_progress_adds_up_over_files(save):
     events = []
     list(
-        read_batches(sources(save("a.txt", "cat"), save("b.tok", "fish")), DEFAULTS, events.append)
+        read_batches(
+            sources(save("a.txt", "cat"), save("b.tok", "fish")),
+            DEFAULTS,
+            Tokenizer(make_recipe(DEFAULTS)),
+            events.append,
+        )
     )
     assert events == [Progress("Reading", 3, 7, "B"), Progress("Reading", 7, 7, "B")]
 
@@ -146,17 +158,22 @@ def test_short_posts_and_verse_are_not_cut_text(read, save, notes, text):
 def test_stdin_is_refused_as_tokens_only_if_it_is_raw(read, samples, stdin, name):
     stdin((samples / name).read_bytes())
     with pytest.raises(W2VError, match="--input-format"):
-        list(token_blocks(sources("-"), DEFAULTS, 1, ignore))
+        list(token_blocks(sources("-"), DEFAULTS, Tokenizer(make_recipe(DEFAULTS)), 1, ignore))
     for keep in (False, True):
         tokens = read(samples / name, keep_punctuation=keep).encode()
         stdin(tokens)
-        assert b"".join(token_blocks(sources("-"), DEFAULTS, 1, ignore)) == tokens
+        assert (
+            b"".join(
+                token_blocks(sources("-"), DEFAULTS, Tokenizer(make_recipe(DEFAULTS)), 1, ignore)
+            )
+            == tokens
+        )
 
 
 def test_pairs_on_stdin_are_not_taken_for_tokens(stdin):
     stdin("cat\tdog\n")
     with pytest.raises(W2VError, match="tabs"):
-        list(token_blocks(sources("-"), DEFAULTS, 1, ignore))
+        list(token_blocks(sources("-"), DEFAULTS, Tokenizer(make_recipe(DEFAULTS)), 1, ignore))
 
 
 def many_pieces(count):
@@ -166,7 +183,7 @@ def many_pieces(count):
 def test_workers_keep_the_order_look_ahead_little_and_end():
     before = psutil.Process().children()
     expected = [" ".join([f"line {n}"] * 10_000).encode() + b"\n" for n in range(30)]
-    with Cutter(DEFAULTS, 2) as cutter:
+    with ParallelTokenizer(Tokenizer(make_recipe(DEFAULTS)), 2) as cutter:
         work = many_pieces(30)
         assert next(cutter.map(work)) == expected[0]
         assert len(list(work)) > 15
@@ -177,7 +194,10 @@ def test_workers_keep_the_order_look_ahead_little_and_end():
 
 def test_a_dead_worker_is_an_error(monkeypatch):
     monkeypatch.setattr(parallel, "_START", "raise SystemExit(9)")
-    with Cutter(DEFAULTS, 2) as cutter, pytest.raises(W2VError, match=r"status 9.*a\.txt"):
+    with (
+        ParallelTokenizer(Tokenizer(make_recipe(DEFAULTS)), 2) as cutter,
+        pytest.raises(W2VError, match=r"status 9.*a\.txt"),
+    ):
         list(cutter.map(many_pieces(10)))
 
 
@@ -219,7 +239,10 @@ def test_raw_text_below_cut_text_is_cut(read, save):
 
 def test_one_tab_on_stdin_does_not_make_it_pairs(stdin):
     stdin("red fish\ncat\tdog\nhen\n")
-    assert b"".join(token_blocks(sources("-"), DEFAULTS, 1, ignore)) == b"red fish\ncat dog\nhen\n"
+    assert (
+        b"".join(token_blocks(sources("-"), DEFAULTS, Tokenizer(make_recipe(DEFAULTS)), 1, ignore))
+        == b"red fish\ncat dog\nhen\n"
+    )
 
 
 def test_dedupe_spans_files_and_formats(read, save, notes):
@@ -235,10 +258,14 @@ def test_dedupe_spans_files_and_formats(read, save, notes):
 def test_strings_are_cut_as_records_are():
     texts = ["Red (a\nb) fish. Cat\r\ndog", "", "dog", "ฉัน รัก กินปลา มาก " * 5]
     settings = TextSettings(drop=r"\([^)]*\)", dedupe=True, split_sentences=True)
-    found = b"".join(text_blocks(texts, settings, 1, ignore)).decode()
-    assert found == "red fish\ncat\ndog\n" + " ".join(["ฉัน รัก กิน ปลา มาก"] * 5) + "\n"
+    model = w2vcli.train(texts=texts, text=settings, epochs=1)
+    assert dict(zip(model.words, model.counts, strict=True)) == {
+        **dict.fromkeys(["red", "fish"], 1),
+        **dict.fromkeys(["ฉัน", "รัก", "กิน", "ปลา", "มาก"], 5),
+    }
+    assert (model.info["corpus"]["tokens"], model.info["corpus"]["sentences"]) == (29, 4)
     with pytest.raises(UsageError, match="field"):
-        list(text_blocks(texts, TextSettings(field="body"), 1, ignore))
+        w2vcli.train(texts=texts, text=TextSettings(field="body"))
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.npz.gz", "a.json", "a.zip"])

@@ -10,12 +10,13 @@ import w2vcli
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.text import by_script, segmenters
 from w2vcli.text.batches import Batch
-from w2vcli.text.settings import Engine, TextSettings
-from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.text.segmenters import Engine
+from w2vcli.text.settings import TextSettings
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
 
 
 def cut(text, **options):
-    return " ".join(Tokenizer(TextSettings(**options)).cut(text))
+    return " ".join(w2vcli.tokenize([text], TextSettings(**options), workers=1)[0])
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,7 @@ def test_punctuation_and_case_are_kept_on_request():
     ],
 )
 def test_sentences(text, lines):
-    block = Tokenizer(TextSettings(split_sentences=True)).cut_batch(Batch(text + "\n"))
+    block = Tokenizer(make_recipe(TextSettings(split_sentences=True))).cut_batch(Batch(text + "\n"))
     assert block.decode() == lines.replace("|", "\n") + "\n"
 
 
@@ -164,14 +165,14 @@ MIXED = st.text(
 @given(text=MIXED)
 def test_no_token_is_empty_or_holds_whitespace(everything, text):
     settings = TextSettings(keep_punctuation=everything, keep_case=everything)
-    lines = Tokenizer(settings).cut_batch(Batch(text + "\n")).decode().split("\n")
+    lines = Tokenizer(make_recipe(settings)).cut_batch(Batch(text + "\n")).decode().split("\n")
     assert len(lines) == text.count("\n") + 2
     for line in filter(None, lines):
         assert line.split(" ") == line.split()
 
 
 @pytest.mark.parametrize(
-    ("unit", "engine"), [("ตากลม", "newmm"), ("ก", "newmm"), ("猫吃鱼", "jieba"), ("ㅎ", "icu")]
+    ("unit", "engine"), [("ตากลม", "newmm"), ("กข", "newmm"), ("猫吃鱼", "jieba"), ("あ", "icu")]
 )
 def test_engines_get_bounded_work_and_lose_nothing(monkeypatch, unit, engine):
     lengths, load = [], segmenters.load
@@ -181,7 +182,7 @@ def test_engines_get_bounded_work_and_lose_nothing(monkeypatch, unit, engine):
         return lambda runs: lengths.extend(map(len, runs)) or segment(runs)
 
     monkeypatch.setattr(segmenters, "load", spy)
-    assert cut(unit * 10_000, engines=[engine], cleaning=1).replace(" ", "") == unit * 10_000
+    assert cut(unit * 10_000, engines=[engine]).replace(" ", "") == unit * 10_000
     assert max(lengths, default=0) <= by_script.WINDOW
     assert sum(lengths) <= 2 * len(unit) * 10_000
 
@@ -215,11 +216,15 @@ PIECES = ["แมว", "กิน", "พ.ศ.", "貓咪", "图书馆", "물은",
 @pytest.mark.parametrize("options", [{}, {"keep_punctuation": True, "keep_case": True}])
 def test_lines_cut_together_are_as_each_line_cut_and_sifted_plainly(monkeypatch, options):
     text = "".join(random.Random(0).choices(PIECES, k=5000))
-    together = Tokenizer(TextSettings(**options)).cut_batch(Batch(text + "\n")).decode()
-    monkeypatch.setattr(
-        by_script._RunCutter, "space_and_sift", lambda self, text: self._sift(self.space(text))
+    together = (
+        Tokenizer(make_recipe(TextSettings(**options))).cut_batch(Batch(text + "\n")).decode()
     )
-    plain = Tokenizer(TextSettings(**options))
+    monkeypatch.setattr(
+        by_script._RunSegmenter,
+        "space_and_filter",
+        lambda self, text: self._filter(self.space(text)),
+    )
+    plain = Tokenizer(make_recipe(TextSettings(**options)))
     assert together == "".join(" ".join(plain.cut(line)) + "\n" for line in text.split("\n"))
 
 

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from tests.model.samples import random_model, royal
 from w2vcli.errors import W2VError
-from w2vcli.model import cutting
 from w2vcli.text import aligned
 from w2vcli.texts.search import search
 
@@ -44,7 +43,6 @@ def test_streaming_agrees_with_scoring_each_record_plainly(query, records, k):
     best = sorted(filter(scores.get, scores), key=lambda number: -scores[number])[:k]
     query_text, *texts = (" ".join(f"w{row}" for row in each) for each in [query, *records])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cutting, "_FEW_TEXTS", 2)
         patch.setattr(aligned, "batch_size", lambda settings: 12)
         hits = search(model, query_text, texts=iter(texts), k=k)
     assert hits == [(pytest.approx(scores[n]), None, n, texts[n - 1]) for n in best]

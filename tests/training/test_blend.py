@@ -9,7 +9,7 @@ from tests.training.test_defaults import zipfian_topics
 from w2vcli.corpus.windows import keep_chances
 from w2vcli.model.neighbors import unit
 from w2vcli.progress import ignore
-from w2vcli.training.blend import Shares, counted_vectors
+from w2vcli.training.blend import BlendWeights, counted_vectors
 
 
 def plain_counted_vectors(sentences, vocabulary):
@@ -62,7 +62,7 @@ def test_interchangeable_words_are_neighbours_at_any_size(sentences):
 
 def test_the_shares_change_smoothly_and_end_at_the_plain_mean():
     sizes = np.geomspace(2_000, 2e7, 400)
-    shares = np.array([Shares.of(int(tokens), int(15 * tokens**0.5)) for tokens in sizes])
+    shares = np.array([BlendWeights.of(int(tokens), int(15 * tokens**0.5)) for tokens in sizes])
     assert abs(np.diff(shares, axis=0)).max() < 0.03
     assert (shares[0, 0], *shares[-1]) == (0.6, 0, 1)
 

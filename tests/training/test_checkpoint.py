@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import time
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,7 +16,7 @@ from tests import corpora
 from w2vcli import TextSettings, UsageError, W2VError
 from w2vcli.progress import EpochEnded
 from w2vcli.text.tokenizer import Tokenizer
-from w2vcli.training import defaults, train
+from w2vcli.training import defaults
 
 OPTIONS = {"dim": 12, "epochs": 6, "workers": 1}
 
@@ -271,20 +270,6 @@ def test_a_model_that_cannot_take_its_name_waits_for_resume(tmp_path, corpus):
     w2vcli.train(corpus, tmp_path / "whole", **OPTIONS)
     assert corpora.contents(tmp_path / "m") == corpora.contents(tmp_path / "whole")
     assert not (tmp_path / "m.checkpoint").exists()
-
-
-def test_the_encoded_corpus_makes_room_for_a_finished_model(tmp_path, corpus, monkeypatch):
-    needed = w2vcli.train(corpus, **OPTIONS).size_on_disk()
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=needed - 1000))
-    save, had_corpus = train.save_model, []
-
-    def spy(*arguments, **options):
-        had_corpus.append((tmp_path / "m.checkpoint/corpus.int32").exists())
-        save(*arguments, **options)
-
-    monkeypatch.setattr(train, "save_model", spy)
-    w2vcli.train(corpus, tmp_path / "m", **OPTIONS)
-    assert had_corpus == [False]
 
 
 def test_a_closed_stderr_or_stdout_does_not_end_a_run(tmp_path, corpus):

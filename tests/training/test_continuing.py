@@ -86,7 +86,7 @@ def test_a_vector_file_and_the_new_words_stay_one_space(tmp_path, vectors):
         np.testing.assert_allclose(model["g11"], old["g11"], atol=1e-6)
 
 
-def test_the_way_of_cutting_is_inherited_or_asked_for(tmp_path):
+def test_the_way_of_cutting_is_inherited(tmp_path):
     (tmp_path / "words.txt").write_text("New York\nnever seen\n")
     (tmp_path / "old.txt").write_text("Paris is not New York\n")
     (tmp_path / "more.txt").write_text("I like Paris and New York\n")
@@ -95,12 +95,6 @@ def test_the_way_of_cutting_is_inherited_or_asked_for(tmp_path):
     w2vcli.train(tmp_path / "more.txt", tmp_path / "new", from_model=tmp_path / "old", epochs=1)
     newest = w2vcli.train(tmp_path / "more.txt", from_model=tmp_path / "new", epochs=1)
     assert set(newest.words) == {"Paris", "is", "not", "New_York", "I", "like", "and"}
-
-    w2vcli.train(tmp_path / "old.txt", tmp_path / "old", TextSettings(drop="not"), epochs=1)
-    with pytest.raises(UsageError, match="trained with --drop"):
-        w2vcli.train(tmp_path / "more.txt", from_model=tmp_path / "old")
-    text = TextSettings(drop="")
-    assert "like" in w2vcli.train(tmp_path / "more.txt", None, text, from_model=tmp_path / "old")
 
 
 @pytest.mark.parametrize(

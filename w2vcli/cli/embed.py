@@ -28,9 +28,9 @@ def embed(
 
     Example: w2v embed news.w2v reviews.csv -o reviews.npy
     """
-    from w2vcli.model.cutting import record_sources
     from w2vcli.model.folder import model_files
     from w2vcli.model.formats.vector_files import decimal_rows
+    from w2vcli.text.aligned import record_sources
     from w2vcli.texts.embed import vector_blocks, write_text_vectors
 
     pooling = pooling or "weighted"

@@ -17,7 +17,7 @@ _TITLES = {
     "settings": "Training settings",
     "text": "Text settings",
     "corpus": "Corpus",
-    "blend": "Shares of the blend",
+    "blend": "BlendWeights of the blend",
 }
 _MOST_LISTED = 5
 
@@ -31,7 +31,11 @@ def info(model: ModelArgument, as_json: JsonOption = False) -> None:
     facts: dict[str, Any] = {"words": len(embeddings), "dim": embeddings.dim}
     if embeddings.subwords:
         facts["subword_pieces"] = len(embeddings.subwords.vectors)
-    facts |= embeddings.info
+    facts.update(embeddings.info)
+    if "text" in facts and not as_json:  # These lists are long, and say little to a reader.
+        recipe = embeddings.recipe
+        facts["text"] = {**recipe.to_json(), "phrases": sum(map(len, recipe.phrases))}
+        del facts["text"]["stopword_digests"]
     losses = embeddings.losses
     if as_json:
         print_json({**facts, "losses": losses})

@@ -1,12 +1,12 @@
 """`w2v phrases`"""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from w2vcli.cli.display import data_output, reporting
 from w2vcli.cli.options import Inputs, TokenOutput, Workers, count_option, with_options
-from w2vcli.text.settings import PhraseScore, TextSettings
+from w2vcli.text.settings import TextSettings
 
 
 @with_options(text=TextSettings)
@@ -26,7 +26,7 @@ def phrases(
         ),
     ] = None,
     score: Annotated[
-        PhraseScore | None,
+        Literal["npmi", "word2vec"] | None,
         typer.Option(
             metavar="NAME",
             help="How pairs are scored: npmi or word2vec.",

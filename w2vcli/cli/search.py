@@ -35,7 +35,6 @@ def search(
 
     Example: w2v search news.w2v "ราคาข้าว" news/
     """
-    from w2vcli.model.cutting import ModelCutter
     from w2vcli.texts import search as text_search
 
     embeddings, query = open_model(model), as_utf8(query)
@@ -60,7 +59,7 @@ def search(
             for hit in hits
         )
     elif hits:
-        words = ModelCutter(embeddings, text).cut(query)
+        words = embeddings.tokenizer(text).cut(query)
         words.sort(key=lambda word: -embeddings.index.get(word, len(embeddings)))
         _show(" ".join(query.split()), hits, words)
 

@@ -29,10 +29,10 @@ def train(
     Example: w2v train poem.txt --window 2 --dim 16
     """
     from w2vcli.kernels.compiling import skip_blas
+    from w2vcli.model.naming import default_model_path
     from w2vcli.training import train as stage
     from w2vcli.training.loop import deferred_signals
     from w2vcli.training.mpi import join_cluster
-    from w2vcli.training.naming import default_model_path
 
     skip_blas()
     cluster = join_cluster()

@@ -21,7 +21,9 @@ from w2vcli.inputs.sources import Source
 from w2vcli.kernels.windows import BREAK, Ids
 from w2vcli.options import checked, declared
 from w2vcli.progress import Note, Report
+from w2vcli.text.recipe import Recipe
 from w2vcli.text.settings import TextSettings
+from w2vcli.text.tokenize import stamped_recipe
 
 FORMAT_VERSION = 1
 _BLOCK_BYTES = 1 << 20
@@ -49,6 +51,14 @@ def is_pairs_archive(path: Path) -> bool:
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         return {"format_version.npy", "vocabulary.npy"} <= set(archive.namelist())
     return False
+
+
+def stored_recipe(source: Source, report: Report) -> Recipe | None:
+    """The recipe that tokens have in their stamp, or pairs in their stamp or their archive."""
+    if source.format is not InputFormat.PAIRS or not _holds_arrays(source):
+        return stamped_recipe(source, report)
+    with _opened(source) as archive:
+        return Recipe.from_json(json.loads(_array(archive, "settings").item()).get("text", {}))
 
 
 def _holds_arrays(source: Source) -> bool:

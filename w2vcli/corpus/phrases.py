@@ -24,12 +24,22 @@ from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import Note, Progress, Report, ignore
 from w2vcli.text.cleaning import GAP
-from w2vcli.text.settings import PhraseScore, TextSettings, choice
-from w2vcli.text.tokenize import Output, check_token_suffix, joined, token_blocks, token_file
+from w2vcli.text.reading import check_cutting_applies, is_raw
+from w2vcli.text.recipe import Recipe
+from w2vcli.text.settings import TextSettings
+from w2vcli.text.tokenize import (
+    Output,
+    check_token_suffix,
+    corpus_recipe,
+    joined,
+    token_blocks,
+    token_file,
+)
+from w2vcli.text.tokenizer import Tokenizer
 
 Integers = NDArray[np.int64]
 
-_THRESHOLDS = {PhraseScore.NPMI: 0.5, PhraseScore.WORD2VEC: 10.0}
+_THRESHOLDS = {"npmi": 0.5, "word2vec": 10.0}
 _PAIRS_IN_MEMORY = 1 << 21
 _NO_PAIR = -1
 _GAP = GAP.encode()
@@ -40,7 +50,7 @@ def write_phrases(
     output: Output,
     text: TextSettings | None = None,
     *,
-    score: PhraseScore | str | None = None,
+    score: str | None = None,
     threshold: float | None = None,
     min_count: int = 5,
     workers: int | None = None,
@@ -62,15 +72,26 @@ def write_phrases(
     settings = text or TextSettings()
     check_token_suffix(output)
     sources = find_sources(inputs, settings, stdin_format=InputFormat.TOKENS, output=output)
-    settings = replace(settings, mark_gaps=True)
-    folder = _working_folder(output)
+    check_cutting_applies(sources, settings)
+    recipe = corpus_recipe(sources, settings, report)
+    tokenizer = Tokenizer(
+        replace(recipe, marks_gaps=recipe.marks_gaps or any(map(is_raw, sources)))
+    )
+
+    def final_recipe() -> Recipe:
+        pairs = frozenset(corpus.spelt(phrases))
+        return replace(tokenizer.recipe_of_tokens, phrases=(*recipe.phrases, pairs))
+
     with (
-        token_file(output, sources, settings) as file,
+        token_file(output, sources, settings, final_recipe) as file,
+        files.working_folder(
+            Path(output) if isinstance(output, str | os.PathLike) else None
+        ) as folder,
         tempfile.TemporaryFile(dir=folder) as spool,
         tempfile.TemporaryFile(dir=folder) as spill,
     ):
         with files.writing(folder):
-            with closing(token_blocks(sources, settings, workers, report)) as blocks:
+            with closing(token_blocks(sources, settings, tokenizer, workers, report)) as blocks:
                 corpus = _Corpus(blocks, spool)
             buckets = _PairBuckets(corpus, spill, report)
         phrases = _choose(corpus, buckets, score, threshold, min_count)
@@ -83,27 +104,20 @@ def write_phrases(
     )
 
 
-def _rule(score: str | None, threshold: float | None, min_count: int) -> tuple[PhraseScore, float]:
+def _rule(score: str | None, threshold: float | None, min_count: int) -> tuple[str, float]:
     if min_count < 1:
         raise UsageError(f"--min-count is at least 1, not {min_count}.")
     if score is None:
-        score = PhraseScore.WORD2VEC if threshold and threshold > 1 else PhraseScore.NPMI
-    score = choice(PhraseScore, score, "--score")
+        score = "word2vec" if threshold and threshold > 1 else "npmi"
+    if score not in _THRESHOLDS:
+        raise UsageError(f"--score is one of {', '.join(_THRESHOLDS)}, not {score!r}.")
     if threshold is None:
         return score, _THRESHOLDS[score]
-    if score is PhraseScore.NPMI and not -1 <= threshold < 1:
+    if score == "npmi" and not -1 <= threshold < 1:
         raise UsageError(f"--threshold for npmi is from -1 to below 1, not {threshold:g}.")
-    if score is PhraseScore.WORD2VEC and not 0 <= threshold < math.inf:
+    if score == "word2vec" and not 0 <= threshold < math.inf:
         raise UsageError(f"--threshold for the word2vec score is 0 or more, not {threshold:g}.")
     return score, threshold
-
-
-def _working_folder(output: Output) -> Path:
-    if isinstance(output, str | os.PathLike):
-        path = Path(output)
-        if path.is_file() or not path.exists():
-            return path.resolve().parent
-    return Path(tempfile.gettempdir())
 
 
 class _Corpus:
@@ -127,8 +141,12 @@ class _Corpus:
             self._sizes.append((ids.nbytes, len(block)))
         self.counts = counts[1 : len(numbers) - 1]
         self.size = sum(size for _, size in self._sizes)
-        words = itertools.islice(numbers, 2, None)
-        self.is_word = np.fromiter((any(map(str.isalnum, word.decode())) for word in words), bool)
+        self._words = list(itertools.islice(numbers, 2, None))
+        self.is_word = np.fromiter((any(map(str.isalnum, w.decode())) for w in self._words), bool)
+
+    def spelt(self, pairs: Integers) -> Iterator[str]:
+        for pair in pairs.tolist():
+            yield b" ".join(self._words[word] for word in divmod(pair, 1 << 32)).decode()
 
     def blocks(self, stage: str, report: Report) -> Iterator[tuple[bytearray, Integers, Integers]]:
         """Each block, the places of its separators, and the pair that each one stands in."""
@@ -190,18 +208,18 @@ class _PairBuckets:
 
 
 def _choose(
-    corpus: _Corpus, buckets: _PairBuckets, score: PhraseScore, threshold: float, min_count: int
+    corpus: _Corpus, buckets: _PairBuckets, score: str, threshold: float, min_count: int
 ) -> Integers:
     """The pairs to join, sorted. Both scores are defined as in gensim."""
     tokens = int(corpus.counts.sum())
-    if score is PhraseScore.WORD2VEC:
+    if score == "word2vec":
         distinct = len(corpus.counts) + sum(len(pairs) for pairs, _ in buckets)
     chosen = []
     for all_pairs, counts in buckets:
         pairs, together = all_pairs[counts >= min_count], counts[counts >= min_count]
         first, second = np.divmod(pairs, 1 << 32)
         apart = corpus.counts[first].astype(float) * corpus.counts[second]
-        if score is PhraseScore.NPMI:
+        if score == "npmi":
             scores = np.log(together / apart * tokens) / -np.log(together / tokens)
         else:
             scores = (together - min_count) / apart * distinct

@@ -19,12 +19,12 @@ from sklearn.svm import LinearSVC
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.evaluation.scores import Evaluation, share_right, with_intervals
 from w2vcli.inputs.sources import Source
-from w2vcli.model.cutting import Inputs, ModelCutter, record_sources
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.neighbors import Pooling, Rows
 from w2vcli.progress import Note, Progress, Report, ignore
-from w2vcli.text.aligned import cut_records
+from w2vcli.text.aligned import Inputs, cut_records, record_sources
 from w2vcli.text.settings import TextSettings
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
 
 FOLDS = 5
 MOST_LABELS = 200
@@ -71,8 +71,8 @@ def evaluate_labels(
 
     predictions = []
     for name, model in named.items():
-        cutter = ModelCutter(model, text)
-        features = partial(_split, cutter.vectors(cutter.lines(texts, workers), pooling))
+        vectors = model.embed_with(model.tokenizer(text), texts, pooling, text, workers)
+        features = partial(_split, vectors)
         predictions.append((name, _cross_validate(name, features, classes, folds, report)))
     features = partial(_tf_idf, _ngram_counts(texts, lines))
     predictions.append((TF_IDF, _cross_validate(TF_IDF, features, classes, folds, report)))
@@ -91,7 +91,8 @@ def _read(
 ) -> tuple[list[str], list[str], list[bytes], int]:
     """The texts, labels and tokens of the labelled records, and the number of all records."""
     texts, labels, lines, total = [], [], [], 0
-    with closing(cut_records(sources, text, workers, report, label, keep_cuts=False)) as groups:
+    tokenizer = Tokenizer(make_recipe(text))
+    with closing(cut_records(sources, text, tokenizer, workers, report, label)) as groups:
         for group in groups:
             total += len(group.records)
             for record, value, line in zip(group.records, group.labels, group.lines, strict=True):

@@ -113,7 +113,7 @@ def evaluate_beside(
 
 
 @dataclass(frozen=True)
-class Marks:
+class ItemScores:
     """What one model made of each item: a pair's cosine, or 1 or 0 for an analogy, or else NaN."""
 
     items: EvaluationSet
@@ -215,9 +215,11 @@ class Scorer:
         """Whether every word has a vector. The answer to an analogy must have a row, too."""
         return self._entries_of(item) is not None
 
-    def mark(self, items: EvaluationSet) -> Marks:
+    def mark(self, items: EvaluationSet) -> ItemScores:
         if items.kind == "sentences":
-            return Marks(items, self._sentence_cosines(items.pairs), np.zeros(len(items.pairs)))
+            return ItemScores(
+                items, self._sentence_cosines(items.pairs), np.zeros(len(items.pairs))
+            )
         each: Sequence[Pair | Question] = items.pairs or items.questions
         found = {n: entries for n, item in enumerate(each) if (entries := self._entries_of(item))}
         values, composed = np.full(len(each), np.nan), np.zeros(len(each), bool)
@@ -228,7 +230,7 @@ class Scorer:
         else:
             values[rows] = [unit(a.vector) @ unit(b.vector) for a, b in covered]
         # Rounding lets the pairs of a word with itself tie.
-        return Marks(items, values.round(12), composed)
+        return ItemScores(items, values.round(12), composed)
 
     def _sentence_cosines(self, pairs: Sequence[Pair]) -> Doubles:
         vectors = unit(self._embed(sentence for pair in pairs for sentence in pair.words))

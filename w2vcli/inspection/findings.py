@@ -6,7 +6,8 @@ from pathlib import Path
 
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inspection.report import Inspection
-from w2vcli.text.settings import Engine, Script
+from w2vcli.text.scripts import Script
+from w2vcli.text.segmenters import Engine
 
 _SMALL_CORPUS, _LARGE_THAI = 100_000, 10_000_000  # tokens
 _ENOUGH_FOR_NEW_WORDS = 10_000
@@ -98,7 +99,7 @@ def _about_words(corpus: Inspection, min_count: int) -> Iterator[Finding]:
 
 
 def _about_segmenters(corpus: Inspection, new_words_file: Path | None) -> Iterator[Finding]:
-    engines, scripts = corpus.settings.engine_by_script, corpus.scripts
+    engines, scripts = corpus.recipe.engine_by_script, corpus.scripts
     if corpus.new_words:
         count, where = len(corpus.new_words), "" if corpus.is_cut_here else " on uncut text"
         text = (
@@ -110,11 +111,11 @@ def _about_segmenters(corpus: Inspection, new_words_file: Path | None) -> Iterat
         return
     is_japanese = scripts["Hiragana"] > scripts["Han"] / 10
     unspaced = scripts["Thai"] + (0 if is_japanese else scripts["Han"])
-    is_searched = corpus.new_words is not None or corpus.settings.dictionary
+    is_searched = corpus.new_words is not None or corpus.recipe.dictionary
     if unspaced >= max(_ENOUGH_FOR_NEW_WORDS, corpus.tokens / 10) and not is_searched:
         text = "Names and words that the segmenter lacks are cut into scraps. To find them:"
         yield Finding("new_words", False, text, ("--new-words", "new-words.txt"))
-    if scripts["Hangul"] >= corpus.tokens / 4 and Script.KOREAN not in engines:
+    if scripts["Hangul"] >= corpus.tokens / 4 and engines[Script.KOREAN] is Engine.SPACES:
         text = "Korean words keep their particles, so a noun has many forms. To cut them off:"
         yield Finding("korean", False, text, ("--engine", "kiwi"))
     if scripts["Thai"] >= _LARGE_THAI and engines[Script.THAI] is Engine.NEWMM:

@@ -179,7 +179,7 @@ def _candidates(ids: NDArray[np.int32], words: list[str]) -> Iterator[tuple[Ngra
             ngram = ngrams[index]
             quality = float(variety[index]) * _association(ngram, counts, total)
             if quality >= _LOWEST_QUALITY:
-                quality *= _scrappiness(ngram, borders) * _cohesion(ngram, counts)
+                quality *= _fragment_score(ngram, borders) * _cohesion(ngram, counts)
                 yield ngram, counts[ngram], quality
 
 
@@ -226,7 +226,7 @@ def _length(token: str) -> int:
     return 2 * len(token) if token > "\u3000" else len(_THAI_MARK.sub("", token))
 
 
-def _scrappiness(ngram: Ngram, borders: frozenset[str]) -> float:
+def _fragment_score(ngram: Ngram, borders: frozenset[str]) -> float:
     """How much the tokens look like scraps of one word rather than words of a phrase."""
     if ngram[0] in _TITLES or ngram[0].startswith("นาย"):  # นายก|ษิต is นาย|กษิต
         return 0.0

@@ -20,10 +20,11 @@ from w2vcli.inspection.file_kinds import Guess, guess_kind
 from w2vcli.inspection.new_words import NewWord, NewWordFinder, unspaced_runs
 from w2vcli.progress import Progress, Report, ignore
 from w2vcli.text.batches import Batch
-from w2vcli.text.reading import read_batches
+from w2vcli.text.reading import check_cutting_applies, read_batches
+from w2vcli.text.recipe import Recipe
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenizer import Tokenizer
-from w2vcli.text.workers import Cutter
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
+from w2vcli.text.workers import ParallelTokenizer
 
 _COMMON_WORDS, _REPEATED_LINES, _AFFIXES, _SAMPLES = 30, 5, 3, 3
 _SAMPLE_CHARACTERS = 300
@@ -52,7 +53,7 @@ class Inspection:
     """What a corpus holds. `lines` are those with tokens, and `counts` those of its words."""
 
     sources: Sequence[Source]
-    settings: TextSettings
+    recipe: Recipe
     records: int = 0
     lines: int = 0
     counts: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
@@ -99,16 +100,18 @@ def inspect_corpus(
         workers: The processes that cut text; by default one for each core.
         report: Is called with notes and progress.
     """
-    result, finder = Inspection(sources, settings), NewWordFinder()
+    check_cutting_applies(sources, settings)
+    tokenizer = Tokenizer(make_recipe(settings))
+    result, finder = Inspection(sources, tokenizer.recipe), NewWordFinder()
     words: Counter[bytes] = Counter()
     job = functools.partial(_examine, find_new_words=find_new_words)
     with (
-        Cutter(settings, workers) as cutter,
+        ParallelTokenizer(tokenizer, workers) as parallel,
         SeenLines() as seen,
-        closing(_surveyed(result, Boilerplate(seen), report)) as batches,
+        closing(_surveyed(result, settings, tokenizer, Boilerplate(seen), report)) as batches,
     ):
         last_byte = b"\n"
-        for examined in cutter.apply(job, batches):
+        for examined in parallel.apply(job, batches):
             words.update(examined.block.split())
             is_break = np.frombuffer(last_byte + examined.block, np.uint8) == ord("\n")
             result.lines += int(np.count_nonzero(is_break[1:] & ~is_break[:-1]))
@@ -124,14 +127,18 @@ def inspect_corpus(
 
 
 def _surveyed(
-    result: Inspection, boilerplate: Boilerplate, report: Report
+    result: Inspection,
+    settings: TextSettings,
+    tokenizer: Tokenizer,
+    boilerplate: Boilerplate,
+    report: Report,
 ) -> Generator[Batch, None, None]:
     """The corpus's batches. On their way, `result` gets all that can be told without cutting."""
     formats = {source.name: source.format for source in result.sources}
     by_lines = (InputFormat.TEXT, InputFormat.TOKENS)
     records: Counter[str] = Counter()
     name = None
-    for batch in read_batches(result.sources, result.settings, report, records):
+    for batch in read_batches(result.sources, settings, tokenizer, report, records):
         text = batch.content if isinstance(batch.content, str) else batch.content.decode()
         if batch.source_name != name:
             name = batch.source_name

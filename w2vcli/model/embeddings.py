@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
@@ -20,15 +21,15 @@ from w2vcli.model.lookup import (
     parse,
 )
 from w2vcli.model.neighbors import Doubles, Floats, Metric, Pooling, Rows, lengths, nearest, unit
-from w2vcli.model.parts import ModelParts
+from w2vcli.model.parts import ModelInfo, ModelParts
 from w2vcli.model.subwords import Subwords
 from w2vcli.notebook import html_table
+from w2vcli.text.settings import CUTTING_OPTIONS, TextSettings
 
 if TYPE_CHECKING:
-    from w2vcli.model.cutting import ModelCutter
     from w2vcli.model.pooling import WordSpace
-    from w2vcli.text.settings import TextSettings
     from w2vcli.text.strings import Texts
+    from w2vcli.text.tokenizer import Tokenizer
 
 
 class Neighbor(NamedTuple):
@@ -85,7 +86,7 @@ class Embeddings(ModelParts):
         words: list[str],
         vectors: Floats,
         counts: NDArray[np.integer[Any]] | None = None,
-        info: dict[str, Any] | None = None,
+        info: ModelInfo | None = None,
         losses: Sequence[float] = (),
         subwords: Subwords | None = None,
         weights: Mapping[str, Floats] | None = None,
@@ -97,7 +98,7 @@ class Embeddings(ModelParts):
         if counts is not None and len(counts) != len(words):
             raise W2VError(f"{len(words)} words do not fit {len(counts)} counts.")
         self.spellings = Spellings(words)
-        self._unknown_words = UnknownWords(words, self.spellings, self.info)
+        self._unknown_words = UnknownWords(self, self.spellings)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle or a copy holds the parts, without the indexes and tokenizers made since."""
@@ -169,14 +170,9 @@ class Embeddings(ModelParts):
         if self.subwords is None or not word:
             return None
         # fastText takes a word as it is typed.
-        spelling = word if self.subwords.is_hashed else normalized(word, keep_case=self.is_cased)
+        spelling = word if self.subwords.is_hashed else normalized(word, self.recipe.keep_case)
         vector = self.subwords.compose(spelling)
         return None if vector is None else Entry(spelling, vector, None)
-
-    @cached_property
-    def is_cased(self) -> bool:
-        """Whether the vocabulary has capital letters."""
-        return any(word != word.lower() for word in self.words)
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words' vectors."""
@@ -291,13 +287,24 @@ class Embeddings(ModelParts):
 
         if isinstance(text, Iterable) and not isinstance(text, str):
             raise UsageError("tokenize takes one text. Call it for each of several.")
-        return self._cutter.cut(next(as_texts([text])))
+        return self._own_tokenizer.cut(next(as_texts([text])))
+
+    def tokenizer(self, text: TextSettings | None = None) -> "Tokenizer":
+        """What cuts text by the model's recipe, with any options for cutting that `text` adds."""
+        from w2vcli.text.tokenizer import Tokenizer, make_recipe
+
+        recipe = replace(make_recipe(text or TextSettings(), self.recipe), split_sentences=False)
+        return Tokenizer(recipe, self.counts_for(recipe))
+
+    @cached_property
+    def _own_tokenizer(self) -> "Tokenizer":
+        return self.tokenizer()
 
     def embed(
         self,
         texts: "Texts",
         pooling: Pooling = "weighted",
-        text: "TextSettings | None" = None,
+        text: TextSettings | None = None,
         workers: int | None = None,
     ) -> Floats:
         """One row for each raw text, in order. A text with no known word gets zeros.
@@ -305,28 +312,37 @@ class Embeddings(ModelParts):
         Args:
             texts: A list, a table's column or any other iterable. A missing value is an empty text.
             pooling: "weighted", or "mean" for the plain average of the words' vectors.
-            text: Options for cutting, beside those that the model has recorded.
+            text: Options for cutting, beside those of the model's recipe.
             workers: The processes that cut many texts; by default one for each core.
         """
-        from w2vcli.model.cutting import ModelCutter
-        from w2vcli.text.strings import as_texts, check_aligned
+        from w2vcli.text.aligned import check_aligned
 
-        if text is not None:
-            check_aligned(text, has_files=False)
-        cutter = self._cutter if text is None else ModelCutter(self, text)
-        return cutter.vectors(cutter.lines(as_texts(texts), workers), pooling)
+        check_aligned(text := text or TextSettings(), has_files=False)
+        tokenizer = self.tokenizer(text) if text.given(CUTTING_OPTIONS) else self._own_tokenizer
+        return self.embed_with(tokenizer, texts, pooling, text, workers)
 
-    @cached_property
-    def _cutter(self) -> "ModelCutter":
-        from w2vcli.model.cutting import ModelCutter
+    def embed_with(
+        self,
+        tokenizer: "Tokenizer",
+        texts: "Texts",
+        pooling: Pooling,
+        text: TextSettings,
+        workers: int | None,
+    ) -> Floats:
+        """`embed` for a caller who keeps the tokenizer. Of `text`, only `drop` still applies."""
+        from w2vcli.model.pooling import Pooler
+        from w2vcli.text.aligned import cut_texts
+        from w2vcli.text.strings import as_texts
 
-        return ModelCutter(self)
+        with closing(cut_texts(as_texts(texts), text, tokenizer, workers)) as groups:
+            return Pooler(self.word_space, pooling).matrix(group.lines for group in groups)
 
     @cached_property
     def word_space(self) -> "WordSpace":
         """The weights and whitened directions that texts are pooled and searched with."""
         from w2vcli.model.pooling import WordSpace
 
+        self.check_finite()
         return WordSpace(self)
 
     @cached_property

@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,19 +22,19 @@ from numpy.typing import NDArray
 from w2vcli.errors import W2VError
 from w2vcli.files import (
     check_place,
+    current_path,
     flush_to_disk,
     replace_folder,
     restore,
     temporary_path,
-    whereabouts,
     writing,
 )
 from w2vcli.model.formats.npy import npy_slices
 from w2vcli.model.neighbors import Floats
-from w2vcli.model.parts import ModelParts
+from w2vcli.model.parts import ModelInfo, ModelParts
 from w2vcli.model.subwords import Subwords
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "model.json"
 VECTORS = "vectors.npy"
 VOCABULARY = "vocab.tsv"
@@ -43,13 +42,12 @@ LOSSES = "loss.tsv"
 NGRAMS = "pieces.txt"
 NGRAM_VECTORS = "piece_vectors.npy"
 NGRAM_PROJECTION = "piece_projection.npy"
-_READ_ATTEMPTS = 100
 _MAPS_FILES = os.name != "nt"
 
 
 @dataclass(frozen=True)
 class Manifest:
-    info: dict[str, Any]
+    info: ModelInfo
     weights: list[str]
     subword_scheme: str | None
     words_checksum: int | None
@@ -79,7 +77,7 @@ class Manifest:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = whereabouts(folder) / MANIFEST
+    path = current_path(folder) / MANIFEST
     if not path.is_file():
         raise W2VError(f"{folder} is not a model: it has no {MANIFEST}.")
     damaged = W2VError(f"{path} is damaged, or was not written by w2v.")
@@ -154,7 +152,7 @@ def save_model(model: ModelParts, path: Path, staging: Path | None = None) -> No
 def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
     subwords = model.subwords
     listing = Manifest(
-        _shareable(model.info),
+        _shareable(model),
         list(model.weights),
         subwords.scheme if subwords else None,
         _checksum(model.words),
@@ -183,17 +181,15 @@ def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
     return contents
 
 
-def _shareable(info: dict[str, Any]) -> dict[str, Any]:
+def _shareable(model: ModelParts) -> ModelInfo:
     """Version 1 recorded the `--drop` pattern and every file's path. Saving it again sheds them."""
-    corpus = info.get("corpus", {})
+    corpus = model.info.get("corpus", {})
     if "sources" not in corpus or "source_key" in corpus:
-        return info
-    from w2vcli.text.record import shareable  # Loads the tokenizer's tables.
-
+        return model.info
     paths = corpus["sources"]
     names = [f"{len(paths)} files"] if len(paths) > 1 else [Path(path).name for path in paths]
     corpus = {**corpus, "sources": names, "source_key": None}
-    return {**info, "text": shareable(info.get("text", {})), "corpus": corpus}
+    return {**model.info, "text": model.recipe.to_json(), "corpus": corpus}
 
 
 def _checksum(words: list[str]) -> int:
@@ -207,22 +203,25 @@ def _cell(word: str) -> bytes:
 
 
 def read_folder(folder: Path) -> ModelParts:
-    """Read one whole model, even while another process replaces the folder."""
-    for _ in range(_READ_ATTEMPTS):
-        place = whereabouts(folder)
-        marker = place / MANIFEST
-        # An open file keeps its identity, which tells afterwards whether the folder was swapped.
-        with _reading(marker), suppress(FileNotFoundError), marker.open("rb") as held:
-            try:
-                parts = _read_parts(place)
-            except W2VError:
-                if os.path.samestat(os.fstat(held.fileno()), marker.stat()):
-                    raise
-            else:
-                if os.path.samestat(os.fstat(held.fileno()), marker.stat()):
-                    return parts
-    read_manifest(folder)
-    raise W2VError(f"{folder} keeps being replaced while it is read. Try again.")
+    """Read one whole model. If another process replaces the folder meanwhile, begin again."""
+    while True:
+        place = current_path(folder)
+        before = _identity(place)
+        try:
+            parts = _read_parts(place)
+        except W2VError:
+            if current_path(folder) == place and _identity(place) == before:
+                raise
+        else:
+            if _identity(place) == before:
+                return parts
+
+
+def _identity(folder: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = (folder / MANIFEST).stat()
+        return status.st_ino, status.st_mtime_ns
+    return None
 
 
 def _read_parts(folder: Path) -> ModelParts:

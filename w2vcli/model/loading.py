@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from w2vcli.errors import W2VError
-from w2vcli.files import whereabouts
+from w2vcli.files import current_path
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.folder import read_folder
 from w2vcli.model.formats.vector_files import read_vector_file
@@ -19,7 +19,7 @@ def load(path: PathLike, report: Report = ignore) -> Embeddings:
         report: Is called with notes, and with progress while another tool's file is read.
     """
     path = Path(path)
-    if whereabouts(path).is_dir() or path.is_dir():
+    if current_path(path).is_dir() or path.is_dir():
         return Embeddings(**vars(read_folder(path)))
     if not path.exists():
         raise W2VError(f"There is no model or vector file {path}. Make one with: w2v train")

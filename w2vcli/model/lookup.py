@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from w2vcli.errors import W2VError
+from w2vcli.model.parts import ModelParts
+from w2vcli.text.recipe import StopWords
 
 if TYPE_CHECKING:
     from w2vcli.text.tokenizer import Tokenizer
@@ -152,15 +155,12 @@ class UnknownWordError(QueryError, KeyError):
 class UnknownWords:
     """Explains why a model lacks a word. The tokenizer that this may need is loaded once."""
 
-    def __init__(self, words: list[str], spellings: Spellings, info: Mapping[str, Any]) -> None:
-        self._words = words
-        self._spellings = spellings
-        self._info = info
-        self._text = info.get("text") or {}
+    def __init__(self, model: ModelParts, spellings: Spellings) -> None:
+        self._model, self._words, self._spellings = model, model.words, spellings
 
     def cleaned_row(self, word: str) -> int | None:
-        """The row that the model's own version of cleaning gives a word such as a stretched one."""
-        if not self._text or len(word) > _LONGEST_EXPLAINED or not _STRETCH_OR_DOT.search(word):
+        """The row that cleaning gives a word such as a stretched one."""
+        if len(word) > _LONGEST_EXPLAINED or not _STRETCH_OR_DOT.search(word):
             return None
         cuts = self._cuts(word) or []
         return self._spellings.row(cuts[0]) if len(cuts) == 1 else None
@@ -174,8 +174,7 @@ class UnknownWords:
         near = self._near_spellings(word)
         advice = f" Near spellings: {', '.join(near)}." if near else ""
         cuts = self._cuts(word)
-        # Only a model that cut its own corpus knows how that was done.
-        knows_cuts = self._info.get("corpus", {}).get("input") == "text"
+        knows_cuts = self._model.recipe.origin != "assumed"
         if cuts and len(cuts) > 1 and all(self._spellings.variants(cut) for cut in cuts):
             parts = "it is cut into" if knows_cuts else "it has only the parts"
             reason = (
@@ -186,30 +185,25 @@ class UnknownWords:
         elif knows_cuts and cuts and len(cuts) > 1:
             reason = f": it is cut into {' | '.join(cuts)}"
         else:
-            reason = self._possible_reasons()
+            reason = self._possible_reasons(word)
         return UnknownWordError(f'"{word}" is not in the model{reason}.{advice}')
 
-    def _possible_reasons(self) -> str:
-        """Every way in which the word can have been lost. The model cannot tell which it was."""
-        settings, corpus = self._info.get("settings", {}), self._info.get("corpus", {})
-        if "distinct_words" not in corpus or "from" in settings:
+    def _possible_reasons(self, word: str) -> str:
+        """The ways in which the word can have been lost. The model cannot tell which it was."""
+        info, recipe = self._model.info, self._model.recipe
+        settings, seen = info.get("settings", {}), info.get("corpus", {}).get("distinct_words")
+        if seen is None or "from" in settings:
             return ""
-        if corpus.get("input") != "text":
-            return (
-                ". It may be too rare (--min-count), or have been left out when the "
-                f"{corpus.get('input', 'tokens')} were made"
-            )
-        used = [f"--{name}" for name in ("stopwords", "drop") if self._text.get(name)]
-        removed = f", or it was removed by {' or '.join(used)}" if used else ""
-        if corpus["distinct_words"] <= len(self._words):
-            return f": it is not in the corpus{removed}"
-        if settings.get("max_vocab") == len(self._words):
-            return f", which kept the {len(self._words):,} most frequent words (--max-vocab)"
-        if settings.get("max_vocab"):
-            removed += ", or it fell outside --max-vocab"
-        least = settings.get("min_count") or 1
-        rarely = f"fewer than {least} times (--min-count)" if least > 1 else "nowhere"
-        return f": the corpus has it {rarely} or only outside the training pairs{removed}"
+        reasons = ["missing from the text that was trained on"]
+        if recipe.stopwords.may_hold(normalized(word, recipe.keep_case)):
+            reasons.append("a stop word (--stopwords)")
+        if seen > len(self._words):
+            if (least := settings.get("min_count") or 1) > 1:
+                reasons.append(f"seen fewer than {least} times (--min-count)")
+            if most := settings.get("max_vocab"):
+                reasons.append(f"not among the {most:,} most frequent words (--max-vocab)")
+            reasons.append("never beside another word")
+        return f": it is {', or '.join(reasons)}"
 
     def _near_spellings(self, word: str) -> list[str]:
         from rapidfuzz import process
@@ -226,10 +220,9 @@ class UnknownWords:
 
     @cached_property
     def _tokenizer(self) -> "Tokenizer":
-        from w2vcli.text.record import recorded_settings
         from w2vcli.text.tokenizer import Tokenizer
 
-        return Tokenizer(recorded_settings(self._text))
+        return Tokenizer(replace(self._model.recipe, stopwords=StopWords()))
 
     def _cuts(self, word: str) -> list[str] | None:
         try:

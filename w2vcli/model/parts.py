@@ -1,13 +1,28 @@
 """What a model consists of, however it is stored."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.model.neighbors import Doubles, Floats
 from w2vcli.model.subwords import Subwords
+from w2vcli.text.recipe import Recipe
+
+
+class ModelInfo(TypedDict, total=False):
+    """How a model was made. That of a vector file has only its `format`."""
+
+    w2v: str
+    """The version that trained it."""
+    settings: dict[str, Any]
+    blend: dict[str, float]
+    text: dict[str, Any]
+    """The stored recipe."""
+    corpus: dict[str, Any]
+    format: str
 
 
 @dataclass(eq=False, repr=False)
@@ -17,7 +32,7 @@ class ModelParts:
     words: list[str]
     vectors: Floats
     counts: NDArray[np.integer[Any]] | None = None
-    info: dict[str, Any] = field(default_factory=dict)
+    info: ModelInfo = field(default_factory=lambda: ModelInfo())
     losses: list[float] = field(default_factory=list)
     subwords: Subwords | None = None
     weights: dict[str, Floats] = field(default_factory=dict)
@@ -32,11 +47,24 @@ class ModelParts:
         counts = np.zeros(words) if self.counts is None else self.counts.astype(np.float64)
         return counts if counts.all() else counts + 5 * words / np.arange(1, words + 1)
 
-    def size_on_disk(self) -> int:
-        """A little more than the bytes of its folder."""
-        arrays = [
-            self.vectors,
-            *self.weights.values(),
-            *([self.subwords.vectors] if self.subwords else []),
-        ]
-        return sum(array.nbytes + 40 * len(array) for array in arrays) + 100_000
+    def counts_for(self, recipe: Recipe) -> dict[str, float]:
+        """The count of each word, if a tokenizer with this recipe needs the vocabulary."""
+        if recipe.origin == "recorded" and not recipe.stopwords.unlisted:
+            return {}
+        return dict(zip(self.words, self.estimated_counts().tolist(), strict=True))
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        """How text is cut for this model."""
+        was_raw = self.info.get("corpus", {}).get("input") == "text"
+        stored = self.info.get("text")
+        recipe = Recipe(origin="assumed") if stored is None else Recipe.from_json(stored, was_raw)
+        if recipe.origin != "recorded" and _has_capitals(self.words):
+            return replace(recipe, keep_case=True)
+        return recipe
+
+
+def _has_capitals(words: list[str]) -> bool:
+    """Whether capitals are usual in a vocabulary. A few markers such as <UNK> do not count."""
+    words = [word for word in words[:10_000] if word.lower() != word.upper()]
+    return sum(word != word.lower() and not word.isupper() for word in words) > len(words) / 50

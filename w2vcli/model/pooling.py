@@ -12,19 +12,17 @@ All of this follows from the model alone, so a text's vector never depends on ot
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from w2vcli.errors import UsageError
 from w2vcli.model.neighbors import Doubles, Floats, Pooling, Rows, lengths, unit
+from w2vcli.model.parts import ModelParts
 from w2vcli.model.token_index import TokenIndex, Tokens, positions
-
-if TYPE_CHECKING:
-    from w2vcli.model.embeddings import Embeddings
 
 _COMMON_SHARE = 0.02
 _WHITENING_WORDS = 100_000
@@ -46,15 +44,14 @@ _LETTERS_BY_BYTE[[*b"0123456789", *range(0xE3, 0x100)]] = 3
 class WordSpace:
     """The weight and the direction of any word."""
 
-    def __init__(self, model: "Embeddings") -> None:
-        model.check_finite()
+    def __init__(self, model: ModelParts) -> None:
         self.vectors, self._subwords = model.vectors, model.subwords
         self.index = TokenIndex(model.words)
         counts = model.estimated_counts()
         self._shares = counts / counts.sum()
         weights = np.log1p(_COMMON_SHARE / self._shares)
         self.weights: Doubles = weights / weights.max()
-        self._unit_scales, self._whitened_scales = np.full((2, len(model)), np.nan)
+        self._unit_scales, self._whitened_scales = np.full((2, len(counts)), np.nan)
         self._composed = lru_cache(_CACHED_WORDS)(self._compose)
 
     def _compose(self, word: bytes) -> Floats | None:
@@ -154,19 +151,19 @@ class _Unknown(NamedTuple):
 
 
 class Pooler:
-    """Turns lines of tokens into float32 rows, and counts what it could not use.
+    """Turns lines of tokens into float32 rows, and counts what it could not use."""
 
-    With `known_only`, words that are not in the vocabulary are left out. That suits a model whose
-    corpus lost its stop words, which would otherwise pass for rare words.
-    """
-
-    def __init__(self, space: WordSpace, pooling: Pooling, known_only: bool = False) -> None:
+    def __init__(self, space: WordSpace, pooling: Pooling) -> None:
         if pooling not in get_args(Pooling):
             raise UsageError(f"--pooling is {' or '.join(get_args(Pooling))}, not {pooling!r}.")
         self._space = space
         self._pooling = pooling
-        self._known_only = known_only
         self.tokens = self.unknown_tokens = self.texts = self.empty_texts = 0
+
+    def matrix(self, groups: Iterable[Sequence[bytes]]) -> Floats:
+        """One matrix with a row for every line in `groups`."""
+        blocks = [block for lines in groups for block in self.blocks(lines)]
+        return np.concatenate([self._space.vectors[:0], *blocks])
 
     def blocks(self, lines: Sequence[bytes]) -> Iterator[Floats]:
         """A row for each line, in blocks of a bounded size. With no known word, it is zeros."""
@@ -178,7 +175,7 @@ class Pooler:
         rows = self._space.index.rows(tokens)
         is_known = rows >= 0
         known_edges = _edges_among(is_known, edges)
-        guessed = np.flatnonzero(~is_known & (not self._known_only))
+        guessed = np.flatnonzero(~is_known)
         words, places = tokens[guessed].distinct()
         composed, vectors = self._space.composed(words)
         unknown = _Unknown(guessed, words, places, guessed.searchsorted(edges), composed, vectors)

@@ -1,8 +1,9 @@
 """Exactly one line of tokens for each record, so that results line up with the user's rows."""
 
+import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 
 from w2vcli.errors import UsageError
@@ -10,12 +11,23 @@ from w2vcli.inputs.decoding import unify_line_ends
 from w2vcli.inputs.dropping import dropper
 from w2vcli.inputs.formats import read_labelled
 from w2vcli.inputs.options import InputFormat
-from w2vcli.inputs.sources import Source
+from w2vcli.inputs.sources import Source, find_sources
+from w2vcli.options import PathLike
 from w2vcli.progress import Report, ignore
 from w2vcli.text.batches import Batch, batch_size
-from w2vcli.text.reading import STRINGS, each_source, text_batches, token_file_blocks
+from w2vcli.text.reading import (
+    STRINGS,
+    check_cutting_applies,
+    check_reads_no_files,
+    each_source,
+    text_batches,
+    token_file_blocks,
+)
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.workers import Cutter
+from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.text.workers import ParallelTokenizer
+
+Inputs = PathLike | Sequence[PathLike]
 
 
 @dataclass
@@ -37,53 +49,74 @@ class CutRecords:
 _Waiting = deque[tuple[CutRecords, list[int]]]
 
 
+def record_sources(inputs: Inputs, settings: TextSettings) -> list[Source]:
+    """The checked files of a command that gives one result for each record."""
+    check_aligned(settings, has_files=True)
+    names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    paths = [os.fspath(name) for name in names]
+    sources = find_sources(paths, settings, stdin_format=InputFormat.TEXT)
+    check_cutting_applies(sources, settings)
+    return sources
+
+
+def check_aligned(settings: TextSettings, has_files: bool) -> None:
+    """Refuse the options that would do nothing where each text gives exactly one result."""
+    for option in settings.given(["split_sentences", "dedupe"]):
+        raise UsageError(f"{option} does not apply here, since each record stays whole.")
+    if not has_files:
+        check_reads_no_files(settings)
+
+
 def cut_records(
     sources: Sequence[Source],
     settings: TextSettings,
+    tokenizer: Tokenizer,
     workers: int | None,
     report: Report,
     label: str | None = None,
-    keep_cuts: bool = True,
+    keep_cuts: bool = False,
 ) -> Generator[CutRecords, None, None]:
     """Read and cut the records of `sources`, in order. Closing the generator stops its workers.
 
     Args:
         sources: What `find_sources` gave.
-        settings: How to read and cut. `split_sentences` and `dedupe` do not apply.
+        settings: How to read them.
+        tokenizer: It must not split sentences.
         workers: The processes that cut text; None for one on each core.
         report: Is called with notes and progress.
         label: A further column or key to read from each record.
-        keep_cuts: Whether a file that is already cut into words keeps those cuts.
+        keep_cuts: Whether a file that is already cut into words keeps those cuts. Without
+            it, the tokens of a record never depend on the other records.
     """
-    settings = replace(settings, split_sentences=False)
     waiting: _Waiting = deque()
 
     def batches() -> Iterator[Batch]:
         for source, overall in each_source(sources, settings, report):
             if source.format is not InputFormat.TOKENS:
                 records = read_labelled(source, settings, label, overall)
-                chunks = _queue_records(records, bool(label), source, settings, waiting)
-                yield from text_batches(chunks, source, settings, overall, keep_cuts)
+                chunks = _queue_records(records, bool(label), source, settings, tokenizer, waiting)
+                yield from text_batches(chunks, source, settings, tokenizer, overall, keep_cuts)
             elif label:
                 raise UsageError(f"{source.name} holds tokens, and has no column '{label}'.")
             else:
                 blocks = token_file_blocks(source, settings, overall)
                 yield from _queue_token_lines(blocks, source, waiting)
 
-    with Cutter(settings, workers) as cutter:
-        yield from _matched(cutter.map(batches()), waiting)
+    with ParallelTokenizer(tokenizer, workers) as parallel:
+        yield from _matched(parallel.map(batches()), waiting)
 
 
 def cut_texts(
-    texts: Iterable[str], settings: TextSettings, workers: int | None, report: Report = ignore
+    texts: Iterable[str], settings: TextSettings, tokenizer: Tokenizer, workers: int | None
 ) -> Generator[CutRecords, None, None]:
-    """`cut_records` for strings. The tokens of a text never depend on the other texts."""
-    settings = replace(settings, split_sentences=False)
+    """`cut_records` for strings."""
     waiting: _Waiting = deque()
-    chunks = _queue_records(((text, "") for text in texts), False, STRINGS, settings, waiting)
-    with Cutter(settings, workers) as cutter:
-        batches = text_batches(chunks, STRINGS, settings, report, keep_cuts=False)
-        yield from _matched(cutter.map(batches), waiting)
+    chunks = _queue_records(
+        ((text, "") for text in texts), False, STRINGS, settings, tokenizer, waiting
+    )
+    with ParallelTokenizer(tokenizer, workers) as parallel:
+        batches = text_batches(chunks, STRINGS, settings, tokenizer, ignore, keep_cuts=False)
+        yield from _matched(parallel.map(batches), waiting)
 
 
 def _queue_records(
@@ -91,10 +124,11 @@ def _queue_records(
     has_labels: bool,
     source: Source,
     settings: TextSettings,
+    tokenizer: Tokenizer,
     waiting: _Waiting,
 ) -> Iterator[str]:
     """Put the records on `waiting` in groups, and give the text to cut for each group."""
-    drop, size = dropper(settings.drop), batch_size(settings)
+    drop, size = dropper(settings.drop, tokenizer.gap), batch_size(tokenizer.recipe)
     remaining, first = iter(records), 1
     while True:
         group, length = CutRecords(source, first), 0

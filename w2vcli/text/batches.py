@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from w2vcli.errors import W2VError
-from w2vcli.text.scripts import HAN, KANA, THAI_LEADING_VOWEL, UNSPACED_LETTER
-from w2vcli.text.settings import Engine, Script, TextSettings
+from w2vcli.text.recipe import Recipe
+from w2vcli.text.scripts import HAN, KANA, THAI_LEADING_VOWEL, UNSPACED_LETTER, Script
 
 LONGEST_TOKEN = 1_000_000  # characters in text, bytes in a token file
 
-_SLOW_ENGINES = {Engine.DEEPCUT_KERAS, Engine.KIWI}
 # Where a long line may be parted, from the place that harms no word to one that may.
 _BORDERS = (
     r"\s(?!\u0e46|[^<>\n]{0,300}>)",  # outside an HTML tag
@@ -30,16 +29,17 @@ class Batch:
     source_name: str = ""
     already_cut: frozenset[Script] = frozenset()
     starts_line: bool = True
+    is_treebank: bool = False
+    """Whether all that stands between two spaces is one word."""
 
     @property
     def needs_cutting(self) -> bool:
         return isinstance(self.content, str)
 
 
-def batch_size(settings: TextSettings) -> int:
+def batch_size(recipe: Recipe) -> int:
     """The characters in a batch: at most a second or two of work."""
-    is_slow = _SLOW_ENGINES.intersection(settings.engine_by_script.values())
-    return 1 << 12 if is_slow else 1 << 16
+    return 1 << 12 if recipe.is_heavy else 1 << 16
 
 
 def bounded_texts(chunks: Iterable[str], size: int, source_name: str) -> Iterator[str]:

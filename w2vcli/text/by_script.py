@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from w2vcli.text import segmenters
+from w2vcli.text.recipe import Recipe
 from w2vcli.text.scripts import (
     HAN,
     HANGUL,
@@ -15,11 +16,12 @@ from w2vcli.text.scripts import (
     LAO_KHMER_BURMESE,
     THAI,
     TOO_LONG_FOR_A_WORD,
+    Script,
     has_thai,
     without_ascii_and_thai,
 )
-from w2vcli.text.settings import Script, TextSettings
-from w2vcli.text.word_lists import ENDING, WholeWords
+from w2vcli.text.segmenters import ENDING, ENGINES, Engine
+from w2vcli.text.word_lists import WholeWords
 
 _MOST_CHARACTERS = 12_000_000
 _ENTRY_OVERHEAD = 40
@@ -92,7 +94,7 @@ _LONGEST_HANJA = 12
 _BAR_BETWEEN_WORDS = re.compile(r"\|(?:(?<=\S\|)|(?=\S))")
 
 
-# Words that sifting leaves as they are, unless they are stop words.
+# Words of nothing but letters, in which the filter finds nothing to remove.
 _THAI_LETTER = "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46"
 _PLAIN_WORDS = re.compile(
     f"[\u4e00-\u9fff ]++|[{_THAI_LETTER}][{THAI}]*+(?: [{_THAI_LETTER}][{THAI}]*+)*+"
@@ -114,27 +116,39 @@ def _cjk_letters(text: str) -> _CjkLetters:
 
 
 class Router:
-    """Cuts the scripts that have an engine. `sift` keeps the wanted tokens of spaced lines."""
+    """Cuts the scripts that have an engine.
+
+    Args:
+        recipe: The engines and the dictionary.
+        filter_tokens: Keeps the wanted tokens of lines whose words have spaces between them.
+        keeps_plain_words: Whether it leaves every word of plain letters as it is.
+        recut: Mends an engine's cuts of one run.
+    """
 
     def __init__(
-        self, settings: TextSettings, words: Collection[str], sift: Callable[[str], str]
+        self,
+        recipe: Recipe,
+        filter_tokens: Callable[[str], str],
+        keeps_plain_words: bool,
+        recut: Callable[[str], str] | None,
     ) -> None:
-        self._sift = sift
-        self._knows_mixed_words = settings.cleaning >= 2
-        self._cutters = {
-            script: _RunCutter(script, settings, words, sift)
-            for script in settings.engine_by_script
+        self._filter = filter_tokens
+        words = sorted(recipe.dictionary)
+        self._segmenters = {
+            script: _RunSegmenter(script, engine, words, filter_tokens, keeps_plain_words, recut)
+            for script, engine in recipe.engine_by_script.items()
+            if engine is not Engine.SPACES
         }
-        taken = {word for cutter in self._cutters.values() for word in cutter.words}
-        particles = HANGUL if Script.KOREAN in self._cutters else ""
+        taken = {word for segmenter in self._segmenters.values() for word in segmenter.words}
+        particles = HANGUL if Script.KOREAN in self._segmenters else ""
         self._whole = WholeWords([word for word in words if word not in taken], particles)
-        self._whole_in_japanese = WholeWords(self._cutters[Script.CHINESE].words)
+        self._whole_in_japanese = WholeWords(self._segmenters[Script.CHINESE].words)
 
     def tokens(self, text: str, already_cut: Collection[Script]) -> str:
         """The tokens of each line. Of a script that is `already_cut`, only long runs are cut."""
         text = self._whole.mark(text)
         if text.isascii():
-            return self._sift(text)
+            return self._filter(text)
         if Script.THAI in already_cut:
             text = _BAR_BETWEEN_WORDS.sub(" ", text)
         if Script.CHINESE in already_cut or Script.JAPANESE in already_cut:
@@ -144,7 +158,7 @@ class Router:
         scripts += [
             script
             for script in (Script.LAO_KHMER_BURMESE, Script.KOREAN)
-            if script in self._cutters and self._cutters[script].runs.search(rest)
+            if script in self._segmenters and self._segmenters[script].runs.search(rest)
         ]
         kind = _cjk_letters(rest)
         is_plain_chinese = not (kind.kana or kind.hangul) and len(rest) > len(text) / 4
@@ -164,17 +178,17 @@ class Router:
         if kind.kana or kind.han:
             scripts = [*scripts, Script.JAPANESE if kind.kana else Script.CHINESE]
         for script in scripts:
-            cutter = self._cutters[script]
-            space = cutter.space_long_runs if script in already_cut else cutter.space
+            segmenter = self._segmenters[script]
+            space = segmenter.space_long_runs if script in already_cut else segmenter.space
             if script is Script.JAPANESE:
                 text = self._whole_in_japanese.mark(text)
-            if script is Script.CHINESE and kind.hangul and self._knows_mixed_words:
+            if script is Script.CHINESE and kind.hangul:
                 text = _around_hanja(space, text)
             elif script is scripts[-1] and script not in already_cut:
-                return cutter.space_and_sift(text)
+                return segmenter.space_and_filter(text)
             else:
                 text = space(text)
-        return self._sift(text)
+        return self._filter(text)
 
 
 def _around_hanja(space_chinese: Callable[[str], str], text: str) -> str:
@@ -194,34 +208,36 @@ def _around_hanja(space_chinese: Callable[[str], str], text: str) -> str:
     return "".join([*parts, space_chinese(text[done:])])
 
 
-class _RunCutter:
+class _RunSegmenter:
     """Finds the runs of one script, and remembers how its engine cut each."""
 
     def __init__(
         self,
         script: Script,
-        settings: TextSettings,
+        engine: Engine,
         words: Collection[str],
-        sift: Callable[[str], str],
+        filter_tokens: Callable[[str], str],
+        keeps_plain_words: bool,
+        recut: Callable[[str], str] | None,
     ) -> None:
-        self._engine = settings.engine_by_script[script]
+        self._engine, self._recut = engine, recut
         self.runs = re.compile(f"({_RUNS[script]})")
         self._spaced = BatchMemo(self._cut_runs)
-        self._sifted = BatchMemo(self._cut_and_sift_runs)
-        self._sifted_between = Memo(sift)
-        self._sift = sift
-        self._has_stopwords = bool(settings.stopwords)
+        self._filtered = BatchMemo(self._cut_and_filter_runs)
+        self._filtered_between = Memo(filter_tokens)
+        self._filter = filter_tokens
+        self._keeps_plain_words = keeps_plain_words
         self._drops_spaces = script is Script.THAI
         self._too_long = TOO_LONG_FOR_A_WORD.get(script, WINDOW)
         self.words = [
             word
             for word in words
-            if self._engine in segmenters.WITH_DICTIONARY
-            and " " not in word
-            and self.runs.fullmatch(word)
+            if ENGINES[engine].has_dictionary and " " not in word and self.runs.fullmatch(word)
         ]
-        is_mixed = settings.cleaning >= 2 and script is Script.CHINESE
-        self._split = re.compile(f"({_CHINESE_WITH_LATIN})").split if is_mixed else self.runs.split
+        is_chinese = script is Script.CHINESE
+        self._split = (
+            re.compile(f"({_CHINESE_WITH_LATIN})").split if is_chinese else self.runs.split
+        )
 
     @functools.cached_property
     def _segment(self) -> segmenters.Segment:
@@ -232,11 +248,11 @@ class _RunCutter:
         parts[1::2] = self._spaced(parts[1::2])
         return " ".join(parts)
 
-    def space_and_sift(self, text: str) -> str:
-        """`sift(space(text))`, but with one look-up for each run instead of one for each word."""
+    def space_and_filter(self, text: str) -> str:
+        """`filter(space(text))`, but with one look-up for each run instead of one for each word."""
         parts = self._split(text)
-        parts[0::2] = map(self._sifted_between.__getitem__, parts[0::2])
-        parts[1::2] = self._sifted(parts[1::2])
+        parts[0::2] = map(self._filtered_between.__getitem__, parts[0::2])
+        parts[1::2] = self._filtered(parts[1::2])
         return "\n".join([line.strip(" ") for line in " ".join(filter(None, parts)).split("\n")])
 
     def space_long_runs(self, text: str) -> str:
@@ -244,16 +260,17 @@ class _RunCutter:
             lambda run: run[0] if len(run[0]) < self._too_long else self._spaced([run[0]])[0], text
         )
 
-    def _cut_and_sift_runs(self, runs: list[str]) -> list[str]:
+    def _cut_and_filter_runs(self, runs: list[str]) -> list[str]:
         cuts, is_plain = self._cut_runs(runs), _PLAIN_WORDS.fullmatch
-        if self._has_stopwords:
-            return list(map(self._sift, cuts))
-        return [spaced if is_plain(spaced) else self._sift(spaced) for spaced in cuts]
+        if not self._keeps_plain_words:
+            return list(map(self._filter, cuts))
+        return [spaced if is_plain(spaced) else self._filter(spaced) for spaced in cuts]
 
     def _cut_runs(self, runs: list[str]) -> list[str]:
         if self._drops_spaces:
             runs = [run.replace(" ", "") for run in runs]
-        short = iter(self._segment([run for run in runs if len(run) <= WINDOW]))
+        cuts = self._segment([run for run in runs if len(run) <= WINDOW])
+        short = map(self._recut, cuts) if self._recut else iter(cuts)
         return [next(short) if len(run) <= WINDOW else self._cut_long_run(run) for run in runs]
 
     def _cut_long_run(self, run: str) -> str:

@@ -1,10 +1,20 @@
 """The scripts that need an engine, and how to tell whether text in them is cut already."""
 
 import re
-import statistics
+from enum import StrEnum
 from typing import NamedTuple
 
-from w2vcli.text.settings import Script
+
+class Script(StrEnum):
+    """The scripts that an engine can cut."""
+
+    THAI = "Thai"
+    CHINESE = "Chinese"
+    JAPANESE = "Japanese"
+    KOREAN = "Korean"
+    BENGALI = "Bengali"
+    LAO_KHMER_BURMESE = "Lao, Khmer and Burmese"
+
 
 THAI = "\u0e01-\u0e3a\u0e40-\u0e4e"
 THAI_LEADING_VOWEL = "\u0e40-\u0e44"
@@ -66,6 +76,12 @@ def scripts_already_cut(sample: str) -> frozenset[Script]:
     return frozenset(scripts)
 
 
+def without_cuts(text: str, script: Script) -> str:
+    """Remove the blanks and bars between the letters of a script."""
+    letters = _RUNS[script].letters
+    return re.sub(rf"(?<=[{letters}])[ |\t\u3000]+(?=[{letters}])", "", text)
+
+
 def is_plainly_uncut(text: str, script: Script) -> bool:
     """Whether most of the script's letters stand in runs that are longer than words."""
     lengths = _RUNS[script].lengths(text)
@@ -94,7 +110,7 @@ def why_not_tokens(sample: str) -> str | None:
 
 def _is_cut(sample: str, runs: _Runs) -> bool:
     lengths = runs.lengths(sample)
-    if not lengths or statistics.fmean(lengths) > runs.longest_mean:
+    if not lengths or sum(lengths) > runs.longest_mean * len(lengths):
         return False
     # Short posts, and words quoted in another language, are short runs too, but not in a row.
     in_a_row = len(re.findall(rf"[{runs.letters}][ |\t\u3000]+(?=[{runs.letters}])", sample))

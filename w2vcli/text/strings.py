@@ -5,14 +5,12 @@ from contextlib import closing
 from numbers import Real
 
 from w2vcli.errors import UsageError
-from w2vcli.options import flag
-from w2vcli.text.aligned import cut_texts
+from w2vcli.text.aligned import check_aligned, cut_texts
 from w2vcli.text.settings import TextSettings
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
 
 Texts = Iterable[str | float | None]
 """Strings, among which None and NaN stand for a missing text."""
-
-_FILE_OPTIONS = ("input_format", "encoding", "encoding_errors", "field", "no_header")
 
 
 def as_texts(texts: Texts) -> Iterator[str]:
@@ -53,15 +51,6 @@ def tokenize(
     """
     settings = text or TextSettings()
     check_aligned(settings, has_files=False)
-    with closing(cut_texts(as_texts(texts), settings, workers)) as groups:
+    tokenizer = Tokenizer(make_recipe(settings))
+    with closing(cut_texts(as_texts(texts), settings, tokenizer, workers)) as groups:
         return [line.decode().split() for group in groups for line in group.lines]
-
-
-def check_aligned(settings: TextSettings, has_files: bool) -> None:
-    """Refuse the options that would do nothing where each text gives exactly one result."""
-    for name in ("split_sentences", "dedupe"):
-        if getattr(settings, name):
-            raise UsageError(f"{flag(name)} does not apply here, since each record stays whole.")
-    for name in () if has_files else _FILE_OPTIONS:
-        if getattr(settings, name) != getattr(TextSettings, name):
-            raise UsageError(f"{flag(name)} is for reading a corpus's files, and does not apply.")

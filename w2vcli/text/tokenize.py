@@ -6,8 +6,9 @@ or with a space where its last line goes on in the next block.
 
 import itertools
 import os
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,9 +19,12 @@ from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import Source, find_sources
 from w2vcli.progress import Note, Report, ignore
 from w2vcli.text.aligned import cut_records
-from w2vcli.text.reading import read_batches, string_batches
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.workers import Cutter
+from w2vcli.text.batches import Batch
+from w2vcli.text.reading import check_cutting_applies, is_raw, read_batches
+from w2vcli.text.recipe import Origin, Recipe
+from w2vcli.text.settings import CUTTING_OPTIONS, TextSettings
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
+from w2vcli.text.workers import ParallelTokenizer
 
 Output = str | os.PathLike[str] | BinaryIO
 
@@ -45,15 +49,16 @@ def write_tokens(
         report: Is called with notes and progress.
     """
     settings = text or TextSettings()
-    if aligned and (settings.split_sentences or settings.dedupe):
-        other = "--dedupe" if settings.dedupe else "--split-sentences"
+    for other in settings.given(["dedupe", "split_sentences"] if aligned else []):
         raise UsageError(f"--aligned writes one line for each record, so leave out {other}.")
     check_token_suffix(output)
     sources = find_sources(inputs, settings, stdin_format=InputFormat.TEXT, output=output)
+    check_cutting_applies(sources, settings)
+    tokenizer = Tokenizer(corpus_recipe(sources, settings, report))
     cut = _aligned_blocks if aligned else token_blocks
     with (
-        token_file(output, sources, settings) as file,
-        closing(cut(sources, settings, workers, report)) as blocks,
+        token_file(output, sources, settings, lambda: tokenizer.recipe_of_tokens) as file,
+        closing(cut(sources, settings, tokenizer, workers, report)) as blocks,
     ):
         has_tokens = False
         for block in blocks:
@@ -69,18 +74,93 @@ def check_token_suffix(output: Output) -> None:
         files.check_suffix(Path(output), {".tok", ".txt"}, advice, compressible=True)
 
 
+def stamped_recipe(source: Source, report: Report) -> Recipe | None:
+    """The recipe in the stamp beside a file of tokens or pairs, if it has one that still holds."""
+    if source.path is None or source.archive or not source.path.is_file():
+        return None
+    stamp = files.stamp_path(source.path)
+    if (stored := files.read_stamp(stamp).get("recipe")) is None:
+        return None
+    if files.is_as_stamped(source.path):
+        return Recipe.from_json(stored)
+    report(Note(f"{source.name} has changed since it was written, so {stamp.name} is passed over."))
+    return None
+
+
+def note_other_cuts(sources: Sequence[Source], recipe: Recipe, report: Report) -> None:
+    """Tokens are taken as they are, so say if their stamp tells that they do not fit a model."""
+    for source in sources:
+        theirs = None if is_raw(source) else stamped_recipe(source, report)
+        if theirs and (differences := theirs.conflicts(recipe)):
+            report(
+                Note(f"{source.name} was not cut as the model's text: {', '.join(differences)}.")
+            )
+
+
+def corpus_recipe(
+    sources: Sequence[Source],
+    settings: TextSettings,
+    report: Report,
+    base: Recipe | None = None,
+    stored_recipe: Callable[[Source, Report], Recipe | None] = stamped_recipe,
+) -> Recipe:
+    """The one recipe of all the inputs.
+
+    Raw text is cut by the `base` and the options. Where tokens have no recipe of their own, the
+    options state how they were cut.
+    """
+    asked, is_stated = make_recipe(settings, base), bool(settings.given(CUTTING_OPTIONS))
+    if spaced := sorted(word for word in asked.stopwords.words if " " in word):
+        report(Note(f"Stop words with a space match no token: '{spaced[0]}' (of {len(spaced)})."))
+    known: dict[str, Recipe] = {}
+    origin: Origin = "recorded"
+    for source in sources:
+        if is_raw(source):
+            known.setdefault(source.name, asked)
+        elif not (recipe := stored_recipe(source, report)):
+            origin = "stated" if is_stated else "assumed"
+        elif recipe.origin == "assumed":
+            known[source.name] = (
+                make_recipe(settings, replace(recipe, origin="stated")) if is_stated else recipe
+            )
+        elif differences := recipe.differences(make_recipe(settings, recipe)):
+            raise UsageError(
+                f"{source.name} was not cut as these options say: {', '.join(differences)}. "
+                "Leave them out, or add --input-format text to cut it again."
+            )
+        else:
+            known[source.name] = recipe
+    name, result = next(iter(known.items()), ("", asked))
+    for other, recipe in known.items():
+        if differences := result.differences(recipe):
+            raise W2VError(
+                f"{name} and {other} are not cut alike: {', '.join(differences)}. "
+                "Cut them with the same options."
+            )
+        result = result if recipe is result else result | recipe
+    return result | Recipe((), origin=origin)
+
+
 @contextmanager
 def token_file(
-    output: Output, sources: Sequence[Source], settings: TextSettings, kind: str = "tokens"
+    output: Output,
+    sources: Sequence[Source],
+    settings: TextSettings,
+    final_recipe: Callable[[], Recipe],
+    kind: str = "tokens",
 ) -> Iterator[BinaryIO]:
-    """Open the output of a stage that writes tokens or pairs as text."""
+    """Open the output of a stage that writes tokens or pairs. A file's stamp gets their recipe."""
     if not isinstance(output, str | os.PathLike):
         yield output
         return
+
+    def facts() -> dict[str, object]:
+        names = dict.fromkeys(source.path.name for source in sources if source.path)
+        return {"sources": list(names), "recipe": final_recipe().to_json()}
+
     path, own_suffix = Path(output), ".pairs" if kind == "pairs" else ".tok"
     files.check_stamped_file(path, kind, input_files(sources, settings), own_suffix)
-    facts = {"sources": list(dict.fromkeys(source.path.name for source in sources if source.path))}
-    with files.stamped_file(path, kind, facts.copy) as file, compressing(file, path) as stream:
+    with files.stamped_file(path, kind, facts) as file, compressing(file, path) as stream:
         yield stream
 
 
@@ -94,28 +174,32 @@ _BLOCK_CHARACTERS = 1 << 18
 
 
 def token_blocks(
-    sources: Sequence[Source], settings: TextSettings, workers: int | None, report: Report
+    sources: Sequence[Source],
+    settings: TextSettings,
+    tokenizer: Tokenizer,
+    workers: int | None,
+    report: Report,
 ) -> Generator[bytes, None, None]:
     """Read and cut `sources`, in order. Closing the generator stops its workers."""
-    with Cutter(settings, workers) as cutter:
-        yield from joined(cutter.map(read_batches(sources, settings, report)))
+    return cut_batches(read_batches(sources, settings, tokenizer, report), tokenizer, workers)
 
 
-def text_blocks(
-    texts: Iterable[str], settings: TextSettings, workers: int | None, report: Report
+def cut_batches(
+    batches: Iterable[Batch], tokenizer: Tokenizer, workers: int | None
 ) -> Generator[bytes, None, None]:
-    """`token_blocks` for raw strings, which are treated as the records of a file are."""
-    for name in ("input_format", "encoding", "encoding_errors", "field", "no_header"):
-        if getattr(settings, name):
-            raise UsageError(f"{name} says how to read a file, but the texts are strings.")
-    with Cutter(settings, workers) as cutter:
-        yield from joined(cutter.map(string_batches(texts, settings, report)))
+    with ParallelTokenizer(tokenizer, workers) as parallel:
+        yield from joined(parallel.map(batches))
 
 
 def _aligned_blocks(
-    sources: Sequence[Source], settings: TextSettings, workers: int | None, report: Report
+    sources: Sequence[Source],
+    settings: TextSettings,
+    tokenizer: Tokenizer,
+    workers: int | None,
+    report: Report,
 ) -> Generator[bytes, None, None]:
-    with closing(cut_records(sources, settings, workers, report)) as groups:
+    groups = cut_records(sources, settings, tokenizer, workers, report, keep_cuts=True)
+    with closing(groups):
         yield from (b"\n".join(group.lines) + b"\n" for group in groups)
 
 
@@ -133,7 +217,7 @@ def joined(blocks: Iterable[bytes]) -> Iterator[bytes]:
         yield held[:-1] + b"\n"
 
 
-def sentence_blocks(sentences: Iterable[Sequence[str]]) -> Iterator[bytes]:
+def sentence_blocks(sentences: Iterable[Sequence[str]]) -> Generator[bytes, None, None]:
     """Blocks from lists of tokens, which are taken as they are."""
     lines = itertools.starmap(_line, enumerate(sentences, 1))
     parts, length = [], 0

@@ -1,20 +1,25 @@
-"""Raw text to tokens: clean, normalise, lower, cut by script, then sift the tokens."""
+"""Raw text to tokens: clean, normalise, lower, cut by script, filter, and join phrases."""
 
 import re
 from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import regex
 
-from w2vcli.inputs.dropping import dropper
 from w2vcli.text import segmenters
 from w2vcli.text.batches import Batch
 from w2vcli.text.by_script import Memo, Router
 from w2vcli.text.cleaning import GAP, replace_links, strip_html
+from w2vcli.text.fitting import Fitter
 from w2vcli.text.normalize import lower, normalize
+from w2vcli.text.recipe import ANY_UNKNOWN_WORD, SWITCHES, Recipe, StopWords
 from w2vcli.text.scripts import BENGALI, THAI
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.stretching import LATIN_REPEAT, Shortener, count_stretched_latin, shorten_latin
-from w2vcli.text.word_lists import MARK, dictionary_words, marked, read_word_lists, unmark
+from w2vcli.text.word_lists import MARK, marked, read_word_lists, unmark
 
 _LETTER = r"[\p{L}\p{N}--\p{Emoji_Presentation}--\p{Extended_Pictographic}]"
 # In these scripts an apostrophe is a quotation mark, which a particle may follow.
@@ -45,52 +50,75 @@ _EMPTY_SENTENCES = re.compile("\n\n+")
 _ONLY_GAPS = re.compile(f"^{GAP}(?: {GAP})*$", re.MULTILINE)
 
 
-def _token_pattern(settings: TextSettings) -> "regex.Pattern[str]":
-    joins = f"{_JOINS}|{_BENGALI_ABBREVIATION}" if settings.cleaning >= 2 else _JOINS
+_SENTENCE_END = (
+    rf"[。।॥။។؟!?.](?:(?<=\.)(?<!{_ABBREVIATION}|\b{_SHORT_BENGALI}\.){_CLOSERS}(?=\s)"
+    rf"|(?<=[!?]){_CLOSERS}(?=\s|[^\x00-\x7f])"
+    rf"|(?<![!?.])[。।॥]*+{_CLOSERS})"
+)
+
+
+def _token_pattern(recipe: Recipe) -> "regex.Pattern[str]":
     kinds = [
-        _EMOJI if settings.keep_emoji else "",
-        rf"{_PART}(?:(?:{joins}){_PART})*",
-        _SIGN if settings.keep_punctuation else "",
-        GAP if settings.mark_gaps else "",
+        _EMOJI if recipe.keep_emoji else "",
+        rf"{_PART}(?:(?:{_JOINS}|{_BENGALI_ABBREVIATION}){_PART})*",
+        _SIGN if recipe.keep_punctuation else "",
+        GAP if recipe.marks_gaps else "",
     ]
     return regex.compile("|".join(filter(None, kinds)), regex.V1)
 
 
-def _sentence_end(settings: TextSettings) -> "regex.Pattern[str]":
-    bengali = rf"|\b{_SHORT_BENGALI}\." if settings.cleaning >= 2 else ""
-    return regex.compile(
-        rf"[。।॥။។؟!?.](?:(?<=\.)(?<!{_ABBREVIATION}{bengali}){_CLOSERS}(?=\s)"
-        rf"|(?<=[!?]){_CLOSERS}(?=\s|[^\x00-\x7f])"
-        rf"|(?<![!?.])[。।॥]*+{_CLOSERS})",
-        regex.V1,
+def make_recipe(settings: TextSettings, base: Recipe | None = None) -> Recipe:
+    """The `base`, or else the default recipe, with what the options and their lists add."""
+    base = base or Recipe()
+    keep_case = base.keep_case or settings.keep_case
+    if settings.stopwords:  # A model that holds no digests can only trust that these are its own.
+        digests = base.stopwords.digests - {ANY_UNKNOWN_WORD}
+        base = replace(base, stopwords=replace(base.stopwords, digests=digests))
+    return base | Recipe(
+        settings.engines,
+        **{name: getattr(settings, name) for name in SWITCHES},
+        dictionary=frozenset(read_word_lists(settings.dictionary, keep_case)),
+        stopwords=StopWords.of(read_word_lists(settings.stopwords, keep_case)),
     )
 
 
 class Tokenizer:
-    """Cuts text as `settings` say. It is quick to make, since engines load on first use."""
+    """Cuts text by a recipe. It is quick to make, since engines load on first use.
 
-    def __init__(self, settings: TextSettings) -> None:
-        for engine in settings.engines:
+    For the recipe of a model, give the `counts` of its words, most frequent first. They tell which
+    tokens cannot be stop words, and stand in for what the recipe does not know.
+    """
+
+    def __init__(self, recipe: Recipe, counts: Mapping[str, float] | None = None) -> None:
+        for engine in recipe.engines:
             segmenters.check_installed(engine)
-        self._settings = settings
-        self._cleans_web_text = settings.cleaning >= 2
-        self._drop = dropper(settings.drop, GAP * settings.mark_gaps)
-        self._gap = GAP if settings.mark_gaps else ""
-        dictionary = dictionary_words(settings)
-        self._dictionary = frozenset(dictionary)
-        self._stopwords = frozenset(read_word_lists(settings.stopwords, settings.keep_case))
-        self._shortener = Shortener(dictionary)
-        self._router = Router(settings, dictionary, self._sift_lines)
-        self._token = _token_pattern(settings)
-        self._sentence_end = _sentence_end(settings) if settings.split_sentences else None
-        self._sifted = Memo(self._sift)
+        self.recipe, self._counts = recipe, counts or {}
+        self.gap = GAP if recipe.marks_gaps else ""
+        """What is left in the place of a removed word."""
+        self.has_kept_cuts = False
+        """Whether it was given text that something else had cut already."""
+        self._fitter = Fitter(counts) if counts and recipe.origin != "recorded" else None
+        recut = self._fitter.recut if self._fitter and recipe.origin == "assumed" else None
+        keeps_plain_words = not (recipe.stopwords or self._fitter)
+        self._router = Router(recipe, self._filter_lines, keeps_plain_words, recut)
+        self._shortener = Shortener(recipe.dictionary)
+        self._token = _token_pattern(recipe)
+        self._filtered = Memo(self._filter)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokenizer, (self.recipe, self._counts)
+
+    @property
+    def recipe_of_tokens(self) -> Recipe:
+        """The recipe, as far as it is true of the tokens so far."""
+        return replace(self.recipe, origin="assumed") if self.has_kept_cuts else self.recipe
 
     def cut(self, text: str) -> list[str]:
         """The tokens of one record."""
-        return self._router.tokens(self.prepare(self._drop(text)), ()).split()
+        return self._join_phrases(self._router.tokens(self.prepare(text), ())).split()
 
     def cut_batch(self, batch: Batch) -> bytes:
-        """One block in .tok form. `--drop` has been applied to its records already."""
+        """One block in .tok form."""
         if isinstance(batch.content, bytes):
             return batch.content
         return self.cut_prepared(self.prepare(batch.content), batch)
@@ -98,49 +126,91 @@ class Tokenizer:
     def prepare(self, text: str, removed: Counter[str] | None = None) -> str:
         """The text as the engines get it. `removed` counts what cleaning changed, by kind."""
         changes: Counter[str] = Counter() if removed is None else removed
-        text = normalize(strip_html(text, changes) if self._cleans_web_text else text)
-        if self._settings.keep_links:
-            text = replace_links(text, self._link_token, Counter())
-        elif self._cleans_web_text:
-            text = replace_links(text, self._link_token, changes)
-        if self._cleans_web_text:
-            # Korean keyboards give the old vowel araea for a middle dot.
-            text = _BAR_FOR_DANDA.sub("।", text.replace("\u318d", "·"))
-            text = self._shortener.shorten(text, changes)
-            # Latin words are shortened later, once for each distinct word, which is much faster.
-            if removed is not None and (count := count_stretched_latin(text)):
-                removed["stretched words"] += count
-        if self._sentence_end:
-            text = self._sentence_end.sub("\\g<0>\n", text)
-        return text if self._settings.keep_case else lower(text)
+        text = normalize(strip_html(text, changes))
+        text = replace_links(
+            text, self._link_token, Counter() if self.recipe.keep_links else changes
+        )
+        # Korean keyboards give the old vowel araea for a middle dot.
+        text = _BAR_FOR_DANDA.sub("।", text.replace("\u318d", "·"))
+        text = self._shortener.shorten(text, changes)
+        # Latin words are shortened later, once for each distinct word, which is much faster.
+        if removed is not None and (count := count_stretched_latin(text)):
+            removed["stretched words"] += count
+        if self.recipe.split_sentences:
+            text = regex.sub(_SENTENCE_END, "\\g<0>\n", text, flags=regex.V1)
+        return text if self.recipe.keep_case else lower(text)
 
     def cut_prepared(self, prepared: str, batch: Batch) -> bytes:
         """The block for `batch`, from what `prepare` made of its text."""
-        lines = self._router.tokens(prepared, batch.already_cut)
-        if self._settings.split_sentences:
-            lines = _ONLY_GAPS.sub("", lines) if self._gap else lines
+        if batch.is_treebank:
+            prepared = re.sub(rf"(?<!\S)[^\s{MARK}]\S*", self._whole_word, prepared)
+        lines = self._join_phrases(self._router.tokens(prepared, batch.already_cut))
+        if self.recipe.split_sentences:
+            lines = _ONLY_GAPS.sub("", lines) if self.gap else lines
             lines = _EMPTY_SENTENCES.sub("\n", lines.lstrip("\n") if batch.starts_line else lines)
         return (lines + " " if lines and not lines.endswith("\n") else lines).encode()
 
-    def _link_token(self, link: str) -> str:
-        link = link if self._settings.keep_case else lower(link)
-        return marked(link) if self._settings.keep_links or link in self._dictionary else self._gap
+    def _whole_word(self, found: re.Match[str]) -> str:
+        return marked(found[0]) if self._token.search(found[0]) else ""
 
-    def _sift_lines(self, text: str) -> str:
-        sifted = self._sifted.__getitem__
-        return "\n".join(
-            [" ".join(filter(None, map(sifted, line.split()))) for line in text.split("\n")]
+    def _link_token(self, link: str) -> str:
+        link = link if self.recipe.keep_case else lower(link)
+        return (
+            marked(link) if self.recipe.keep_links or link in self.recipe.dictionary else self.gap
         )
 
-    def _sift(self, chunk: str) -> str:
+    def _filter_lines(self, text: str) -> str:
+        filtered = self._filtered.__getitem__
+        return "\n".join(
+            [" ".join(filter(None, map(filtered, line.split()))) for line in text.split("\n")]
+        )
+
+    def _filter(self, chunk: str) -> str:
         """The wanted tokens in what stands between two spaces."""
         if chunk.startswith(MARK):
             tokens = [unmark(chunk)]
         else:
             is_one_word = chunk.isalpha() and "ℹ" not in chunk  # the one letter that is an emoji
             tokens = [chunk] if is_one_word else self._token.findall(chunk)
-            if self._cleans_web_text and LATIN_REPEAT.search(chunk):
+            if LATIN_REPEAT.search(chunk):
                 tokens = list(map(shorten_latin, tokens))
-        if self._stopwords:
-            tokens = [self._gap if token in self._stopwords else token for token in tokens]
-        return " ".join(filter(None, tokens))
+        if self.recipe.stopwords:
+            tokens = [self.gap if self._is_stop_word(token) else token for token in tokens]
+        return " ".join(filter(None, map(self._fitter.respelt, tokens) if self._fitter else tokens))
+
+    def _is_stop_word(self, token: str) -> bool:
+        stopwords = self.recipe.stopwords
+        if token in stopwords.words:
+            return True
+        is_known = token in self._counts or token in self._parts_of_phrases
+        return not is_known and stopwords.may_hold(token)
+
+    @cached_property
+    def _parts_of_phrases(self) -> set[str]:
+        entries = {entry.replace(" ", "_") for entry in self.recipe.dictionary}
+        return entries.union(*(word.split("_") for word in self._counts if "_" in word))
+
+    def _join_phrases(self, lines: str) -> str:
+        fitter = self._fitter if self._fitter and self._fitter.phrase_starts else None
+        if not (self.recipe.phrases or fitter):
+            return lines
+
+        def join(line: str) -> str:
+            tokens = line.split()
+            for pairs in self.recipe.phrases:
+                tokens = _with_pairs_joined(tokens, pairs)
+            return " ".join(fitter.joined(tokens) if fitter else tokens)
+
+        return "\n".join(map(join, lines.split("\n")))
+
+
+def _with_pairs_joined(tokens: list[str], pairs: frozenset[str]) -> list[str]:
+    """Join from the left and without overlap, as `w2v phrases` does. The gaps go too."""
+    joined: list[str] = []
+    previous = ""
+    for token in tokens:
+        if previous and f"{previous} {token}" in pairs:
+            joined[-1], previous = f"{previous}_{token}", ""
+        elif previous := token.strip(GAP):
+            joined.append(token)
+    return joined

@@ -10,7 +10,7 @@ from w2vcli.errors import W2VError
 from w2vcli.inputs.compression import open_binary
 from w2vcli.text.normalize import normalize_word
 from w2vcli.text.scripts import HAN, THAI_LEADING_VOWEL
-from w2vcli.text.settings import TextSettings
+from w2vcli.text.segmenters import ENDING
 
 _LARGEST_LIST = 64_000_000  # bytes
 # A line of a jieba dictionary: the word, and then its frequency, its part of speech, or both.
@@ -19,20 +19,12 @@ _WITH_COLUMNS = re.compile(rf"(.+?)(?: (\d+))?(?: ({_TAG}))?")
 _HAN = re.compile(f"[{HAN}]")
 
 
-def dictionary_words(settings: TextSettings) -> list[str]:
-    return sorted(
-        {*settings.dictionary_words, *read_word_lists(settings.dictionary, settings.keep_case)}
-    )
-
-
 def read_word_lists(paths: Iterable[Path], keep_case: bool) -> list[str]:
     """The entries as the corpus would spell them, without the columns that may follow them."""
     return sorted({entry for path in paths for entry in _read_word_list(path, keep_case)})
 
 
 def _read_word_list(path: Path, keep_case: bool) -> set[str]:
-    if path.is_fifo() or path.is_char_device():
-        raise W2VError(f"{path} is a pipe, but each worker reads the word list. Name a file.")
     with open_binary(path) as file:
         content = file.read(_LARGEST_LIST + 1)
     if len(content) > _LARGEST_LIST:
@@ -59,10 +51,8 @@ def _first_column(lines: list[str]) -> Iterator[str]:
         yield row[1] if has_columns else row[0]
 
 
-# Normalising removes control characters, so no text can hold these.
+# Normalising removes control characters, so no text can hold this one.
 MARK = "\x01"
-ENDING = "\x02"
-"""Stands before the letters that were attached to a hidden word, so that its engine knows."""
 
 _SPACED = (
     r"[\p{L}\p{N}\p{M}--\p{Thai}--\p{Han}--\p{Hiragana}--\p{Katakana}"

@@ -1,8 +1,8 @@
 """Cuts batches in order: in this process while they are few, and on more cores as more come.
 
 `multiprocessing` either forks, which is unsafe beside threads and MPI, or imports the caller's
-script again. Our workers are fresh interpreters that know only their two pipes, so they also
-end when the parent does, however it dies.
+script again, and loky's workers outlive a parent that is killed. Ours are fresh interpreters that
+know only their two pipes, so they end when the parent does, however it dies.
 """
 
 import contextlib
@@ -20,7 +20,6 @@ from typing import Any, Self, TypeVar, cast
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.machine import free_memory, usable_cores
 from w2vcli.text.batches import Batch, batch_size
-from w2vcli.text.settings import Engine, TextSettings
 from w2vcli.text.tokenizer import Tokenizer
 
 # A worker takes about as long to start as a few full batches take to cut.
@@ -29,24 +28,21 @@ _BATCHES_WORTH_ANOTHER_WORKER = 8
 _BATCHES_AHEAD_PER_WORKER = 4
 # A generous size for a worker with its dictionaries, and for one with a large model.
 _WORKER_BYTES, _LARGE_WORKER_BYTES = 200 << 20, 1 << 30
-_LARGE_ENGINES = {Engine.KIWI, Engine.DEEPCUT_KERAS}
 
 _Result = TypeVar("_Result")
 Job = Callable[[Tokenizer, Batch], _Result]
 
 
-class Cutter:
+class ParallelTokenizer:
     """A context manager that owns the worker processes, if any come to be needed.
 
     There are at most `workers` of them, and no more than the input and the free memory warrant.
     """
 
-    def __init__(self, settings: TextSettings, workers: int | None) -> None:
+    def __init__(self, tokenizer: Tokenizer, workers: int | None) -> None:
         if workers is not None and workers < 1:
             raise UsageError(f"--workers is a whole number of at least 1, not {workers}.")
-        self._settings = settings
-        self._workers = workers or usable_cores()
-        self._tokenizer = Tokenizer(settings)
+        self._tokenizer, self._workers = tokenizer, workers or usable_cores()
         self._pool: WorkerPool | None = None
         self._characters_seen = 0
 
@@ -86,13 +82,13 @@ class Cutter:
 
     def _add_workers_for(self, batch: Batch) -> None:
         self._characters_seen += len(batch.content)
-        batches = self._characters_seen / batch_size(self._settings)
+        batches = self._characters_seen / batch_size(self._tokenizer.recipe)
         if self._pool is None and self._workers > 1 and batches > _BATCHES_WORTH_A_POOL:
-            is_large = _LARGE_ENGINES.intersection(self._settings.engine_by_script.values())
+            is_large = self._tokenizer.recipe.is_heavy
             fitting = free_memory() // (_LARGE_WORKER_BYTES if is_large else _WORKER_BYTES)
             self._workers = max(1, min(self._workers, fitting))
             if self._workers > 1:
-                self._pool = WorkerPool(self._settings, self._workers)
+                self._pool = WorkerPool(self._tokenizer, self._workers)
         if self._pool is not None:
             self._pool.grow_to(min(self._workers, 2 + int(batches / _BATCHES_WORTH_ANOTHER_WORKER)))
 
@@ -103,10 +99,10 @@ _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve;
 class WorkerPool:
     """Up to `size` processes, each started on demand. A thread waits for each batch's answer."""
 
-    def __init__(self, settings: TextSettings, largest_size: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, largest_size: int) -> None:
         self.size = 0
-        self._settings = settings
-        self._threads = ThreadPoolExecutor(largest_size, "w2v-cutter")
+        self._tokenizer = tokenizer
+        self._threads = ThreadPoolExecutor(largest_size, "w2v-tokenizer")
         self._turns = threading.Semaphore(0)
         self._processes: list[subprocess.Popen[bytes]] = []
         self._idle: list[subprocess.Popen[bytes]] = []
@@ -141,7 +137,7 @@ class WorkerPool:
                     process = self._idle.pop()
                 else:
                     self._processes.append(process := _start_worker())
-                    request = pickle.dumps(self._settings) + request
+                    request = pickle.dumps(self._tokenizer) + request
             try:
                 return cast(_Result, self._ask(process, request, batch))
             finally:
@@ -177,13 +173,13 @@ def _start_worker() -> subprocess.Popen[bytes]:
 
 
 def serve() -> None:
-    """The life of a worker: receive the settings, then answer each batch until the pipe closes."""
+    """The life of a worker: receive the tokenizer, then answer each batch until the pipe closes."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a library's print would spoil an answer
     # Dictionaries and caches are many objects in no cycle, so collecting often is a waste.
     gc.set_threshold(200_000)
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), answers:
-        tokenizer = Tokenizer(pickle.load(sys.stdin.buffer))
+        tokenizer = pickle.load(sys.stdin.buffer)
         while True:
             job, batch = pickle.load(sys.stdin.buffer)
             try:

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from w2vcli.files import check_output_file, check_suffix
 from w2vcli.inputs.sources import Source
-from w2vcli.model.cutting import Inputs, ModelCutter, record_sources
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.formats.npy import npy_rows, word_list_path, write_npy
 from w2vcli.model.neighbors import Floats, Pooling
+from w2vcli.model.pooling import Pooler
 from w2vcli.options import PathLike
 from w2vcli.progress import Note, Report, ignore
+from w2vcli.text.aligned import Inputs, cut_records, record_sources
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenize import input_files
+from w2vcli.text.tokenize import input_files, note_other_cuts
 
 _UNKNOWN_SHARE_TO_NOTE = 0.4
 
@@ -60,9 +61,9 @@ def vector_blocks(
     report: Report,
 ) -> Generator[Floats, None, None]:
     """The records' vectors, some rows at a time. Closing the generator stops its workers."""
-    cutter = ModelCutter(model, text)
-    pooler = cutter.pooler(pooling)
-    with closing(cutter.records(sources, workers, report)) as groups:
+    pooler, tokenizer = Pooler(model.word_space, pooling), model.tokenizer(text)
+    note_other_cuts(sources, tokenizer.recipe, report)
+    with closing(cut_records(sources, text, tokenizer, workers, report)) as groups:
         for group in groups:
             yield from pooler.blocks(group.lines)
     if pooler.empty_texts:
@@ -70,8 +71,5 @@ def vector_blocks(
         report(Note(f"Records with no known word, whose rows are zeros: {count}."))
     if pooler.unknown_tokens > _UNKNOWN_SHARE_TO_NOTE * pooler.tokens:
         report(
-            Note(
-                f"The model lacks {pooler.unknown_tokens / pooler.tokens:.0%} of these tokens. If "
-                "its own tokens were made with --engine or --dictionary, give the same here."
-            )
+            Note(f"The model lacks {pooler.unknown_tokens / pooler.tokens:.0%} of these tokens.")
         )

@@ -6,23 +6,22 @@ the same from the record's side. The score is recall × (0.6 + 0.4 × precision)
 that has the query's word still ranks above every record that has only a synonym.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from itertools import islice, tee
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from w2vcli.errors import UsageError
-from w2vcli.model.cutting import Inputs, ModelCutter, record_sources
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.lookup import QueryError
 from w2vcli.model.neighbors import Doubles
 from w2vcli.model.pooling import WordSpace
 from w2vcli.model.token_index import Tokens
 from w2vcli.progress import Report, ignore
+from w2vcli.text.aligned import Inputs, check_aligned, cut_records, cut_texts, record_sources
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.strings import Texts, as_texts, check_aligned
+from w2vcli.text.strings import Texts, as_texts
+from w2vcli.text.tokenizer import Tokenizer
 
 MOST_QUERY_WORDS = 1000
 _BEST_NEAR_MATCH = 0.6
@@ -68,26 +67,20 @@ def search(
     if k < 1:
         raise UsageError("k must be at least 1.")
     text = text or TextSettings()
-    cutter = ModelCutter(model, text)
-    matcher = Matcher(model.word_space, _query_words(cutter, query), all_words)
-
-    def groups() -> Iterator[tuple[str | None, int, Sequence[str], list[bytes]]]:
-        if inputs is not None:
-            with closing(cutter.records(record_sources(inputs, text), workers, report)) as cut:
-                yield from ((g.source.name, g.first, g.records, g.lines) for g in cut)
-        elif texts is not None:
-            check_aligned(text, has_files=False)
-            (to_cut, to_show), first = tee(as_texts(texts)), 1
-            for lines in cutter.lines(to_cut, workers):
-                yield None, first, list(islice(to_show, len(lines))), lines
-                first += len(lines)
+    tokenizer = model.tokenizer(text)
+    matcher = Matcher(model.word_space, _query_words(tokenizer, query), all_words)
+    if inputs is None:
+        check_aligned(text, has_files=False)
+        groups = cut_texts(as_texts(() if texts is None else texts), text, tokenizer, workers)
+    else:
+        groups = cut_records(record_sources(inputs, text), text, tokenizer, workers, report)
 
     best: list[Hit] = []
     bar = 0.0
-    for file, first, records, lines in groups():
-        scores = matcher.scores(lines)
+    for group in groups:
+        scores, file = matcher.scores(group.lines), None if inputs is None else group.source.name
         better = np.flatnonzero(scores > bar).tolist()
-        best += [Hit(float(scores[n]), file, first + n, records[n]) for n in better]
+        best += [Hit(float(scores[n]), file, group.first + n, group.records[n]) for n in better]
         if len(best) >= 2 * k:
             best = _ranked(best)[:k]
             bar = best[-1].score
@@ -98,8 +91,8 @@ def _ranked(hits: list[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: -hit.score)
 
 
-def _query_words(cutter: ModelCutter, query: str) -> list[bytes]:
-    words = list(dict.fromkeys(cutter.cut(query)))
+def _query_words(tokenizer: Tokenizer, query: str) -> list[bytes]:
+    words = list(dict.fromkeys(tokenizer.cut(query)))
     if not words:
         raise QueryError(f'The query "{query[:40]}" has no words.')
     if len(words) > MOST_QUERY_WORDS:

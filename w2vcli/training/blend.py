@@ -28,7 +28,7 @@ _POWER_ITERATIONS = 4
 _ROWS_AT_ONCE = 4096
 
 
-class Shares(NamedTuple):
+class BlendWeights(NamedTuple):
     """The counted vectors' share of a cosine, and the weight of output beside input rows."""
 
     counted: float
@@ -54,7 +54,7 @@ def _ramp(value: float, zero_at: float, one_at: float) -> float:
     return min(1, max(0, math.log(value / zero_at) / math.log(one_at / zero_at)))
 
 
-def blend(weights: Weights, counted: Floats | None, shares: Shares) -> Floats:
+def blend(weights: Weights, counted: Floats | None, shares: BlendWeights) -> Floats:
     """Turn `weights.inputs` into the blended vectors, in place, and return the shift in them.
 
     They are turned and scaled to lie as near as they can to the network's own, so that `--from`

@@ -4,7 +4,6 @@ plan.json is written last and removed first, so a folder without it holds nothin
 state is one file, replaced whole. Kernels have no bounds checks, so all is checked on reading.
 """
 
-import hashlib
 import json
 import shutil
 import zipfile
@@ -13,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import filelock
 import numpy as np
@@ -22,19 +21,17 @@ from w2vcli.corpus.encoded import EncodedCorpus, PairLayout
 from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.files import atomic_file, flush_to_disk, writing
-from w2vcli.inputs.compression import reading
+from w2vcli.files import atomic_file, digest, flush_to_disk, writing
 from w2vcli.inputs.sources import Source
 from w2vcli.kernels.rows import padded
 from w2vcli.model.folder import model_files
 from w2vcli.options import checked, declared, flag
-from w2vcli.text.record import Record, make_record
 from w2vcli.text.settings import TextSettings
 from w2vcli.training.loop import Trainer
 from w2vcli.training.mpi import Cluster
 from w2vcli.training.options import LOSSES, Settings, stored_settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -45,15 +42,21 @@ class Fingerprint:
     options: dict[str, object]
 
     @classmethod
-    def of(cls, sources: Sequence[Source], text: TextSettings, base: Path | None) -> Self:
+    def of(
+        cls,
+        sources: Sequence[Source],
+        text: TextSettings,
+        engines: Sequence[str],
+        base: Path | None,
+    ) -> Self:
         """There are no digests yet if an input is a stream, which can be read only once."""
         options = {name: getattr(text, name) for name in declared(TextSettings)}
         del options["engines"]
-        options["engine"] = make_record(text, ())["engines"]
+        options["engine"] = list(engines)
         for name in ("dictionary", "stopwords"):
-            options[name] = [_digest(path) for path in getattr(text, name)]
-        options["from"] = base and [_digest(path) for path in model_files(base)]
-        return cls([_digest(path) for path in _corpus_files(sources)], options)
+            options[name] = [digest(path) for path in getattr(text, name)]
+        options["from"] = base and [digest(path) for path in model_files(base)]
+        return cls([digest(path) for path in _corpus_files(sources)], options)
 
     def changes_since(self, old: Self, sources: Sequence[Source]) -> list[str]:
         changes = [
@@ -81,11 +84,6 @@ def _corpus_files(sources: Sequence[Source]) -> list[Path]:
     return files if len(files) == len(paths) else []
 
 
-def _digest(path: Path) -> str:
-    with reading(str(path)), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 @dataclass(frozen=True)
 class Run:
     """All that is settled before the first step. Version 1 has no `asked` and no `text`."""
@@ -94,7 +92,8 @@ class Run:
     settings: Settings
     asked: list[str]
     """The settings that the user chose, as against the defaults."""
-    text: Record | None
+    text: dict[str, Any] | None
+    """The stored recipe."""
     fingerprint: Fingerprint
     format_version: int = FORMAT_VERSION
 
@@ -112,6 +111,8 @@ class Checkpoint:
         """Where a run encodes its corpus, so that an older run stays until this one can start."""
         self.finished_model = self.folder / "finished"
         """Where a model waits if it could not take its own name."""
+        self.has_new_run = False
+        """Whether its run was begun by this process."""
         self._corpus = self.folder / "corpus.int32"
         self._plan = self.folder / "plan.json"
         self._vocabulary = self.folder / "vocabulary.npz"
@@ -164,12 +165,6 @@ class Checkpoint:
             path.unlink(missing_ok=True)
         shutil.rmtree(self.finished_model, ignore_errors=True)
 
-    def make_room(self, size: int) -> None:
-        """Give up the checkpoint where only that lets a finished model of `size` bytes be saved."""
-        held = sum(path.stat().st_size for path in (self._corpus, self._state) if path.exists())
-        if size - held < shutil.disk_usage(self.folder).free < size:
-            self.discard()
-
     def begin(self, run: Run) -> Run:
         """Put a run whose corpus is in `new_corpus` in the place of any older one."""
         self.discard()
@@ -195,6 +190,7 @@ class Checkpoint:
         }
         with atomic_file(self._plan) as file:
             file.write(json.dumps(plan, indent=2).encode())
+        self.has_new_run = True
         return replace(run, corpus=corpus)
 
     def load_run(self) -> Run:

@@ -15,12 +15,6 @@ from w2vcli.model.neighbors import Doubles, Floats
 from w2vcli.training.weights import Weights
 
 
-def keeps_case(base: Embeddings) -> bool:
-    """Whether capitals are usual among its words. A few markers such as <UNK> do not count."""
-    words = [word for word in base.words[:10_000] if word.lower() != word.upper()]
-    return sum(word != word.lower() and not word.isupper() for word in words) > len(words) / 50
-
-
 def with_known_rows(base: Embeddings, words: Sequence[str], start: Weights) -> Weights:
     """Overwrite the starting weights of `words` with the rows that the base has."""
     old = Weights.of_model(base)

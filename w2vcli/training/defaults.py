@@ -11,7 +11,7 @@ from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.options import checked, declared, declared_defaults, flag
-from w2vcli.training.blend import Shares
+from w2vcli.training.blend import BlendWeights
 from w2vcli.training.options import (
     LOSSES,
     SOFTMAX,
@@ -149,7 +149,7 @@ def _by_size(
     blends = (
         can_blend
         and loss.allows("vectors", "blend")
-        and not Shares.of(tokens, max(words, 1)).is_plain_mean
+        and not BlendWeights.of(tokens, max(words, 1)).is_plain_mean
     )
     model = "cbow" if tokens >= LARGE_TOKENS else "skipgram"
     settings = _only_settings(

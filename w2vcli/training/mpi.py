@@ -21,7 +21,8 @@ from w2vcli.text.batches import Batch
 from w2vcli.text.reading import read_batches
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenize import joined, token_blocks
-from w2vcli.text.workers import Cutter
+from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.text.workers import ParallelTokenizer
 
 _BATCHES_PER_THREAD = 8
 _SECONDS_AWAKE = 0.05
@@ -46,10 +47,15 @@ class Cluster:
         """`add_up` for an array that all threads fill. Each of them calls this."""
 
     def token_blocks(
-        self, sources: Sequence[Source], text: TextSettings, threads: int, report: Report
+        self,
+        sources: Sequence[Source],
+        text: TextSettings,
+        tokenizer: Tokenizer,
+        threads: int,
+        report: Report,
     ) -> Generator[bytes, None, None]:
         """As the leader, have all ranks cut the sources, and yield the blocks in order."""
-        return token_blocks(sources, text, threads, report)
+        return token_blocks(sources, text, tokenizer, threads, report)
 
     @contextmanager
     def together(self, task: Task) -> Iterator[None]:
@@ -91,26 +97,33 @@ class _MpiCluster(Cluster):
         barrier.wait()
 
     def token_blocks(
-        self, sources: Sequence[Source], text: TextSettings, threads: int, report: Report
+        self,
+        sources: Sequence[Source],
+        text: TextSettings,
+        tokenizer: Tokenizer,
+        threads: int,
+        report: Report,
     ) -> Generator[bytes, None, None]:
-        def blocks(cutter: Cutter) -> Iterator[bytes]:
-            batches, ranks = read_batches(sources, text, report), self.size
+        def blocks(parallel: ParallelTokenizer) -> Iterator[bytes]:
+            batches, ranks = read_batches(sources, text, tokenizer, report), self.size
             while dealt := list(itertools.islice(batches, ranks * threads * _BATCHES_PER_THREAD)):
                 if not any(batch.needs_cutting for batch in dealt):
-                    yield from cutter.map(dealt)
+                    yield from parallel.map(dealt)
                     continue
-                with self.together((text, threads)):
-                    shares = self._cut_share(cutter, [dealt[rank::ranks] for rank in range(ranks)])
+                with self.together((tokenizer, threads)):
+                    shares = self._cut_share(
+                        parallel, [dealt[rank::ranks] for rank in range(ranks)]
+                    )
                 for share in shares:
                     if isinstance(share, W2VError):
                         raise share
                 yield from (shares[i % ranks][i // ranks] for i in range(len(dealt)))
 
-        with Cutter(text, threads) as cutter:
-            yield from joined(blocks(cutter))
+        with ParallelTokenizer(tokenizer, threads) as parallel:
+            yield from joined(blocks(parallel))
 
     @contextmanager
-    def together(self, task: Task | tuple[TextSettings, int]) -> Iterator[None]:
+    def together(self, task: Task | tuple[Tokenizer, int]) -> Iterator[None]:
         self._broadcast(task)
         yield
         self._is_awaited = False
@@ -133,14 +146,14 @@ class _MpiCluster(Cluster):
 
     def follow(self, stopping: Callable[[], bool]) -> None:
         with ExitStack() as cutting:
-            cutter = None
+            parallel = None
             while order := self._broadcast():
                 if callable(order):
                     cutting.close()
                     order(self, stopping)
                 else:
-                    cutter = cutter or cutting.enter_context(Cutter(*order))
-                    self._cut_share(cutter)
+                    parallel = parallel or cutting.enter_context(ParallelTokenizer(*order))
+                    self._cut_share(parallel)
 
     def _broadcast(self, order: Any = None) -> Any:
         """Pass the leader's next order to every rank. None dismisses them."""
@@ -149,11 +162,13 @@ class _MpiCluster(Cluster):
         self._is_awaited = order is not None
         return order
 
-    def _cut_share(self, cutter: Cutter, shares: list[list[Batch]] | None = None) -> list[Any]:
+    def _cut_share(
+        self, parallel: ParallelTokenizer, shares: list[list[Batch]] | None = None
+    ) -> list[Any]:
         """Deal out the leader's batches, cut them, and give the leader each rank's blocks."""
         blocks: list[bytes] | W2VError
         try:
-            blocks = list(cutter.map(self._world.scatter(shares)))
+            blocks = list(parallel.map(self._world.scatter(shares)))
         except W2VError as error:
             blocks = error
         _wait(self._world.Ibarrier())

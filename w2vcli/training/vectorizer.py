@@ -1,7 +1,7 @@
 """Raw texts to vectors, as a step of a scikit-learn pipeline."""
 
 import inspect
-from dataclasses import replace
+from functools import cached_property
 from typing import Any, Self, Unpack
 
 import numpy as np
@@ -14,8 +14,10 @@ from w2vcli.model.loading import load
 from w2vcli.model.neighbors import Floats, Pooling
 from w2vcli.options import PathLike, declared
 from w2vcli.progress import ignore
+from w2vcli.text.reading import check_reads_no_files
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.strings import Texts, as_texts
+from w2vcli.text.tokenizer import Tokenizer
 from w2vcli.training.options import TrainOptions
 
 
@@ -50,6 +52,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Texts, y: object = None) -> Self:
         """Train on the texts `X`, unless `embeddings` were given. The labels `y` are not used."""
+        check_reads_no_files(self.text or TextSettings())
         options: Any = {
             name: value
             for name in declared(TrainOptions)
@@ -64,6 +67,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         else:
             given = self.embeddings
             self.model_ = given if isinstance(given, Embeddings) else load(given)
+        self._tokenizer = self.model_.tokenizer(self.text)  # The word lists' files may go.
         return self
 
     def transform(self, X: Texts) -> Floats:
@@ -78,9 +82,13 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _embed(self, texts: Texts) -> Floats:
         check_is_fitted(self)
-        # Sentence ends and repeats matter to training alone.
-        text = self.text and replace(self.text, split_sentences=False, dedupe=False)
-        return self.model_.embed(texts, self.pooling, text, self.workers)
+        text = self.text or TextSettings()
+        return self.model_.embed_with(self._tokenizer, texts, self.pooling, text, self.workers)
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        """`fit` sets this, but older pickles lack it."""
+        return self.model_.tokenizer(self.text)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         check_is_fitted(self)

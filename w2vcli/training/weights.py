@@ -1,7 +1,7 @@
 """A network's weights, whatever its loss: their memory, and how a model keeps them."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from w2vcli.kernels.rows import Matrix, padded
 from w2vcli.machine import free_memory
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.neighbors import Floats
+from w2vcli.model.parts import ModelInfo
 from w2vcli.model.subwords import SCHEME, Subwords
 from w2vcli.training.options import Settings
 
@@ -34,7 +35,7 @@ class Weights:
         return replace(self, inputs=self.inputs[rows], outputs=outputs, output_bias=bias)
 
     def to_model(
-        self, vocabulary: Vocabulary, settings: Settings, info: dict[str, Any], losses: list[float]
+        self, vocabulary: Vocabulary, settings: Settings, info: ModelInfo, losses: list[float]
     ) -> Embeddings:
         """This uses the weights up: one matrix turns into the vectors, so that none is copied.
 

@@ -1,34 +1,85 @@
-"""One module an engine. Each has `load`, which gives a function that cuts runs into words."""
+"""The engines, one module each. Its `load` gives a function that cuts runs into words."""
 
 import importlib
 import importlib.util
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
-from w2vcli.errors import W2VError
-from w2vcli.text.settings import Engine
+from w2vcli.errors import UsageError, W2VError
+from w2vcli.text.scripts import Script
 
 Segment = Callable[[Sequence[str]], list[str]]
 """Gives each run with spaces between its words. Some engines are faster on many runs at once."""
 
-WITH_DICTIONARY = frozenset({Engine.NEWMM, Engine.NLPO3, Engine.JIEBA, Engine.KIWI})
-_EXTRAS = {
-    Engine.DEEPCUT_KERAS: ("deepcut-keras", ["deepcut", "tensorflow"]),
-    Engine.NLPO3: ("fast", ["nlpo3"]),
-    Engine.KIWI: ("ko", ["kiwipiepy"]),
+ENDING = "\x02"
+"""Begins a run that was attached to a dictionary entry. No normalised text has this character."""
+
+
+class Engine(StrEnum):
+    """A name stands for one way of cutting for good, since models record it."""
+
+    SPACES = "spaces"
+    NEWMM = "newmm"
+    DEEPCUT = "deepcut"
+    DEEPCUT_KERAS = "deepcut-keras"
+    NLPO3 = "nlpo3"
+    JIEBA = "jieba"
+    KIWI = "kiwi"
+    ICU = "icu"
+
+
+class Properties(NamedTuple):
+    """What the rest of the tokenizer needs to know about an engine."""
+
+    scripts: tuple[Script, ...]
+    has_dictionary: bool = False
+    is_heavy: bool = False
+    """Whether it is slow, and takes much memory."""
+    extra: str = ""
+    packages: tuple[str, ...] = ()
+    """What its `extra` installs."""
+
+
+ENGINES = {
+    Engine.SPACES: Properties((Script.KOREAN, Script.BENGALI)),
+    Engine.NEWMM: Properties((Script.THAI,), has_dictionary=True),
+    Engine.DEEPCUT: Properties((Script.THAI,)),
+    Engine.DEEPCUT_KERAS: Properties(
+        (Script.THAI,), is_heavy=True, extra="deepcut-keras", packages=("deepcut", "tensorflow")
+    ),
+    Engine.NLPO3: Properties((Script.THAI,), True, extra="fast", packages=("nlpo3",)),
+    Engine.JIEBA: Properties((Script.CHINESE,), has_dictionary=True),
+    Engine.KIWI: Properties((Script.KOREAN,), True, True, extra="ko", packages=("kiwipiepy",)),
+    Engine.ICU: Properties((Script.JAPANESE, Script.LAO_KHMER_BURMESE)),
 }
+
+
+def by_script(engines: Iterable[Engine]) -> dict[Script, Engine]:
+    """The engine of each script. A later one takes the place of an earlier one."""
+    return {script: engine for engine in engines for script in ENGINES[engine].scripts}
+
+
+def one_engine_a_script(engines: Iterable[Engine]) -> tuple[Engine, ...]:
+    """Check named engines, and order them so that one for a single script beats one for several."""
+    chosen: dict[tuple[Script, ...], Engine] = {}
+    for engine in engines:
+        scripts = ENGINES[engine].scripts
+        if (other := chosen.setdefault(scripts, engine)) != engine:
+            raise UsageError(f"--engine {other} and {engine} both cut {scripts[0]}. Keep one.")
+    return tuple(sorted(chosen.values(), key=lambda engine: -len(ENGINES[engine].scripts)))
 
 
 def check_installed(engine: Engine) -> None:
     """Say how to install an engine's extra if it is missing, without importing it."""
-    extra, packages = _EXTRAS.get(engine, ("", []))
-    for package in packages:
+    for package in ENGINES[engine].packages:
         if importlib.util.find_spec(package) is None:
             raise W2VError(
                 f"--engine {engine} needs the package {package}. "
-                f'In the folder of w2v, run: pip install ".[{extra}]"'
+                f'In the folder of w2v, run: pip install ".[{ENGINES[engine].extra}]"'
             )
 
 
@@ -36,7 +87,7 @@ def load(engine: Engine, words: Sequence[str]) -> Segment:
     """Load an engine. `words` are added to its dictionary, if it has one."""
     with _quiet_libraries():
         module = importlib.import_module(f"{__name__}.{engine.name.lower()}")
-        segment: Segment = module.load(words) if engine in WITH_DICTIONARY else module.load()
+        segment: Segment = module.load(words) if ENGINES[engine].has_dictionary else module.load()
     return segment
 
 

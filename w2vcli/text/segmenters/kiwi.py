@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from kiwipiepy import Kiwi
 
-from w2vcli.text.segmenters import Segment, one_by_one
-from w2vcli.text.word_lists import ENDING
+from w2vcli.text.segmenters import ENDING, Segment, one_by_one
 
 
 def load(words: Sequence[str]) -> Segment:
