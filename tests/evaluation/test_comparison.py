@@ -74,3 +74,12 @@ def test_a_word_whose_vector_is_zeros_is_not_compared():
     assert {change.word for change in w2vcli.compare(before, after)} == {"w50", "w60"}
     with pytest.raises(w2vcli.W2VError, match="not in the first model"):
         w2vcli.compare(before, after, ["w100"])
+
+
+@pytest.mark.parametrize("kind", ["text", "tokens"])
+def test_numbers_of_raw_text_are_ranked_only_when_named(kind):
+    words, vectors = ["2020", *random_model(600).words[1:]], random_model(600, 20).vectors
+    moved = vectors[[1, 0, *range(2, 600)]]
+    a, b = (w2vcli.Embeddings(words, v, info={"corpus": {"input": kind}}) for v in (vectors, moved))
+    assert ("2020" in [change.word for change in w2vcli.compare(a, b)]) == (kind == "tokens")
+    assert w2vcli.compare(a, b, ["2020"])[0].stands_out

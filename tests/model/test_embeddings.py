@@ -279,3 +279,17 @@ def test_composed_words_are_marked_and_a_word_with_no_piece_stays_unknown():
     assert composed.composed == ("queens",)
     assert composed.neighbors[0].word == "queen"
     assert isinstance(unknown.error, UnknownWordError)
+
+
+@pytest.mark.parametrize("kind", ["text", "tokens"])
+def test_in_raw_text_a_number_is_a_neighbour_only_of_a_number(kind):
+    numbers = {str(2000 + n): [1, n / 1000] for n in range(60)} | {
+        "1,000.5": [1, 0],
+        "๒๕๖๗": [1, 0],
+    }
+    table = {"brand": [1, 0], **numbers, "4g": [1, 1], "shop": [0, 1]}
+    model = model_of(table, info={"corpus": {"input": kind}})
+    for query in ("brand", "brand + brand"):
+        found = [word for word, _ in model.neighbors(query, 2)]
+        assert (found == ["4g", "shop"]) == (kind == "text")
+    assert model.neighbors("2030", 1)[0].word in ("2029", "2031")

@@ -1,7 +1,7 @@
 """The vocabulary: counting words, in memory that follows the number of distinct ones."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,6 +48,11 @@ class WordCounter:
         text, starts = self._table.text.data, self._table.starts
         spans = zip(starts[ids].tolist(), starts[ids + 1].tolist(), strict=True)
         return [str(text[start : end - 1], "utf-8") for start, end in spans]
+
+    def beginning_with(self, first_bytes: Sequence[int]) -> NDArray[np.intp]:
+        """The ids of the words whose UTF-8 begins with one of these bytes."""
+        firsts = self._table.text[self._table.starts[: self._words]]
+        return np.flatnonzero(np.isin(firsts, first_bytes))
 
     def add(self, block: bytes) -> Iterator[Ids]:
         """Count a block that ends with a separator. Each array is valid until the next."""

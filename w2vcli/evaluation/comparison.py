@@ -14,7 +14,7 @@ import numpy as np
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.loading import load
-from w2vcli.model.lookup import QueryError
+from w2vcli.model.lookup import QueryError, is_number
 from w2vcli.model.neighbors import Doubles, Rows, unit
 from w2vcli.options import PathLike
 
@@ -104,7 +104,8 @@ class Comparison:
         evidence = 1 / (1 / a.estimated_counts()[rows[0]] + 1 / b.estimated_counts()[rows[1]])
         self._cosines = _aligned_cosines(a, b, rows, np.argsort(-evidence, kind="stable"), needed)
         self._changes = _beyond_like_counts(np.sqrt(2 - 2 * self._cosines.clip(-1, 1)), evidence)
-        self._is_ranked = np.ones(len(self.words), bool)
+        shuns_numbers = a.sets_numbers_apart or b.sets_numbers_apart
+        self._is_ranked = np.array([not (shuns_numbers and is_number(w)) for w in self.words])
         for model, own in zip((a, b), rows, strict=True):
             if model.counts is not None:
                 self._is_ranked &= model.counts[own] >= self._min_count

@@ -17,6 +17,7 @@ from w2vcli.model.lookup import (
     QueryError,
     Spellings,
     UnknownWords,
+    is_number,
     normalized,
     parse,
 )
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from w2vcli.model.pooling import WordSpace
     from w2vcli.text.strings import Texts
     from w2vcli.text.tokenizer import Tokenizer
+
+_SPARE_NEIGHBORS = 4
 
 
 class Neighbor(NamedTuple):
@@ -70,6 +73,14 @@ class Answer:
     error: QueryError | None = None
 
 
+class _Query(NamedTuple):
+    """A vector to search near, the words that it was made of, and the list to fill."""
+
+    target: Doubles
+    words: set[str]
+    neighbors: list[Neighbor]
+
+
 class Embeddings(ModelParts):
     """Words, most frequent first, and one row of `vectors` for each.
 
@@ -97,7 +108,7 @@ class Embeddings(ModelParts):
             raise W2VError(f"{len(words)} words do not fit vectors of shape {self.vectors.shape}.")
         if counts is not None and len(counts) != len(words):
             raise W2VError(f"{len(words)} words do not fit {len(counts)} counts.")
-        self.spellings = Spellings(words)
+        self.spellings = Spellings(self)
         self._unknown_words = UnknownWords(self, self.spellings)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -197,9 +208,9 @@ class Embeddings(ModelParts):
         """
         if not isinstance(query, str):
             _check_ranking(k, metric)
-            return Neighbors(
-                self._nearest([self._as_target(query, metric)], k, metric, min_count)[0]
-            )
+            wanted = _Query(self._as_target(query, metric), set(), [])
+            self._answer([wanted], k, metric, min_count)
+            return Neighbors(wanted.neighbors)
         (answer,) = self.answers([query], k, metric, min_count=min_count)
         if answer.error:
             raise answer.error
@@ -216,8 +227,7 @@ class Embeddings(ModelParts):
         """`neighbors` for many queries at once. One that fails does not stop the others."""
         _check_ranking(k, metric)
         answers: list[Answer] = []
-        targets: list[Doubles] = []
-        pending: list[tuple[Answer, set[str]]] = []
+        pending: list[_Query] = []
         for query in [queries] if isinstance(queries, str) else queries:
             try:
                 target, entries = self._target(query, metric)
@@ -225,27 +235,35 @@ class Embeddings(ModelParts):
                 answers.append(Answer(query, [], error=error))
                 continue
             answers.append(Answer(query, [], tuple(e.word for e in entries if e.composed)))
-            targets.append(target)
-            pending.append((answers[-1], {entry.word for entry in entries}))
-        spare = max((len(own) for _, own in pending), default=0)
-        found = self._nearest(targets, k + spare, metric, min_count)
-        for (answer, own), neighbors in zip(pending, found, strict=True):
-            answer.neighbors.extend([near for near in neighbors if near.word not in own][:k])
+            pending.append(_Query(target, {entry.word for entry in entries}, answers[-1].neighbors))
+        self._answer(pending, k, metric, min_count)
         return answers
 
-    def _nearest(
-        self, targets: list[Doubles], k: int, metric: Metric, min_count: int | None
-    ) -> list[list[Neighbor]]:
+    def _answer(self, queries: list[_Query], k: int, metric: Metric, min_count: int | None) -> None:
+        """Fill in the neighbours. A query that has had to pass over too many is asked again."""
         allowed = self._rows_seen(min_count)
-        if not targets:
-            return []
         # In the usual order of falling counts, the rows are a slice, and nothing is copied.
         kept = slice(len(allowed)) if allowed[-1] == len(allowed) - 1 else allowed
-        rows, scores = nearest(self.vectors[kept], self.norms[kept], np.array(targets), k, metric)
-        return [
-            [Neighbor(self.words[row], score) for row, score in zip(*found, strict=True)]
-            for found in zip(allowed[rows].tolist(), scores.tolist(), strict=True)
-        ]
+        wanted = k + _SPARE_NEIGHBORS
+        while queries:
+            targets = np.array([query.target for query in queries])
+            rows, scores = nearest(self.vectors[kept], self.norms[kept], targets, wanted, metric)
+            for query, own_rows, own_scores in zip(queries, allowed[rows], scores, strict=True):
+                shuns_numbers = self.sets_numbers_apart and not any(map(is_number, query.words))
+                found = zip((self.words[row] for row in own_rows), own_scores.tolist(), strict=True)
+                query.neighbors[:] = [
+                    Neighbor(word, score)
+                    for word, score in found
+                    if word not in query.words and not (shuns_numbers and is_number(word))
+                ][:k]
+            queries = [q for q in queries if len(q.neighbors) < k and wanted < len(allowed)]
+            wanted *= 8
+
+    @property
+    def sets_numbers_apart(self) -> bool:
+        """In raw text, numbers are prices and years. In a user's own tokens, they may be ids."""
+        is_raw = self.info.get("corpus", {}).get("input") == "text"
+        return is_raw or self.info.get("text", {}).get("origin") == "recorded"
 
     def _rows_seen(self, min_count: int | None) -> Rows:
         if min_count is None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from w2vcli.errors import W2VError
 from w2vcli.model.parts import ModelParts
 from w2vcli.text.recipe import StopWords
+from w2vcli.text.scripts import Variants, has_han
 
 if TYPE_CHECKING:
     from w2vcli.text.tokenizer import Tokenizer
@@ -23,6 +24,10 @@ _TYPED_CONSONANT = re.compile("[\u3131-\u314e]")
 _STRETCH_OR_DOT = re.compile(r"(\w)\1\1|\w\.\w.*\.\Z")
 _SUGGESTIONS = 5
 _LONGEST_EXPLAINED = 200
+
+
+def is_number(word: str) -> bool:
+    return re.fullmatch(r"\d+(?:[.,:]\d+)*", word) is not None
 
 
 def normalized(word: str, keep_case: bool = False) -> str:
@@ -45,8 +50,8 @@ def _as_final_consonant(letter: re.Match[str]) -> str:
 class Spellings:
     """An index of a vocabulary that forgives case and the several ways to type one word."""
 
-    def __init__(self, words: list[str]) -> None:
-        self._words = words
+    def __init__(self, model: ModelParts) -> None:
+        self._model, self._words = model, model.words
 
     @cached_property
     def exact(self) -> dict[str, int]:
@@ -75,6 +80,10 @@ class Spellings:
                 phrases.setdefault(typed, []).append(row)
         return phrases
 
+    @cached_property
+    def _chinese(self) -> Variants:
+        return Variants(self._words if self._model.recipe.merges_variants else ())
+
     def variants(self, word: str) -> list[int]:
         """The rows that `word` may mean: its own, its normalised form's, or all that share that."""
         if word in self.exact:
@@ -85,6 +94,8 @@ class Spellings:
         plain = normalized(word)
         if plain in self._unnormalized or plain.isascii():
             return self._unnormalized.get(plain, [])
+        if has_han(plain) and (variant := self._chinese.find(plain)):
+            return [self.exact[variant]]
         if (ending := _TYPED_CONSONANT.sub(_as_final_consonant, plain)) in self.exact:
             return [self.exact[ending]]
         # One text may have been joined in several ways. They mean the same, so the commonest wins.

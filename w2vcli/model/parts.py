@@ -49,7 +49,7 @@ class ModelParts:
 
     def counts_for(self, recipe: Recipe) -> dict[str, float]:
         """The count of each word, if a tokenizer with this recipe needs the vocabulary."""
-        if recipe.origin == "recorded" and not recipe.stopwords.unlisted:
+        if not (recipe.follows_vocabulary or recipe.stopwords.unlisted):
             return {}
         return dict(zip(self.words, self.estimated_counts().tolist(), strict=True))
 

@@ -1,11 +1,14 @@
-"""Fitting tokens to the vocabulary of a model that does not know how its own were made."""
+"""Fitting tokens to the vocabulary of a model, where its recipe does not settle them."""
 
 import math
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import accumulate, pairwise
 
 from w2vcli.text.normalize import lower, normalize
+from w2vcli.text.recipe import Recipe
+from w2vcli.text.scripts import HAN, Variants
 
 UNKNOWN, CHANGE, SPLIT = 10.0, 2.0, 2.0
 _LONGEST_WORD = 30
@@ -14,8 +17,9 @@ _LONGEST_WORD = 30
 class Fitter:
     """Mends cuts, spellings and phrases by the `counts` of words, the most frequent first."""
 
-    def __init__(self, counts: Mapping[str, float]) -> None:
-        self._counts = counts
+    def __init__(self, counts: Mapping[str, float], recipe: Recipe) -> None:
+        self._counts, self._is_recorded = counts, recipe.origin == "recorded"
+        self._variants = Variants(counts) if recipe.merges_variants else None
 
     def recut(self, spaced: str) -> str:
         """The likeliest way to make a run of known words, given how its engine cut it."""
@@ -59,8 +63,16 @@ class Fitter:
         """The token as the vocabulary spells it, if that differs only by case or by typing."""
         if token in self._counts:
             return token
+        if self._variants and (variant := self._variants.find(token)):
+            return variant
+        if self._is_recorded:
+            return token
         plain = lower(token)
         return plain if plain in self._counts else self._spellings.get(plain, token)
+
+    def with_known_variants(self, tokens: str) -> str:
+        """Respell the Chinese words in lines of tokens, and nothing else."""
+        return re.sub(rf"(?<!\S)[{HAN}]\S*", lambda word: self.respelt(word[0]), tokens)
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -72,6 +84,8 @@ class Fitter:
     @cached_property
     def phrase_starts(self) -> set[str]:
         """What a longer phrase of the vocabulary starts with, in lower case."""
+        if self._is_recorded:
+            return set()
         phrases = (lower(word).split("_") for word in self._counts if "_" in word)
         return {"_".join(parts[:end]) for parts in phrases for end in range(1, len(parts))}
 

@@ -22,6 +22,7 @@ made, or nobody did. What is not known is taken from the vocabulary."""
 SWITCHES = ("keep_case", "keep_punctuation", "keep_emoji", "keep_links", "split_sentences")
 FIRST_ENGINES = (Engine.NEWMM, Engine.JIEBA, Engine.SPACES, Engine.ICU)
 """The engines of a model of version 1 or 2, where it names no other."""
+_ALL_SWITCHES = (*SWITCHES, "marks_gaps", "merges_variants")
 _WORDS_FOR_A_FALSE_MATCH = 128
 
 
@@ -83,6 +84,8 @@ class Recipe:
     """For each run of `w2v phrases`, the pairs that it joined, as in "new york"."""
     marks_gaps: bool = False
     """Whether the first of those runs saw where words were removed, and joined nothing there."""
+    merges_variants: bool = False
+    """Whether a Chinese word takes the vocabulary's spelling, whichever script it is in."""
     origin: Origin = field(default="recorded", compare=False)
 
     def __post_init__(self) -> None:
@@ -97,17 +100,21 @@ class Recipe:
     def is_heavy(self) -> bool:
         return any(ENGINES[engine].is_heavy for engine in self.engines)
 
+    @property
+    def follows_vocabulary(self) -> bool:
+        """Whether tokens are fitted to the words of a model."""
+        return self.origin != "recorded" or self.merges_variants
+
     def __or__(self, other: "Recipe") -> "Recipe":
         """This recipe with all that `other` adds. Where both name an engine, `other` decides."""
         mine, theirs = self.stopwords, other.stopwords
         rounds = zip_longest(self.phrases, other.phrases, fillvalue=frozenset[str]())
         return Recipe(
             self.engines + other.engines,
-            **{name: getattr(self, name) or getattr(other, name) for name in SWITCHES},
+            **{name: getattr(self, name) or getattr(other, name) for name in _ALL_SWITCHES},
             dictionary=self.dictionary | other.dictionary,
             stopwords=StopWords(mine.digests | theirs.digests, mine.words | theirs.words),
             phrases=tuple(first | second for first, second in rounds),
-            marks_gaps=self.marks_gaps or other.marks_gaps,
             origin=max(self.origin, other.origin, key=get_args(Origin).index),
         )
 
@@ -153,13 +160,13 @@ class Recipe:
             digests = [digest.split(":") for digest in stored.get("stopword_digests", older)]
             recipe = cls(
                 (*FIRST_ENGINES, *map(Engine, stored.get("engines", ()))),
-                **{name: stored.get(name, False) for name in (*SWITCHES, "marks_gaps")},
+                **{name: stored.get(name, False) for name in _ALL_SWITCHES},
                 dictionary=_words(stored.get("dictionary_words") or []),
                 stopwords=StopWords(frozenset((max(int(n), 1), int(left)) for n, left in digests)),
                 phrases=tuple(map(_words, stored.get("phrases", ()))),
                 origin=stored.get("origin", "recorded" if was_raw else "assumed"),
             )
-            switches = [getattr(recipe, name) for name in (*SWITCHES, "marks_gaps")]
+            switches = [getattr(recipe, name) for name in _ALL_SWITCHES]
             if recipe.origin not in get_args(Origin) or set(map(type, switches)) != {bool}:
                 raise ValueError("it has a value of the wrong kind")
         except (ValueError, TypeError, AttributeError) as error:

@@ -1,8 +1,11 @@
 """The scripts that need an engine, and how to tell whether text in them is cut already."""
 
+import functools
 import re
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 
 class Script(StrEnum):
@@ -31,6 +34,37 @@ UNSPACED_LETTER = "\u0e01-\u0e2e\u0e81-\u0eae\u1780-\u17a2\u1000-\u1021"
 
 # The backtick is not among them, since it is typed for an apostrophe.
 _ASCII_AND_THAI = re.compile("[\n -_a-~\u0e01-\u0e5b]+")
+
+
+@functools.cache
+def chinese_converter(direction: Literal["t2s", "s2t"]) -> Callable[[str], str]:
+    """From traditional characters to simplified ones, or back."""
+    import opencc
+
+    # Given only its name, OpenCC would look for its settings in the current folder first.
+    settings = Path(opencc.__file__).parent / f"clib/share/opencc/{direction}.json"
+    convert: Callable[[str], str] = opencc.OpenCC(str(settings)).convert
+    return convert
+
+
+def converted(words: Sequence[str], direction: Literal["t2s", "s2t"]) -> list[str]:
+    """OpenCC reads no phrase across a line break, and is faster on one long text."""
+    return chinese_converter(direction)("\n".join(words)).split("\n")[: len(words)]
+
+
+class Variants:
+    """Finds a Chinese word of a vocabulary by its spelling in the other script."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        chinese = list(filter(has_han, words))[::-1]  # Of several, the most frequent one wins.
+        self._by_simplified = dict(zip(converted(chinese, "t2s"), chinese, strict=True))
+
+    def find(self, word: str) -> str | None:
+        return self._by_simplified.get(chinese_converter("t2s")(word)) if has_han(word) else None
+
+
+def has_han(text: str) -> bool:
+    return not text.isascii() and re.search(f"[{HAN}]", text) is not None
 
 
 def without_ascii_and_thai(text: str) -> str:

@@ -97,7 +97,7 @@ class Tokenizer:
         """What is left in the place of a removed word."""
         self.has_kept_cuts = False
         """Whether it was given text that something else had cut already."""
-        self._fitter = Fitter(counts) if counts and recipe.origin != "recorded" else None
+        self._fitter = Fitter(counts, recipe) if counts and recipe.follows_vocabulary else None
         recut = self._fitter.recut if self._fitter and recipe.origin == "assumed" else None
         keeps_plain_words = not (recipe.stopwords or self._fitter)
         self._router = Router(recipe, self._filter_lines, keeps_plain_words, recut)
@@ -119,9 +119,11 @@ class Tokenizer:
 
     def cut_batch(self, batch: Batch) -> bytes:
         """One block in .tok form."""
-        if isinstance(batch.content, bytes):
-            return batch.content
-        return self.cut_prepared(self.prepare(batch.content), batch)
+        if isinstance(batch.content, str):
+            return self.cut_prepared(self.prepare(batch.content), batch)
+        if self._fitter and self.recipe.merges_variants:
+            return self._fitter.with_known_variants(batch.content.decode()).encode()
+        return batch.content
 
     def prepare(self, text: str, removed: Counter[str] | None = None) -> str:
         """The text as the engines get it. `removed` counts what cleaning changed, by kind."""
@@ -182,7 +184,8 @@ class Tokenizer:
         stopwords = self.recipe.stopwords
         if token in stopwords.words:
             return True
-        is_known = token in self._counts or token in self._parts_of_phrases
+        word = self._fitter.respelt(token) if self._fitter else token
+        is_known = word in self._counts or word in self._parts_of_phrases
         return not is_known and stopwords.may_hold(token)
 
     @cached_property

@@ -39,6 +39,7 @@ PRESETS: dict[str, Settings] = {
     "gensim": Settings(
         model="cbow", loss="negative", dim=100, window=5, epochs=5, lr=0.025, negative=5,
         noise_power=0.75, sample=1e-3, min_count=5, subwords=False, vectors="input", center=False,
+        keep_variants=True,
     ),
 }  # fmt: skip
 

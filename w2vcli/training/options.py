@@ -45,6 +45,14 @@ class Settings(WindowOptions, total=False):
     ]
     min_count: Annotated[int, Option("Leave out words seen fewer times.", 1, rule=_BY_SIZE)]
     max_vocab: Annotated[int, _learning("Keep only the N most frequent words.", 2, rule="all")]
+    keep_variants: Annotated[
+        bool,
+        _learning(
+            "Keep traditional and simplified Chinese spellings apart.",
+            default=False,
+            flag="--keep-variants",
+        ),
+    ]
     subwords: Annotated[
         bool,
         Option("Learn n-grams, so that unseen words get vectors.", default=False, inherited=True),

@@ -11,6 +11,7 @@ from typing import Any, cast
 from w2vcli import files
 from w2vcli.corpus.encoded import CountedCorpus, PairLayout, count_tokens, describe
 from w2vcli.corpus.pair_reading import count_pairs, stored_recipe
+from w2vcli.corpus.variants import merge_variants
 from w2vcli.corpus.vocabulary import Counts
 from w2vcli.corpus.windows import check_has_examples
 from w2vcli.errors import UsageError, W2VError
@@ -107,6 +108,8 @@ class Request:
 
     def _choose_recipe(self) -> Recipe:
         base = self.base.recipe if self.base else Recipe() | Recipe(self._preset_engines)
+        if base.merges_variants and self.asked.get("keep_variants"):
+            raise UsageError(f"--keep-variants cannot apply: {self.base_path} has merged them.")
         recipe = corpus_recipe(self.sources, self.text, self.report, base, stored_recipe)
         if not self.base:
             return recipe
@@ -154,6 +157,13 @@ class Request:
         tokenizer = Tokenizer(recipe, self.base.counts_for(recipe) if self.base else None)
         counted = self._count(tokenizer, path)
         counted.check_has_words()
+        recipe = tokenizer.recipe_of_tokens
+        if not (counted.pairs or chosen_settings(self.asked).get("keep_variants")):
+            # A run that goes on from another does as that one did.
+            earlier = self.recipe_of(old) if old else self.base.recipe if self.base else None
+            if earlier is None or earlier.merges_variants:
+                merges = merge_variants(counted, self.base.index if self.base else ())
+                recipe = replace(recipe, merges_variants=merges)
         settings = self.resolve(counted.tokens, counted.counter.counts, counted.pairs)
         if old and old.corpus.tokens == counted.tokens:
             settings["min_count"] = old.settings["min_count"]
@@ -172,8 +182,9 @@ class Request:
         if LOSSES[settings["loss"]].is_exact:
             softmax.check_size(len(words))
         fingerprint = replace(fingerprint, digests=fingerprint.digests or [corpus.digest()])
-        stored = tokenizer.recipe_of_tokens.to_json()
-        return Run(corpus, settings, list(chosen_settings(self.asked)), stored, fingerprint)
+        return Run(
+            corpus, settings, list(chosen_settings(self.asked)), recipe.to_json(), fingerprint
+        )
 
     def _count(self, tokenizer: Tokenizer, path: Path) -> CountedCorpus:
         sources, text, report = self.sources, self.text, self.report

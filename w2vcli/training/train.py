@@ -149,6 +149,8 @@ def _announce(run: Run, report: Report) -> None:
     corpus, kept = run.corpus, len(run.corpus.vocabulary)
     size = f"{corpus.sentences:,} pairs" if corpus.pairs else f"{corpus.tokens:,} tokens"
     report(Note(f"{size}, {corpus.distinct_words:,} distinct words, {kept:,} kept."))
+    if (run.text or {}).get("merges_variants"):
+        report(Note("A Chinese word's two spellings count as one, unless you add --keep-variants."))
     shown = settings_json(run.settings).items()
     flags = [flag(name, value) for name, value in shown if value is not None and value is not False]
     report(Note(f"Training with {' '.join(flags)}"))

@@ -4,23 +4,20 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from itertools import compress, count
-from pathlib import Path
 
-import opencc
 import rjieba
 
+from w2vcli.text.scripts import chinese_converter
 from w2vcli.text.segmenters import Segment
 
-# Given only its name, OpenCC would look for it in the current folder first.
-_TO_SIMPLIFIED = Path(opencc.__file__).parent / "clib/share/opencc/t2s.json"
 _LATIN = re.compile("([A-Za-z]+)")
 
 
 def load(words: Sequence[str]) -> Segment:
-    converter = opencc.OpenCC(str(_TO_SIMPLIFIED))
+    convert = chinese_converter("t2s")
 
     def simplified(text: str) -> str:
-        copy: str = converter.convert(text)
+        copy = convert(text)
         return copy if len(copy) == len(text) else text
 
     cut = rjieba.cut
@@ -33,7 +30,7 @@ def load(words: Sequence[str]) -> Segment:
     def cut_whole(runs: Sequence[str]) -> list[str]:
         # Neither library reads across a line break, and each is faster on one long text.
         text = "\n".join(runs)
-        copy = converter.convert(text)
+        copy = convert(text)
         if list(map(len, copy.split("\n"))) != list(map(len, runs)):
             copy = "\n".join(map(simplified, runs))
         copy = copy.upper()  # as the Latin letters in jieba's dictionary are

@@ -1,0 +1,59 @@
+"""One word for the traditional and the simplified spelling, in a corpus that has both scripts.
+
+Only a simplified spelling is joined with another, so 髮 and 發 stay apart although both give 发.
+"""
+
+from collections.abc import Container
+
+import numpy as np
+
+from w2vcli.corpus.encoded import CountedCorpus, read_blocks
+from w2vcli.kernels.windows import BREAK
+from w2vcli.text.scripts import converted, has_han
+
+# Traditional text has a few simplified spellings too, such as names and quotations.
+_LEAST_SHARE = 0.02
+_FIRST_BYTES = range(0xE3, 0xEA)  # of the usual Han characters in UTF-8
+
+
+def merge_variants(corpus: CountedCorpus, base: Container[str] = ()) -> bool:
+    """Give two spellings the id of the commoner, and tell whether the corpus has both scripts.
+
+    A `base` is a vocabulary whose variants were merged. Its words keep their spellings.
+    """
+    counts = corpus.counter.counts
+    ids = corpus.counter.beginning_with(_FIRST_BYTES)
+    ids = ids[np.argsort(-counts[ids], kind="stable")]
+    chinese = {
+        w: i for w, i in zip(corpus.counter.words(ids), ids.tolist(), strict=True) if has_han(w)
+    }
+    if not chinese:
+        return bool(base)
+    words = list(chinese)
+    commonest: dict[str, str] = {}  # The traditional word for each simplified spelling.
+    simplified = []
+    for word, simple, full in zip(
+        words, converted(words, "t2s"), converted(words, "s2t"), strict=True
+    ):
+        if simple != word:
+            commonest.setdefault(simple, word)
+        elif full != word:
+            simplified.append(word)
+    # Traditional text has 台 and 后 too, so only what Big5 cannot write tells of the other script.
+    only_simplified = [word for word in simplified if b"?" in word.encode("big5", "replace")]
+    tokens = [
+        sum(counts[chinese[w]] for w in each) for each in (only_simplified, commonest.values())
+    ]
+    if not base and min(tokens) <= _LEAST_SHARE * sum(tokens):
+        return False
+    new_ids = np.append(np.arange(len(counts), dtype=np.int32), np.int32(BREAK))
+    for word in commonest.keys() & simplified:
+        pair = sorted((commonest[word], word), key=lambda w: (w not in base, -counts[chinese[w]]))
+        if pair[1] not in base:
+            kept, merged = chinese[pair[0]], chinese[pair[1]]
+            new_ids[merged], counts[kept], counts[merged] = kept, counts[kept] + counts[merged], 0
+    with corpus.path.open("r+b") as file:
+        for block in read_blocks(file):
+            file.seek(-block.nbytes, 1)
+            file.write(new_ids[block].data)
+    return True
