@@ -131,7 +131,7 @@ def _open(paths: list[Path], subwords: bool | None) -> dict[str, "Embeddings"]:
     models = {str(path): open_model(path) for path in paths}
     for name, model in models.items():
         if subwords and not model.subwords:
-            raise UsageError(f"{name} has no subwords. Train it with --subwords.")
+            raise UsageError(f"{name} has no subwords. Train it on more text, or with --subwords.")
     return models
 
 

@@ -62,6 +62,8 @@ def neighbors(
                 if answer.error:
                     say(str(answer.error))
                     failed = True
+                for word in answer.composed:
+                    say_composed(word, embeddings)
                 yield answer
 
     if as_json:
@@ -89,8 +91,6 @@ def _as_json(answer: "Answer", metric: str, model: "Embeddings") -> dict[str, An
 def _show(answer: "Answer", score_name: str, model: "Embeddings") -> None:
     if answer.error:
         return
-    for word in answer.composed:
-        say_composed(word)
     query = " ".join(answer.query.split())
     if sys.stdout.isatty():
         headers = ["", score_name, *([] if model.counts is None else ["count"]), "word"]

@@ -39,8 +39,11 @@ def open_model(path: Path) -> "Embeddings":
         return load(path, report)
 
 
-def say_composed(word: str) -> None:
-    say(f'"{word}" is not in the vocabulary; its vector is composed from subwords.')
+def say_composed(word: str, model: "Embeddings") -> None:
+    """Any typo has subwords, so name the words that it may have meant."""
+    near = model.near_spellings(word)
+    advice = f" Near spellings: {', '.join(near)}." if near else ""
+    say(f'"{word}" is not in the vocabulary; its vector is composed from subwords.{advice}')
 
 
 def default_output(model: Path, ending: str) -> Path:

@@ -43,10 +43,14 @@ def vectors(
         nonlocal failed
         for word in chain.from_iterable(stdin_batches()) if words == ["-"] else map(as_utf8, words):
             try:
-                yield word, embeddings.lookup(word)
+                entry = embeddings.lookup(word)
             except UnknownWordError as error:
                 say(str(error))
                 failed = True
+                continue
+            if entry.composed:
+                say_composed(entry.word, embeddings)
+            yield word, entry
 
     if as_json:
         print_json_list(_as_json(word, entry) for word, entry in entries())
@@ -71,6 +75,4 @@ def _show(query: str, entry: "Entry") -> None:
         for start in range(0, len(cells), across):
             typer.echo(" ".join(cells[start : start + across]))
         return
-    if entry.composed:
-        say_composed(entry.word)
     print_tsv([[" ".join(query.split()), *entry.vector]])

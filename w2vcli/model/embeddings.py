@@ -117,11 +117,6 @@ class Embeddings(ModelParts):
         return Embeddings, (*parts, self.subwords, self.weights)
 
     @property
-    def index(self) -> dict[str, int]:
-        """The row of each word, by its exact spelling."""
-        return self.spellings.exact
-
-    @property
     def dim(self) -> int:
         return int(self.vectors.shape[1])
 
@@ -182,8 +177,12 @@ class Embeddings(ModelParts):
             return None
         # fastText takes a word as it is typed.
         spelling = word if self.subwords.is_hashed else normalized(word, self.recipe.keep_case)
-        vector = self.subwords.compose(spelling)
-        return None if vector is None else Entry(spelling, vector, None)
+        _, vectors = self.compose_all([spelling])
+        return Entry(spelling, vectors[0], None) if len(vectors) else None
+
+    def near_spellings(self, word: str) -> list[str]:
+        """The few words of the vocabulary that a mistyped one may have meant."""
+        return self._unknown_words.near_spellings(word)
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words' vectors."""

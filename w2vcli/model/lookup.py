@@ -54,10 +54,6 @@ class Spellings:
         self._model, self._words = model, model.words
 
     @cached_property
-    def exact(self) -> dict[str, int]:
-        return dict(zip(self._words, range(len(self._words)), strict=True))
-
-    @cached_property
     def _unnormalized(self) -> dict[str, list[int]]:
         """The words that normalising would change, as in cased or imported vectors."""
         from w2vcli.text.normalize import lower, normalize
@@ -86,18 +82,18 @@ class Spellings:
 
     def variants(self, word: str) -> list[int]:
         """The rows that `word` may mean: its own, its normalised form's, or all that share that."""
-        if word in self.exact:
-            return [self.exact[word]]
+        if word in self._model.index:
+            return [self._model.index[word]]
         for keep_case in (True, False):
-            if (spelling := normalized(word, keep_case)) in self.exact:
-                return [self.exact[spelling]]
+            if (spelling := normalized(word, keep_case)) in self._model.index:
+                return [self._model.index[spelling]]
         plain = normalized(word)
         if plain in self._unnormalized or plain.isascii():
             return self._unnormalized.get(plain, [])
         if has_han(plain) and (variant := self._chinese.find(plain)):
-            return [self.exact[variant]]
-        if (ending := _TYPED_CONSONANT.sub(_as_final_consonant, plain)) in self.exact:
-            return [self.exact[ending]]
+            return [self._model.index[variant]]
+        if (ending := _TYPED_CONSONANT.sub(_as_final_consonant, plain)) in self._model.index:
+            return [self._model.index[ending]]
         # One text may have been joined in several ways. They mean the same, so the commonest wins.
         return self._phrases.get(_UNTYPED_JOIN.sub("", plain), [])[:1]
 
@@ -182,7 +178,7 @@ class UnknownWords:
         if rows := self._spellings.variants(word):
             choices = ", ".join(self._words[row] for row in rows)
             return UnknownWordError(f'"{word}" could be any of: {choices}. Type one exactly.')
-        near = self._near_spellings(word)
+        near = self.near_spellings(word)
         advice = f" Near spellings: {', '.join(near)}." if near else ""
         cuts = self._cuts(word)
         knows_cuts = self._model.recipe.origin != "assumed"
@@ -216,7 +212,7 @@ class UnknownWords:
             reasons.append("never beside another word")
         return f": it is {', or '.join(reasons)}"
 
-    def _near_spellings(self, word: str) -> list[str]:
+    def near_spellings(self, word: str) -> list[str]:
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 

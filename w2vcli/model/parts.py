@@ -1,5 +1,6 @@
 """What a model consists of, however it is stored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypedDict
@@ -7,8 +8,8 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.model.neighbors import Doubles, Floats
-from w2vcli.model.subwords import Subwords
+from w2vcli.model.neighbors import Doubles, Floats, Rows
+from w2vcli.model.subwords import FITTED_SCHEME, Subwords, words_inside
 from w2vcli.text.recipe import Recipe
 
 
@@ -46,6 +47,23 @@ class ModelParts:
         words = len(self.words)
         counts = np.zeros(words) if self.counts is None else self.counts.astype(np.float64)
         return counts if counts.all() else counts + 5 * words / np.arange(1, words + 1)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The row of each word, by its exact spelling."""
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    def compose_all(self, words: Sequence[str]) -> tuple[Rows, Floats]:
+        """Which of these unseen words have subwords, and the vectors that those give."""
+        if self.subwords is None or not words:
+            return np.zeros(0, np.intp), self.vectors[:0]
+        found, vectors = self.subwords.compose(words)
+        if self.subwords.scheme == FITTED_SCHEME:
+            for vector, place in zip(vectors, found.tolist(), strict=True):
+                for row, share in words_inside(words[place], self.index):
+                    # Squared, the share keeps a short word that is there by chance from counting.
+                    vector += share**2 * self.vectors[row]
+        return found, vectors
 
     def counts_for(self, recipe: Recipe) -> dict[str, float]:
         """The count of each word, if a tokenizer with this recipe needs the vocabulary."""

@@ -13,7 +13,7 @@ All of this follows from the model alone, so a text's vector never depends on ot
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -30,7 +30,6 @@ _MOST_WHITENED_DIMENSIONS = 2048
 _DAMPING = 5
 _SPELLING_BITS = 12
 _FULL_WORD_LETTERS = 6
-_CACHED_WORDS = 1 << 13
 _BLOCK_VALUES = 1 << 18
 _TILE_ROWS = 2048
 
@@ -45,24 +44,18 @@ class WordSpace:
     """The weight and the direction of any word."""
 
     def __init__(self, model: ModelParts) -> None:
-        self.vectors, self._subwords = model.vectors, model.subwords
+        self.vectors, self._model = model.vectors, model
         self.index = TokenIndex(model.words)
         counts = model.estimated_counts()
         self._shares = counts / counts.sum()
         weights = np.log1p(_COMMON_SHARE / self._shares)
         self.weights: Doubles = weights / weights.max()
         self._unit_scales, self._whitened_scales = np.full((2, len(counts)), np.nan)
-        self._composed = lru_cache(_CACHED_WORDS)(self._compose)
-
-    def _compose(self, word: bytes) -> Floats | None:
-        return self._subwords.compose(word.decode()) if self._subwords else None
 
     def composed(self, words: Tokens) -> tuple[Rows, Floats]:
         """Which of these unknown words have subwords, and the vectors that those give."""
-        each = map(self._composed, words.words() if self._subwords else ())
-        found = {place: vector for place, vector in enumerate(each) if vector is not None}
-        vectors = np.array(list(found.values()), np.float32).reshape(-1, self.vectors.shape[1])
-        return np.array(list(found), np.intp), vectors
+        spellings = words.words() if self._model.subwords else []
+        return self._model.compose_all(list(map(bytes.decode, spellings)))
 
     def directions(self, vectors: Floats) -> Doubles:
         """Whitened unit vectors. A zero vector stays zero."""

@@ -7,17 +7,22 @@ Imported fastText models have a scheme of their own, which hashes n-grams into b
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import accumulate
+from itertools import accumulate, chain, count, repeat
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from w2vcli.errors import W2VError
 from w2vcli.model.neighbors import Doubles, Floats, Rows
 
 SCHEME = "script-1"
+FITTED_SCHEME = "script-1+words"
+"""The same n-grams, with rows that were fitted after training. Known words count as pieces too."""
 
 _FASTTEXT_SCHEME = re.compile(r"fasttext-(\d{1,3})-(\d{1,3})")
 _FNV_OFFSET, _FNV_PRIME = 2166136261, 16777619
@@ -34,9 +39,9 @@ _SCRIPT = (
 
 def ngrams_of(word: str, scheme: str) -> list[str]:
     """The distinct ngrams of `word`, with `<` and `>` marking its ends."""
-    if scheme != SCHEME:
+    if scheme not in (SCHEME, FITTED_SCHEME):
         raise W2VError(f"This model's subwords ({scheme}) need a newer w2v.")
-    found = _compiled(_SCRIPT).search(word)
+    found = None if word.isascii() else _compiled(_SCRIPT).search(word)
     match found and found.lastgroup:
         case "thai":
             ngrams = _runs(_compiled(_THAI_CLUSTER).findall(word), 1, 4)
@@ -48,7 +53,10 @@ def ngrams_of(word: str, scheme: str) -> list[str]:
             ngrams = _runs(_compiled(_GRAPHEME).findall(word), 2, 4)
         case _:
             ngrams = _runs(word if word.isascii() else _compiled(_GRAPHEME).findall(word), 3, 6)
-    return [ngram for ngram in dict.fromkeys(ngrams) if ngram not in ("<", ">")]
+    distinct = dict.fromkeys(ngrams)
+    for mark in "<>":
+        distinct.pop(mark, None)
+    return list(distinct)
 
 
 @cache
@@ -59,10 +67,33 @@ def _compiled(pattern: str) -> Any:
 
 
 def _runs(units: Sequence[str], shortest: int, longest: int) -> list[str]:
-    marked = ["<", *units[:_MOST_UNITS], ">"]
-    text, edges = "".join(marked), [0, *accumulate(map(len, marked))]
-    sizes = range(shortest, longest + 1)
+    sizes, units = range(shortest, longest + 1), units[:_MOST_UNITS]
+    text = f"<{''.join(units)}>"
+    if isinstance(units, str):
+        return [text[at : at + size] for size in sizes for at in range(len(text) + 1 - size)]
+    edges = [0, *accumulate(map(len, units), initial=1), len(text)]
     return [text[a:b] for size in sizes for a, b in zip(edges, edges[size:], strict=False)]
+
+
+def list_ngrams(words: Iterable[str]) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
+    """Every n-gram; the numbers of each word's n-grams, in one array; and how many each has."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    listed, sizes = array("i"), array("q")
+    for word in words:
+        listed.extend(map(numbers.__getitem__, ngrams := ngrams_of(word, SCHEME) if word else []))
+        sizes.append(len(ngrams))
+    return list(numbers), np.frombuffer(listed, np.int32), np.frombuffer(sizes, np.int64)
+
+
+def words_inside(word: str, rows: Mapping[str, int]) -> Iterator[tuple[int, float]]:
+    """The row of each known word in `word` that is in no longer one, and its share of it."""
+    word, reach = word[:_MOST_UNITS], 0
+    for start in range(len(word)):
+        for end in range(len(word), max(start, reach), -1):
+            if (row := rows.get(word[start:end])) is not None:
+                yield row, (end - start) / len(word)
+                reach = end
+                break
 
 
 def fasttext_scheme(shortest: int, longest: int) -> str:
@@ -139,30 +170,36 @@ class Subwords:
     def _rows(self) -> dict[str, int]:
         return {ngram: row for row, ngram in enumerate(self.ngrams)}
 
-    def compose(self, word: str) -> Floats | None:
-        """A vector from the trained ngrams of `word`, or None if it has none."""
-        mean = self._mean(word)
-        return None if mean is None else (np.append(mean, 1) @ self.projection).astype(np.float32)
+    def compose(self, words: Sequence[str]) -> tuple[Rows, Floats]:
+        """Which of these words have a known n-gram, and the vectors that their n-grams give."""
+        found, means = self._means(words)
+        return found, (means @ self.projection[:-1] + self.projection[-1]).astype(np.float32)
 
     def fit_projection(self, words: list[str], vectors: Floats) -> None:
         """Choose the projection that best composes the vectors of known words."""
-        sample = range(0, len(words), -(-len(words) // _WORDS_TO_FIT))
-        means = {row: mean for row in sample if (mean := self._mean(words[row])) is not None}
-        if not means:
+        step = -(-len(words) // _WORDS_TO_FIT)
+        found, means = self._means(words[::step])
+        if not len(found):
             return
-        inputs = np.column_stack([list(means.values()), np.ones(len(means))])
+        inputs = np.column_stack([means, np.ones(len(means))])
         # Ridge regression, which leaves a mean as it is wherever few words give no evidence.
         products = inputs.T @ inputs
         products += np.eye(len(products)) * _RIDGE * np.trace(products) / len(products)
-        misses = vectors[list(means)] - inputs @ self.projection
+        misses = vectors[found * step] - inputs @ self.projection
         self.projection += np.linalg.solve(products, inputs.T @ misses)
 
-    def _mean(self, word: str) -> Doubles | None:
+    def _means(self, words: Sequence[str]) -> tuple[Rows, Doubles]:
         if self._hashed and len(self.vectors):
+            encoded = [word.encode(errors="replace") for word in words]
             sizes = int(self._hashed[1]), int(self._hashed[2])
-            encoded = word.encode(errors="replace")
-            rows = fasttext_buckets([encoded], *sizes, len(self.vectors))[1].tolist()
+            owners, rows = fasttext_buckets(encoded, *sizes, len(self.vectors))
         else:
-            ngrams = ngrams_of(word, self.scheme)
-            rows = [self._rows[ngram] for ngram in ngrams if ngram in self._rows]
-        return self.vectors[rows].mean(axis=0, dtype=np.float64) if rows else None
+            ngrams = [ngrams_of(word, self.scheme) for word in words]
+            rows = np.fromiter(map(self._rows.get, chain(*ngrams), repeat(-1)), np.intp)
+            owners = np.repeat(np.arange(len(words)), list(map(len, ngrams)))[rows >= 0]
+            rows = rows[rows >= 0]
+        found, starts, counts = np.unique(owners, return_index=True, return_counts=True)
+        means = np.zeros((len(found), self.vectors.shape[1]))
+        for place in range(counts.max(initial=0)):  # Each word's first n-gram, then its second…
+            means[counts > place] += self.vectors[rows[starts[counts > place] + place]]
+        return found, means / counts[:, None]

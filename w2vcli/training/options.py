@@ -55,7 +55,12 @@ class Settings(WindowOptions, total=False):
     ]
     subwords: Annotated[
         bool,
-        Option("Learn n-grams, so that unseen words get vectors.", default=False, inherited=True),
+        Option(
+            "Train n-grams with the words, as fastText does; or have none.",
+            default=False,
+            rule="fitted after training",
+            inherited=True,
+        ),
     ]
     vectors: Annotated[
         Literal["blend", "input", "output", "mean", "input+bias"],

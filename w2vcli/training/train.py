@@ -24,9 +24,11 @@ from w2vcli.text.strings import Texts
 from w2vcli.training import continuing
 from w2vcli.training.blend import BlendWeights, blend, counted_vectors
 from w2vcli.training.checkpoint import Checkpoint, Run
+from w2vcli.training.defaults import TINY_TOKENS
 from w2vcli.training.loop import StoppedError, Trainer, deferred_signals
 from w2vcli.training.mpi import Cluster
 from w2vcli.training.options import (
+    LOSSES,
     TrainOptions,
     settings_json,
 )
@@ -142,7 +144,25 @@ def _make_model(request: Request, run: Run, trainer: Trainer, path: Path) -> Emb
         "kept_tokens": int(corpus.vocabulary.counts.sum()),
         **corpus.figures(),
     }
-    return weights.to_model(vocabulary, run.settings, info, trainer.losses())
+    model = weights.to_model(vocabulary, run.settings, info, trainer.losses())
+    if _fits_subwords(run, base):
+        from w2vcli.model.spelling import fit_subwords  # A poem does without scipy.
+
+        # A base has leant already, and a user who names the vectors gets just those.
+        lean = base is None and "vectors" not in run.asked
+        model.subwords = fit_subwords(model, request.threads, lean)
+    return model
+
+
+def _fits_subwords(run: Run, base: Embeddings | None) -> bool:
+    """Whether a run is a default one, as against those that stay plain word2vec."""
+    if "subwords" in run.asked or run.settings["subwords"] or run.format_version < 3:
+        return False
+    if base and "settings" in base.info:
+        return base.subwords is not None
+    own_pairs = run.corpus.pairs and "window" not in run.corpus.pairs.options
+    is_tiny = run.corpus.tokens <= TINY_TOKENS and base is None
+    return not (own_pairs or is_tiny or LOSSES[run.settings["loss"]].is_exact)
 
 
 def _announce(run: Run, report: Report) -> None:
