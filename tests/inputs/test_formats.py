@@ -1,21 +1,15 @@
-import csv
 import html
-import importlib.util
-import io
 import json
+import subprocess
 import sys
 from collections import Counter
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from benchmarks.trainers import gensim_file
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs import decoding
-from w2vcli.inputs.formats import json_files, tables, xml_elements
-from w2vcli.inputs.options import InputFormat
-from w2vcli.inputs.sources import Source
+from w2vcli.inputs.formats import json_files, xml_elements
 
 SAME_TEXT = [
     (
@@ -132,7 +126,6 @@ def test_records_without_the_field_are_counted(read, save, notes):
         ("a.jsonl", '{"text":' + "[" * 300 + "]" * 300 + "}", "line 1: nested deeper"),
         ("a.xml", "<a>" * 1000, "line 1: nested deeper than the limit"),
         ("a.xml", "<mediawiki>\n<page><text>cat", "line 2: not well-formed"),
-        ("a.html", "<p>cat\n<!-- " + "dog " * 1000, "line 2: a tag, comment or script"),
         ("a.conllu", "# text = cat\n1 cat", "line 2: not a CoNLL-U row"),
         (
             "a.srt",
@@ -180,28 +173,6 @@ def test_a_record_past_the_limit_is_refused(read, save, monkeypatch, name, form)
         read(save(name, form.format("cat " * 50)))
 
 
-@given(st.lists(st.text('ab ,;"\n', min_size=1).map("x{}".format)), st.sampled_from(",;\t"))
-def test_tables_give_back_the_cells_that_a_spreadsheet_wrote(cells, delimiter):
-    file = io.StringIO()
-    rows = [("id", "text", "more"), *((n, cell, cell) for n, cell in enumerate(cells))]
-    csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(rows)
-    source = Source(None, "table", InputFormat.CSV)
-    lines = decoding.split_lines([file.getvalue()], source)
-    assert list(tables.rows(lines, ["text"], False, source)) == [[cell] for cell in cells]
-
-
-@given(
-    st.lists(st.text(st.sampled_from('ab u"\\ก😀\n'), min_size=1)),
-    st.integers(1, 20),
-    st.sampled_from([None, 1]),
-)
-def test_json_in_any_chunks_gives_what_the_json_module_wrote(texts, step, indent):
-    content = json.dumps({"n": 1, "data": [{"text": text} for text in texts]}, indent=indent)
-    chunks = [content[start : start + step] for start in range(0, len(content), step)]
-    trees = json_files.document_trees(chunks, ["data.text"], Source(None, "a", InputFormat.JSON))
-    assert [tree.value["text"] for tree in trees] == texts
-
-
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -217,6 +188,55 @@ def test_every_field_is_read(read, save, name, content):
     assert read(path, field=["title", "body"], aligned=True) == "red fish\ncat\n"
     with pytest.raises(W2VError, match=r"has no .* 'tail'"):
         read(path, field=["title", "tail"])
+
+
+def test_each_of_several_tables_may_have_its_own_field(read, save, notes):
+    paths = [
+        save("a.csv", "id,review\n1,cat"),
+        save("b.jsonl", '{"body": "dog"}'),
+        save("c.xml", "<r><body>hen</body></r>"),
+    ]
+    assert read(*paths, field=["review", "body"]) == "cat\ndog\nhen\n"
+    assert "a.csv: it has no column 'body'" in notes[0]
+    with pytest.raises(W2VError, match=r"d\.csv has no column 'review'"):
+        read(*paths, save("d.csv", "id,other\n1,ox"), field=["review", "body"])
+
+
+def test_an_xml_row_without_the_field_keeps_its_place(records):
+    rows = ["", "<text>cat</text>", "<id>2</id>", "", "<text>dog</text><id/>", "<id>5</id>"]
+    content = "<all><about/>" + "".join(f"<row>{row}</row>" for row in rows) + "</all>"
+    assert records("a.xml", content) == ["", "cat", "", "", "dog", ""]
+
+
+def test_the_advice_for_broken_xml_works(read, save):
+    path = save("a.xml", "<r><a>cat</a><b>dog</r>")
+    with pytest.raises(W2VError, match=r"--input-format text --drop .<\[\^>\]\*>"):
+        read(path)
+    assert read(path, input_format="text", drop="<[^>]*>") == "cat dog\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"%PDF-1.4\n1 0 obj", "a PDF"),
+        (rb"{\rtf1\ansi cat\par}", "an RTF document"),
+        (b"\x89PNG\r\n", "a picture"),
+        (b"\xd0\xcf\x11\xe0\xa1", "an office document"),
+        (b"7z\xbc\xaf\x27", "a kind of archive .* Unpack"),
+    ],
+)
+def test_other_kinds_of_file_are_refused_by_kind(read, save, content, kind):
+    with pytest.raises(W2VError, match=f"letter is {kind}"):
+        read(save("letter", content))
+
+
+def test_plain_text_loads_no_library_of_another_format(save):
+    code = (
+        "import sys, w2vcli; w2vcli.write_tokens(sys.argv[1], sys.stdout.buffer, workers=1);"
+        "print(*{'selectolax', 'python_calamine', 'backports.zstd', 'pyarrow'} & set(sys.modules))"
+    )
+    output = subprocess.check_output([sys.executable, "-c", code, save("a.txt", "Cat")])
+    assert output.split() == [b"cat"]
 
 
 def test_a_dotted_field_goes_through_lists(read, save):
@@ -276,13 +296,6 @@ def test_a_dump_gives_the_prose_of_its_articles(read, save, name):
     assert read(path) == "tea is a drink of mammals it is\nhot\n"
 
 
-def test_a_dump_says_what_it_needs_on_a_python_without_the_parser(read, save, monkeypatch):
-    monkeypatch.setitem(sys.modules, "mwparserfromhell", None)
-    page = "<page><ns>0</ns><revision><text>tea</text></revision></page>"
-    with pytest.raises(W2VError, match="pip install mwparserfromhell"):
-        read(save("a.xml", f"<mediawiki>{page}</mediawiki>"))
-
-
 def test_a_published_dump_has_no_markup_among_its_common_words(read):
     tokens = read(gensim_file("enwiki-table-markup.xml.bz2")).split()
     common = {word for word, _ in Counter(tokens).most_common(200)}
@@ -294,20 +307,3 @@ def test_one_line_of_wikiextractor_decides_nothing(read, save):
     article = '{"id": "1", "url": "u", "title": "T", "text": "cat"}\n'
     assert read(save("a.txt", article + "red fish\ndog\n")).endswith("cat\nred fish\ndog\n")
     assert read(save("wiki_00", '{"text": "dog"}\n' + article * 3)) == "dog\n" + "cat\n" * 3
-
-
-def test_parquet(read, save, tmp_path, monkeypatch):
-    pyarrow = pytest.importorskip("pyarrow")
-    from pyarrow.parquet import write_table
-
-    columns = {"Text": ["Red fish", None, "cat"], "post": [{"words": ["a", "b"]}, None, None]}
-    write_table(pyarrow.table(columns), path := tmp_path / "a.parquet", row_group_size=2)
-    assert read(path) == "red fish\ncat\n"
-    assert read(path, field="post.words", aligned=True) == "a b\n\n\n"
-    with pytest.raises(W2VError, match=r"no column 'body'.*Text, post"):
-        read(path, field="body")
-    with pytest.raises(W2VError, match=r"b\.parquet is damaged"):
-        read(save("b.parquet", path.read_bytes()[:-20]))
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(W2VError, match=r'pip install "\.\[parquet\]"'):
-        read(path)

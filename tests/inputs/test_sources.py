@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import tarfile
 import zipfile
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.inputs.compression import open_binary
+from w2vcli.inputs.compression import compressing, open_binary
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import default_stem, find_sources
 from w2vcli.text.settings import Engine, TextSettings
@@ -35,10 +36,22 @@ def tarred(members, mode="w:gz"):
     return file.getvalue()
 
 
+def zstd_packed(data):
+    file = io.BytesIO()
+    with compressing(file, Path("a.zst")) as stream:
+        stream.write(data)
+    return file.getvalue()
+
+
+def stamp(kind, *sources):
+    return json.dumps({"generator": "w2v", "kind": kind, "sources": sources}, indent=2)
+
+
 PACKERS = {
     "gz": gzip.compress,
     "BZ2": bz2.compress,
     "xz": lzma.compress,
+    "zst": zstd_packed,
     "zip": lambda data: zipped({"a.csv": data, "__MACOSX/._a.csv": "\0"}),
 }
 
@@ -76,11 +89,11 @@ def test_a_folder_is_read_in_order_without_hidden_files_and_outputs(read, save, 
         save(name, "unwanted")
     for name in ["c.txt", "a.txt", "b/b.txt"]:
         save(name, name[0])
-    save("all.tok", "a\nb\nc\n")
+    save("all.tok.json", stamp("tokens", "a.txt", "b.txt", "c.txt"))
     save("map.html", '<head><meta name="generator" content="w2v plot">')
     (tmp_path / "b" / "loop").symlink_to(tmp_path)
     assert read(tmp_path) == "a\nb\nc\n"
-    assert "all.npz and 2 more" in notes[0]
+    assert "2 .tsv, 1 .json, 1 .npy, 1 .npz, 1 .tok, 1 .html, 1 .pbtxt" in notes[0]
 
 
 def test_a_folder_of_token_files_is_read(read, save):
@@ -89,11 +102,11 @@ def test_a_folder_of_token_files_is_read(read, save):
 
 def test_inputs_are_checked_before_any_is_read(save, tmp_path):
     (tmp_path / "empty").mkdir()
-    save("a.7z", "")
+    save("a.zip", "")
     for name, message in {
         "absent.txt": "(No such file|not found|cannot find)",
         "empty": "no text",
-        "a.7z": "Unpack",
+        "a.zip": "damaged",
     }.items():
         with pytest.raises(W2VError, match=f"{name}.*{message}"):
             find_sources(
@@ -109,6 +122,8 @@ def test_inputs_are_checked_before_any_is_read(save, tmp_path):
         ("a.tok", {"drop": "x"}),
         ("a.tok", {"keep_links": True}),
         ("a.txt", {"no_header": True}),
+        ("a.txt", {"skip_bad_rows": True}),
+        ("a.xlsx", {"encoding": "big5"}),
         ("a.txt", {"field": "body"}),
         ("a.npz", {"encoding": "big5"}),
     ],
@@ -174,7 +189,7 @@ def test_wrong_settings_are_refused(options):
         TextSettings(**options)
 
 
-@pytest.mark.parametrize("suffix", ["gz", "BZ2", "xz"])
+@pytest.mark.parametrize("suffix", ["gz", "BZ2", "xz", "zst"])
 def test_every_stream_is_read_or_named_as_damaged(read, save, suffix):
     one, two = (PACKERS[suffix](text) for text in (b"one\n" * 200_000, b"two\n"))
     for padding in (b"", b"\0" * 4, b"\0" * 100_000):
@@ -205,6 +220,21 @@ BESIDE_THE_TEXT = {
     "a.txt.gz": gzip.compress(b"Red fish, blue fish"),
     "a.tok": "other cuts\n",
     "all.tok": "red fish blue fish\n",
+    "all.tok.json": stamp("tokens", *["a.txt"] * 1000),
+    "new.txt": "redfish\t12\n",
+    "new.txt.json": stamp("words"),
+    "pairs.tsv": "red\tfish\n",
+    "pairs.tsv.json": stamp("pairs", "elsewhere.txt"),
+    "logo.png": b"\x89PNG\r\n\0",
+    "letter.docx": zipped({"[Content_Types].xml": ""}),
+    "page.html": "",
+    "page_files/frame.html": "<p>advertisement",
+    "page_files/saved_resource": "var a;",
+    "train/state.json": "{}",
+    "dataset_info.json": "{}",
+    "_SUCCESS": "",
+    "_committed_1": '{"added": []}',
+    "w-pages-articles-multistream-index.txt.bz2": bz2.compress(b"600:1:Cat"),
     "desktop.ini": "[.ShellClassInfo]".encode("utf-16"),
     "README.md": "About this corpus",
     "glove.txt": "red 0.1 -0.2 3e-05\nfish 0.5 0.25 1.5\n",
@@ -227,7 +257,8 @@ def test_folders_and_archives_give_each_text_once(read, save, notes, tmp_path, k
     else:
         path = save(f"d.{kind}", (zipped if kind == "zip" else tarred)(BESIDE_THE_TEXT))
     assert read(path) == "red fish blue fish\n"
-    assert "README.md and 7 more" in notes[0]
+    (note,) = notes
+    assert "6 .txt, 3 without a suffix, 3 .json, 2 .tok" in note
 
 
 def test_a_file_that_is_reached_twice_is_read_once(read, save, notes):
@@ -241,10 +272,52 @@ def test_the_corpus_is_never_the_part_left_out(read, save):
     save("d/README", "A corpus. " * 100)
     assert read(folder) == "red fish\n" * 10
     save("d/notes.txt", "Cat")
-    assert read(folder) == "cat\n" + "red fish\n" * 10
-    save("d/notes.txt", "Cat " * 100)
-    with pytest.raises(W2VError, match=r"wiki\.tok, which may have been made from it"):
+    with pytest.raises(W2VError, match=r"wiki\.tok, which may have been made from the text"):
         read(folder)
+
+
+@pytest.mark.parametrize(
+    ("sources", "text"),
+    [
+        (["a.txt", "b.txt"], "cat\ndog\n"),
+        (["elsewhere.txt"], "cat\nhen\ndog\n"),
+        (["a.txt", "elsewhere.txt"], None),
+        (["stdin"], None),
+    ],
+)
+def test_a_stamp_tells_whether_tokens_repeat_the_text_beside_them(read, save, sources, text):
+    for name, content in {"a.txt": "cat", "b.txt": "dog", "all.tok": "hen"}.items():
+        folder = save(f"d/{name}", content).parent
+    save("d/all.tok.json", stamp("tokens", *sources))
+    assert read(folder, input_format="tokens") == "hen\n"
+    if text:
+        assert read(folder) == text
+    else:
+        with pytest.raises(W2VError, match="Name the files"):
+            read(folder)
+
+
+def test_a_stamp_that_a_wildcard_names_is_no_text(read, save):
+    tokens, beside = save("a.tok", "cat"), save("a.tok.json", stamp("tokens", "a.txt"))
+    assert read(tokens, beside) == "cat\n"
+    with pytest.raises(W2VError, match="record of the file beside it"):
+        read(beside)
+
+
+def test_files_without_a_suffix_are_read_and_unknown_ones_need_a_format(read, save, notes):
+    for name in ("AA/wiki_00", "_chat.txt", "news.2020", "more.dat"):
+        save(f"d/{name}", name[-3:])
+    folder = save("d/logo.png", b"\x89PNG\0").parent
+    assert read(folder).split() == ["00", "txt", "020"]
+    assert "1 .png, 1 .dat" in notes[0]
+    assert read(folder, input_format="text").split() == ["00", "txt", "dat", "020"]
+    with pytest.raises(W2VError, match=r"no text files, but 1 \.dat.*--input-format"):
+        read(save("e/a.dat", "cat").parent)
+
+
+@pytest.mark.parametrize("name", ["windows-874", "MS874", "x-windows-874", "cp874"])
+def test_windows_thai_goes_by_all_its_names(read, save, name):
+    assert read(save("a.txt", "แมว…".encode("cp874")), encoding=name) == "แมว\n"
 
 
 def test_the_last_runs_output_is_left_out_of_its_folder(save):

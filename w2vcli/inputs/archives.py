@@ -12,8 +12,7 @@ from typing import BinaryIO, Protocol
 from w2vcli.errors import W2VError
 from w2vcli.inputs import compression
 
-_SHORT_TAR_SUFFIXES = {".tgz", ".tbz2", ".txz"}
-_UNREAD_SUFFIXES = {".7z", ".rar", ".zst"}
+_SHORT_TAR_SUFFIXES = {".tgz", ".tbz2", ".txz", ".tzst"}
 
 
 class Archive(Protocol):
@@ -24,12 +23,10 @@ class Archive(Protocol):
 
 
 def is_archive(path: PurePath) -> bool:
-    return path.suffix.lower() in {".zip", *_UNREAD_SUFFIXES} or _is_tar(path)
+    return path.suffix.lower() == ".zip" or _is_tar(path)
 
 
 def open_archive(path: Path) -> Archive:
-    if path.suffix.lower() in _UNREAD_SUFFIXES:
-        raise W2VError(f"{path} is a kind of archive that is not read. Unpack it first.")
     return _Tar(path) if _is_tar(path) else _Zip(path)
 
 

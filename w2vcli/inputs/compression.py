@@ -1,10 +1,12 @@
-"""Reading and writing files that may be compressed: gzip, bzip2, xz and zip."""
+"""Reading and writing files that may be compressed: gzip, bzip2, xz, zstd and zip."""
 
 import bz2
 import gzip
+import importlib
 import io
 import lzma
 import re
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -19,19 +21,32 @@ _SIGNATURES = {
     ".gz": rb"\x1f\x8b",
     ".bz2": rb"BZh\d(1AY&SY|\x17rE8P)",
     ".xz": rb"\xfd7zXZ",
+    ".zst": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
     ".zip": rb"PK(\x03\x04|\x05\x06)",
 }
 SUFFIXES = frozenset(_SIGNATURES)
+_NOT_READ = {
+    rb"%PDF-": "a PDF. Extract its text first, as with pdftotext",
+    rb"\{\\rtf": "an RTF document. Save it as plain text",
+    rb"\xd0\xcf\x11\xe0": "an office document. Save it as text or CSV",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture, and not text",
+    rb"7z\xbc\xaf|Rar!\x1a": "a kind of archive that is not read. Unpack it first",
+}
 _CODECS: dict[str, Callable[[BinaryIO, str], Any]] = {
     # No name and no time in the header, so that equal runs write equal bytes.
     ".gz": lambda file, mode: gzip.GzipFile("", mode, 6, file, mtime=0),
     ".bz2": bz2.open,
     ".xz": lzma.open,
+    ".zst": lambda file, mode: _zstd().open(file, mode),
 }
 # The modules' own readers take whatever follows a stream for trailing junk, and stop quietly.
 _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     ".bz2": bz2.BZ2Decompressor,
     ".xz": lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ),
+    # Reddit's dumps, among others, are packed with the largest window.
+    ".zst": lambda: _zstd().ZstdDecompressor(
+        None, {_zstd().DecompressionParameter.window_log_max: 31}
+    ),
 }
 _READ_ERRORS = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError
 _PACKED_BYTES = 1 << 16
@@ -59,6 +74,9 @@ def decompressed(file: BinaryIO, name: str) -> Iterator[BinaryIO]:
     with ExitStack() as stack:
         with reading(name):
             head = cast(io.BufferedReader, file).peek(10)
+            for sign, what in _NOT_READ.items():
+                if re.match(sign, head):
+                    raise W2VError(f"{name} is {what}.")
             kind = next((kind for kind, sign in _SIGNATURES.items() if re.match(sign, head)), None)
             if kind == ".zip":
                 stream = stack.enter_context(_open_only_member(file, name))
@@ -81,7 +99,7 @@ def compressing(file: BinaryIO, name: Path) -> Iterator[BinaryIO]:
         with _CODECS[suffix](file, "wb") as stream:
             yield stream
     else:
-        raise W2VError(f"Cannot write {name} as a zip archive. Use .gz, .bz2 or .xz.")
+        raise W2VError(f"Cannot write {name} as a zip archive. Use .gz, .bz2, .xz or .zst.")
 
 
 def checked(stream: Any, name: str) -> BinaryIO:
@@ -131,6 +149,11 @@ def open_zip_member(archive: zipfile.ZipFile, member: str, name: str) -> Any:
         ) from error
 
 
+def _zstd() -> Any:
+    name = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+    return importlib.import_module(name)
+
+
 class _Checked(io.RawIOBase):
     """Names the archive in errors of reading it, and leaves the caller's own errors alone."""
 
@@ -150,7 +173,7 @@ class _Checked(io.RawIOBase):
 
 
 class _Streams(io.RawIOBase):
-    """Every stream of a bzip2 or xz file. Only zeros may stand between them or after the last."""
+    """Every stream of a bzip2, xz or zstd file. Only zeros may stand between or after them."""
 
     def __init__(self, file: BinaryIO, new_decompressor: Callable[[], Any]) -> None:
         self._file = file
@@ -167,7 +190,10 @@ class _Streams(io.RawIOBase):
                 self._decompressor = self._new_decompressor()
             elif self._decompressor.needs_input and not (packed := self._file.read(_PACKED_BYTES)):
                 raise EOFError("it ends inside a stream")
-            plain = self._decompressor.decompress(packed, len(buffer))
+            try:
+                plain = self._decompressor.decompress(packed, len(buffer))
+            except Exception as error:  # Each module has its own, and zstd's is loaded late.
+                raise OSError(error) from error
         buffer[: len(plain)] = plain
         return len(plain)
 

@@ -2,9 +2,8 @@
 
 import codecs
 import io
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from pathlib import Path
 
 from w2vcli.errors import W2VError
 from w2vcli.inputs import compression
@@ -32,15 +31,12 @@ _SUPERSETS = {
 
 def read_bytes(source: Source, report: Report) -> Iterator[bytes]:
     """The plain bytes. Progress counts the bytes on disk where their total is known."""
-    with ExitStack() as stack, compression.reading(source.name):
-        if source.path is None:
-            file = sys.stdin.buffer
-        elif source.archive and source.member:
-            file = stack.enter_context(source.archive.open(source.member))
-        else:
-            file = stack.enter_context(source.path.open("rb"))
-        name = f"{source.path}/{source.member}" if source.member else source.name
-        stream = stack.enter_context(compression.decompressed(file, name))
+    name = f"{source.path}/{source.member}" if source.member else source.name
+    with (
+        compression.reading(source.name),
+        source.open() as file,
+        compression.decompressed(file, name) as stream,
+    ):
         done = 0
         while chunk := stream.read(_CHUNK_BYTES):
             done = file.tell() if source.size else done + len(chunk)
@@ -68,6 +64,22 @@ def read_text(source: Source, settings: Reading, report: Report) -> Iterator[str
         raise undecodable(source, line, encoding, error) from None
     if replaced:
         report(Note(f"{source.name} has {replaced:,} damaged characters, read as U+FFFD."))
+
+
+def read_small_file(path: Path, most_bytes: int, purpose: str) -> list[str]:
+    """The lines, each with its LF, of a UTF-8 file to which the input options do not apply."""
+    with compression.open_binary(path) as file:
+        content = file.read(most_bytes + 1)
+    if len(content) > most_bytes:
+        raise W2VError(f"{path} is over {most_bytes:,} bytes, which is too long for {purpose}.")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        number = content.count(b"\n", 0, error.start) + 1
+        raise W2VError(f"{path}, line {number} is not UTF-8. Save the file as UTF-8.") from None
+    if "\0" in text:
+        raise W2VError(f"{path} is binary or UTF-16, and not UTF-8. Save the file as UTF-8 text.")
+    return [line + "\n" for line in unify_line_ends(text).split("\n")]
 
 
 def unify_line_ends(text: str) -> str:
@@ -137,9 +149,9 @@ def refuse_question_marks(first_chunk: str, source: Source) -> None:
     )
 
 
-def record_too_long(source: Source, line: int) -> W2VError:
+def record_too_long(source: Source, number: int, unit: str = "line") -> W2VError:
     return W2VError(
-        f"{source.name}, line {line}: a record is longer than the limit of "
+        f"{source.name}, {unit} {number}: a record is longer than the limit of "
         f"{LONGEST_RECORD:,} characters. Split it."
     )
 

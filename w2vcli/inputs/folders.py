@@ -1,43 +1,31 @@
 """Which files of a folder or an archive make up the corpus, so that each text counts once."""
 
+import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path, PurePath
+from typing import BinaryIO
 
 from w2vcli.errors import W2VError
 from w2vcli.inputs import compression
+from w2vcli.inputs.archives import is_archive
 from w2vcli.inputs.compression import uncompressed
 from w2vcli.inputs.options import InputFormat
+from w2vcli.inputs.suffixes import format_by_name, format_suffix
 
-HEAD_BYTES = 4096
 PLOT_SIGNATURE = b'<meta name="generator" content="w2v plot">'
-
-_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
-_PROJECTOR_FILES = {"vectors.tsv", "metadata.tsv", "projector_config.pbtxt"}
-_PAIRS_SUFFIXES = {".npz", ".pairs"}
-_OUTPUT_SUFFIXES = {*_PAIRS_SUFFIXES, ".npy", ".vec", ".glove", ".bin", ".svg"}
-_VECTOR_LINE = re.compile(rb"\S+(?: -?\d+(?:\.\d+)?(?:e[-+]?\d+)?){2,} ?\r?")
+_HEAD_BYTES = 4096
+_STAMP = re.compile(rb'\{\s*"generator": "w2v"')
+_HIDDEN = re.compile(r"(?i)\.(?!\.$).*|~\$.*|.*~|.*\.checkpoint|thumbs\.db|desktop\.ini|__macosx")
 _ABOUT_THE_CORPUS = re.compile(
-    r"(?i)(?:readme|licen[cs]e|copying|citation)(?:\.(?:md|txt|rst|cff))?"
+    r"(?i)(?:readme|licen[cs]e|copying|citation)(?:\.md|\.txt|\.rst|\.cff)?"
+    r"|(?:dataset_infos?|dataset_dict|state)\.json"  # Hugging Face's
+    r"|_[^.]*"  # Spark's and Dask's, such as _SUCCESS
+    r"|.*-multistream-index\d*\.txt.*"  # Wikipedia's
 )
-_HEADS_COMPARED = 20
-_WORDS_COMPARED = 30
-_LONGEST_GAP = 300  # characters of punctuation, markup or stop words between two tokens
-_MOST_GROWTH = 1.5  # of a text, from the spaces that cutting puts in
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A file by its name inside the folder or archive, with its first bytes, unpacked."""
-
-    name: PurePath
-    size: int
-    head: bytes
-
-
-def format_suffix(path: PurePath) -> str:
-    return uncompressed(path).suffix.lower()
+_VECTOR_LINE = re.compile(rb"\S+(?: -?\d+(?:\.\d+)?(?:e[-+]?\d+)?){2,} ?\r?")
 
 
 def walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
@@ -46,121 +34,123 @@ def walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
         return
     seen.add(folder.resolve())
     with compression.reading(str(folder)):
-        paths = sorted((path for path in folder.iterdir() if not _is_hidden(path.name)), key=_parts)
-    for path in paths:
+        names = sorted(path.name for path in folder.iterdir() if not is_hidden(path.name))
+    for path in map(folder.joinpath, names):
         yield from walk(path, seen) if path.is_dir() else [path]
 
 
+def is_hidden(name: str) -> bool:
+    return bool(_HIDDEN.fullmatch(name))
+
+
+def read_head(file: BinaryIO, path: Path) -> bytes:
+    """The first bytes of a file, unpacked, or all of a stamp."""
+    with compression.reading(str(path)):
+        if path == uncompressed(path) or is_archive(path):
+            head = file.read(_HEAD_BYTES)
+            return head + file.read() if _STAMP.match(head) else head
+        with compression.decompressed(file, str(path)) as plain:
+            return plain.read(_HEAD_BYTES)
+
+
 def choose(
-    entries: Iterable[Entry], place: Path, wanted: InputFormat | None, output: PurePath | None
-) -> tuple[list[PurePath], list[PurePath]]:
-    """The files to read, and those that are left out and worth a note.
+    heads: Iterable[tuple[PurePath, bytes]], place: Path, wanted: InputFormat | None
+) -> tuple[list[PurePath], str]:
+    """The files to read, and a note on the others.
 
     Args:
-        entries: All files of the folder or archive.
-        place: Its path, for messages.
+        heads: The visible files, by their names inside the folder or archive, with `read_head`.
+        place: The folder or archive, for messages.
         wanted: The `--input-format`.
-        output: The name in it that this run writes to, if any.
     """
-    names: list[PurePath] = []
-    texts: list[Entry] = []
-    originals = set()
-    for entry in entries:
-        if any(map(_is_hidden, entry.name.parts)):
+    names = []
+    originals: dict[object, PurePath] = {}
+    made_from: dict[PurePath, set[str]] = {}
+    for name, head in heads:
+        if name.suffix == ".json" and _STAMP.match(head):
+            with suppress(ValueError, TypeError):
+                stamp = json.loads(head)
+                is_corpus = stamp.get("kind") not in ("words", "pairs")
+                made_from[name.with_suffix("")] = set(stamp.get("sources", ()) if is_corpus else ())
             continue
-        names.append(entry.name)
-        original = uncompressed(entry.name), hash(entry.head)  # as in a.txt and a.txt.gz
-        if original not in originals and _is_wanted(entry, wanted):
-            originals.add(original)
-            keeps_head = len(texts) < _HEADS_COMPARED or format_suffix(entry.name) == ".tok"
-            texts.append(entry if keeps_head else Entry(entry.name, entry.size, b""))
-    own = _files_of_models(names)
-    texts = [entry for entry in texts if entry.name not in own]
-    texts = [entry for entry in texts if not _ABOUT_THE_CORPUS.fullmatch(entry.name.name)] or texts
-    tokens = [entry for entry in texts if format_suffix(entry.name) == ".tok"]
-    raw = [entry for entry in texts if format_suffix(entry.name) != ".tok"]
-    if tokens and raw:
-        is_tokens = wanted is InputFormat.TOKENS
-        unwanted = set(raw if is_tokens else _made_from(raw, tokens, place, output))
-        texts = [entry for entry in texts if entry not in unwanted]
-    chosen = [entry.name for entry in texts]
-    return chosen, sorted(set(names).difference(chosen, own), key=_parts)
+        names.append(name)
+        if _is_text(name, head, wanted):
+            originals.setdefault((uncompressed(name), hash(head)), name)  # as in a.txt and a.txt.gz
+    parts = _parts_of_others(names)
+    texts = [name for name in originals.values() if name not in parts]
+    if wanted is not InputFormat.PAIRS:
+        texts = [name for name in texts if not _ABOUT_THE_CORPUS.fullmatch(name.name)] or texts
+        if wanted is InputFormat.TOKENS:
+            texts = [name for name in texts if format_suffix(name) == ".tok"] or texts
+        texts = _without_derived(texts, made_from, place)
+    others = sorted(set(names).difference(texts), key=str)
+    counts = Counter(format_suffix(name) or "without a suffix" for name in others)
+    listed = ", ".join(f"{count:,} {suffix}" for suffix, count in counts.most_common())
+    if not texts:
+        advice = f", but {listed}. Name those to read, or their --input-format" if others else ""
+        raise W2VError(f"{place} holds no text files{advice}.")
+    if not others:
+        return texts, ""
+    return texts, f"Left out of {place}: {listed}, such as {others[0]}. To read one, name it."
 
 
-def _parts(path: PurePath) -> tuple[str, ...]:
-    """The key to sort by. Windows compares paths themselves without their case."""
-    return path.parts
-
-
-def _is_hidden(name: str) -> bool:
-    is_temporary = name.startswith("~$") or name.endswith(("~", ".checkpoint"))
-    return (name.startswith(".") and name != "..") or is_temporary or name.lower() in _SYSTEM_FILES
-
-
-def _is_wanted(entry: Entry, wanted: InputFormat | None) -> bool:
-    suffix = format_suffix(entry.name)
-    if wanted is InputFormat.PAIRS:
-        return suffix in _PAIRS_SUFFIXES
-    return not (
-        suffix in _OUTPUT_SUFFIXES or PLOT_SIGNATURE in entry.head or _is_export(entry.head)
-    )
-
-
-def _is_export(head: bytes) -> bool:
+def is_word_vectors(head: bytes) -> bool:
     """Whether a file begins as word vectors in text do: on each line, a word and decimals."""
     lines = head.split(b"\n")
     if re.fullmatch(rb"\d+ \d+\r?", lines[0]):
         del lines[0]
     # The head may end in the middle of a number, and may hold less than one line.
     lines = lines[:-1] or [line.rpartition(b" ")[0] for line in lines]
-    is_even = len({len(line.split()) for line in lines}) == 1
-    return is_even and all(_VECTOR_LINE.fullmatch(line) and line.count(b".") > 1 for line in lines)
+    are_numbers = all(_VECTOR_LINE.fullmatch(line) and line.count(b".") > 1 for line in lines)
+    return are_numbers and len({len(line.split()) for line in lines}) == 1
 
 
-def _files_of_models(names: list[PurePath]) -> set[PurePath]:
-    """The files of model folders and of the Embedding Projector, and the words of a matrix."""
-    present = set(names)
-    models = {
-        n.parent for n in names if n.name == "model.json" and n.with_name("vectors.npy") in present
-    }
-    views = {name.parent for name in names if name.name == "projector_config.pbtxt"}
-    return {
-        name
-        for name in names
-        if (models and not models.isdisjoint(name.parents))
-        or (
-            name.name.endswith(".words.txt") and name.with_suffix("").with_suffix(".npy") in present
-        )
-        or (name.name in _PROJECTOR_FILES and name.parent in views)
-    }
+def _is_text(name: PurePath, head: bytes, wanted: InputFormat | None) -> bool:
+    kind = format_by_name(name)
+    if InputFormat.PAIRS in (kind, wanted):
+        return kind is wanted
+    has_suffix = format_suffix(name).strip(".0123456789")  # The 2020 of news.2020 is none.
+    is_known = kind or not has_suffix or is_archive(name) or (wanted and b"\0" not in head)
+    return bool(is_known) and PLOT_SIGNATURE not in head and not is_word_vectors(head)
 
 
-def _made_from(
-    raw: list[Entry], tokens: list[Entry], place: Path, output: PurePath | None
-) -> Iterator[Entry]:
-    """The token files that were cut from the raw text beside them, and would count it twice."""
-    stems = {uncompressed(entry.name).stem for entry in raw}
-    size = sum(entry.size for entry in raw)
-    is_packed = any(entry.name != uncompressed(entry.name) for entry in raw)
-    heads = " ".join(entry.head.decode(errors="ignore") for entry in raw).lower()
-    for entry in tokens:
-        is_larger = entry.size > _MOST_GROWTH * size + len(raw) and not is_packed
-        if is_larger:
-            continue
-        has_namesake = uncompressed(entry.name).stem.partition(".")[0] in stems
-        if not (has_namesake or entry.name == output or _begins_as(entry.head, heads)):
+def _parts_of_others(names: list[PurePath]) -> set[PurePath]:
+    """The files that belong to a model, to exported vectors or to a saved web page."""
+    present, folders, files = set(names), set(), set()
+    for name in names:
+        if name.name == "model.json" and name.with_name("vectors.npy") in present:
+            folders.add(name.parent)
+        elif name.name == "projector_config.pbtxt":
+            files |= {name, name.with_name("vectors.tsv"), name.with_name("metadata.tsv")}
+        elif name.suffix == ".npy":
+            files.add(name.with_suffix(".words.txt"))
+        elif format_by_name(name) is InputFormat.HTML:
+            folders.add(name.with_name(f"{name.stem}_files"))
+    return files | {name for name in names if folders and not folders.isdisjoint(name.parents)}
+
+
+def _without_derived(
+    texts: list[PurePath], made_from: dict[PurePath, set[str]], place: Path
+) -> list[PurePath]:
+    """Leave out the word lists that w2v wrote, and tokens that were cut from the other files."""
+    raw = {name for name in texts if name not in made_from and format_suffix(name) != ".tok"}
+    here, stems = {name.name for name in texts}, {uncompressed(name).stem for name in raw}
+    # A stamp cannot tell whether a pipe, or a file inside an archive, held the text beside it.
+    unclear = any(map(is_archive, raw))
+    kept = []
+    for name in texts:
+        sources = made_from.get(name)
+        if sources is None:
+            own_stems = {uncompressed(name).stem, name.name.partition(".")[0]}
+            is_derived = name not in raw and bool(own_stems & stems)
+            is_new = name in raw or not raw
+        else:
+            is_derived = name.name not in sources and sources <= here
+            is_new = not (sources & here - {name.name} or unclear or (raw and "stdin" in sources))
+        if not is_derived and not is_new:
             raise W2VError(
-                f"{place} holds raw text and {entry.name}, which may have been made from it. "
+                f"{place} holds {name}, which may have been made from the text beside it. "
                 "Name the files to read, so that no text is lost or counts twice."
             )
-        yield entry
-
-
-def _begins_as(token_head: bytes, text: str) -> bool:
-    """Whether most of a token file's first words stand in `text`, in order and close together."""
-    words = token_head.decode(errors="ignore").lower().replace("_", " ").split()[:_WORDS_COMPARED]
-    position, missing = max(text.find(words[0]), 0) if words else 0, 0
-    for word in words:
-        found = text.find(word, position, position + _LONGEST_GAP)
-        position, missing = (found + len(word), missing) if found >= 0 else (position, missing + 1)
-    return missing <= len(words) / 5
+        kept += [] if is_derived else [name]
+    return kept

@@ -1,5 +1,6 @@
 """How the files of one call are read. `--help` imports this, so it stays light."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
@@ -18,12 +19,20 @@ class InputFormat(StrEnum):
     JSON = "json"
     CSV = "csv"
     TSV = "tsv"
+    EXCEL = "excel"
     XML = "xml"
     PARQUET = "parquet"
+    ARROW = "arrow"
     HTML = "html"
     WIKI = "wiki"
     CONLLU = "conllu"
     SUBTITLES = "subtitles"
+    FACEBOOK = "facebook"
+
+
+TABLES = {InputFormat.CSV, InputFormat.TSV, InputFormat.EXCEL}
+BINARY = {InputFormat.EXCEL, InputFormat.PARQUET, InputFormat.ARROW}
+WITH_FIELDS = TABLES | BINARY | set(map(InputFormat, ["jsonl", "json", "facebook", "xml"]))
 
 
 class EncodingErrors(StrEnum):
@@ -57,6 +66,10 @@ class Reading:
         bool,
         _option("The table has no header. --field is a column's number.", flag="--no-header"),
     ] = False
+    skip_bad_rows: Annotated[
+        bool,
+        _option("Count and leave out damaged rows of CSV, TSV or JSONL.", flag="--skip-bad-rows"),
+    ] = False
     drop: Annotated[
         tuple[str, ...],
         _option("Remove what this matches from each line or record first.", metavar="REGEX"),
@@ -70,7 +83,7 @@ class Reading:
         given = {name: getattr(self, name) for name in declared(group)}
         vars(self).update({name: getattr(group, name) for name in given} | checked(group, given))
         if self.encoding is not None:
-            _check_encoding(self.encoding)
+            vars(self).update(encoding=_known_encoding(self.encoding))
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -82,11 +95,14 @@ FILE_OPTIONS = tuple(name for name in declared(Reading) if name not in ("drop", 
 """The options that cannot apply to strings."""
 
 
-def _check_encoding(name: str) -> None:
+def _known_encoding(name: str) -> str:
+    """Python knows some of Windows' code pages only as cpNNN, and not as windows-NNN."""
+    known = re.sub(r"(?i)^(?:x-)?(?:windows|ms|cp)[-_]?(?=\d+$)", "cp", name)
     try:
-        "a".encode(name)
+        "a".encode(known)
     except (LookupError, ValueError):
         raise UsageError(
             f"--encoding {name} is unknown. Common ones are cp874 (Windows Thai), tis-620, "
             "big5, gb18030, cp949, cp1252 and utf-16."
         ) from None
+    return known

@@ -1,42 +1,20 @@
 """From the inputs that the user named to a checked list of files, each with its format."""
 
 import os
-import re
 import stat
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath, PurePosixPath
 from typing import BinaryIO
 
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.files import read_stamp
 from w2vcli.inputs import compression, folders
 from w2vcli.inputs.archives import Archive, is_archive, open_archive
-from w2vcli.inputs.options import InputFormat, Reading
-
-_FORMATS = {
-    ".txt": InputFormat.TEXT,
-    ".tok": InputFormat.TOKENS,
-    ".npz": InputFormat.PAIRS,
-    ".pairs": InputFormat.PAIRS,
-    ".jsonl": InputFormat.JSONL,
-    ".ndjson": InputFormat.JSONL,
-    ".json": InputFormat.JSON,
-    ".csv": InputFormat.CSV,
-    ".tsv": InputFormat.TSV,
-    ".xml": InputFormat.XML,
-    ".parquet": InputFormat.PARQUET,
-    ".html": InputFormat.HTML,
-    ".htm": InputFormat.HTML,
-    ".xhtml": InputFormat.HTML,
-    ".conllu": InputFormat.CONLLU,
-    ".srt": InputFormat.SUBTITLES,
-    ".vtt": InputFormat.SUBTITLES,
-}
-_PART_OF_A_DUMP = re.compile(r"\.xml-p\d+p\d+.*")  # Wikipedia's suffix for a range of pages
-_TABLES = {InputFormat.CSV, InputFormat.TSV}
-WITH_FIELDS = {*_TABLES, InputFormat.JSONL, InputFormat.JSON, InputFormat.XML, InputFormat.PARQUET}
+from w2vcli.inputs.options import BINARY, TABLES, WITH_FIELDS, InputFormat, Reading
+from w2vcli.inputs.suffixes import format_by_name
 
 
 @dataclass(frozen=True)
@@ -50,6 +28,16 @@ class Source:
     size: int | None = None
     note: str | None = None
     archive: Archive | None = field(default=None, compare=False, repr=False)
+    is_among_tables: bool = False
+    """Whether other inputs have fields too, so that this one may lack some of those named."""
+
+    def open(self) -> AbstractContextManager[BinaryIO]:
+        """The bytes as they are stored."""
+        if self.path is None:
+            return nullcontext(sys.stdin.buffer)
+        return (
+            self.archive.open(self.member) if self.archive and self.member else self.path.open("rb")
+        )
 
 
 def find_sources(
@@ -73,7 +61,6 @@ def find_sources(
     if inputs.count("-") > 1:
         raise UsageError("Stdin can be read only once, so name - only once.")
     written = _files_behind([sys.stdout, sys.stderr, output])
-    output_path = Path(output).resolve() if isinstance(output, str | os.PathLike) else None
     sources: list[Source] = []
     for name in inputs:
         if name == "-":
@@ -85,25 +72,27 @@ def find_sources(
         elif name == "":
             raise UsageError("An input's name is empty.")
         elif os.path.isdir(name):  # noqa: PTH112 - Path.is_dir raises without permission
-            sources += _folder_sources(Path(name), settings, written, output_path)
-        else:
+            sources += _folder_sources(Path(name), settings, written, output)
+        elif not _is_stamp(Path(name)):
             sources += _file_sources(Path(name), settings)
             if _is_among(Path(name).stat(), written):
                 raise W2VError(f"{name} is also the output. Write to another file.")
+    if not sources:
+        raise W2VError(f"{inputs[0]} is w2v's record of the file beside it. Name that file.")
     sources = _each_once(sources)
     _check_options(sources, settings)
-    return sources
+    are_several = sum(source.format in WITH_FIELDS for source in sources) > 1
+    return [replace(source, is_among_tables=True) for source in sources] if are_several else sources
 
 
 def default_stem(path: PurePath) -> str:
     """The name less its compression and format suffixes: `news.txt.gz` gives `news`."""
     plain = compression.uncompressed(PurePath(os.path.abspath(path)))  # noqa: PTH100 - links keep their names
-    return plain.stem if _format_by_name(plain) or is_archive(plain) else plain.name
+    return plain.stem if format_by_name(plain) or is_archive(plain) else plain.name
 
 
-def _format_by_name(path: PurePath) -> InputFormat | None:
-    suffix = folders.format_suffix(path)
-    return InputFormat.XML if _PART_OF_A_DUMP.fullmatch(suffix) else _FORMATS.get(suffix)
+def _is_stamp(path: Path) -> bool:
+    return path.suffix == ".json" and os.path.isfile(path) and bool(read_stamp(path))  # noqa: PTH113
 
 
 def _files_behind(streams: Sequence[object]) -> list[os.stat_result]:
@@ -130,12 +119,13 @@ def _each_once(sources: list[Source]) -> list[Source]:
         first.setdefault(key, source)
     kept = list(first.values())
     if repeated:
-        _add_note(kept, f"{_and_more(repeated)} came twice, and will be read once.")
+        others = f" and {len(repeated) - 1} more" if repeated[1:] else ""
+        _add_note(kept, f"{repeated[0]}{others} came twice, and will be read once.")
     return kept
 
 
 def _file_sources(path: Path, settings: Reading) -> list[Source]:
-    kind = settings.input_format or _format_by_name(path) or InputFormat.TEXT
+    kind = settings.input_format or format_by_name(path) or InputFormat.TEXT
     with compression.reading(str(path)):
         size = path.stat().st_size
         # Opening a named pipe only to check it would end its writer.
@@ -144,83 +134,70 @@ def _file_sources(path: Path, settings: Reading) -> list[Source]:
         path.open("rb").close()
     if not is_archive(path):
         return [Source(path, str(path), kind, size=size)]
-    archive, members = open_archive(path), {}
+    archive = open_archive(path)
+    members: dict[PurePath, tuple[str, int]] = {}
 
-    def entries() -> Iterator[folders.Entry]:
+    def heads() -> Iterator[tuple[PurePath, bytes]]:
         for member, member_size, file in archive.members():
             name = PurePosixPath(member)
             if name in members:
                 raise W2VError(f"{path} holds {member} twice. Unpack it first.")
             members[name] = member, member_size
-            is_sidecar = name.name.startswith("._")  # macOS names these as the file itself
-            head = b"" if is_sidecar else _head(file, name, f"{path}/{member}")
-            yield folders.Entry(name, member_size, head)
+            if not any(map(folders.is_hidden, name.parts)):
+                yield name, folders.read_head(file, path / member)
 
-    chosen, left_out = folders.choose(entries(), path, settings.input_format, None)
-    if not chosen:
-        raise W2VError(f"The archive {path} holds no text files.")
+    chosen, note = folders.choose(heads(), path, settings.input_format)
     sources = []
     for name in chosen:
         # A lone member without a suffix, as in news.csv.zip, takes the archive's format.
         is_alone = len(members) == 1
-        own_kind = _format_by_name(name) or (kind if is_alone else InputFormat.TEXT)
+        own_kind = format_by_name(name) or (kind if is_alone else InputFormat.TEXT)
         shown = str(path) if is_alone else f"{path}/{name}"
-        member, member_size = members[PurePosixPath(name)]
         own_kind = settings.input_format or own_kind
-        sources.append(Source(path, shown, own_kind, member, member_size, archive=archive))
-    if left_out:
-        _add_note(sources, f"Left out {path}/{_and_more(left_out)}.")
+        sources.append(Source(path, shown, own_kind, *members[name], archive=archive))
+    _add_note(sources, note)
     return sources
 
 
 def _folder_sources(
-    folder: Path, settings: Reading, written: list[os.stat_result], output: Path | None
+    folder: Path, settings: Reading, written: list[os.stat_result], output: object
 ) -> list[Source]:
-    word_lists = [path.stat() for path in settings.files if path.is_file()]
+    own = [*written, *(path.stat() for path in settings.files if path.is_file())]
+    # An earlier run's tokens are about to be replaced. Any other output is refused as an input.
+    if isinstance(output, str | os.PathLike) and (path := Path(output)).is_file():
+        own += [path.stat()] if format_by_name(path) is InputFormat.TOKENS else []
 
-    def entries() -> Iterator[folders.Entry]:
+    def heads() -> Iterator[tuple[PurePath, bytes]]:
         for path in folders.walk(folder, set()):
             with compression.reading(str(path)):
                 status, head = path.stat(), b""
-                if status.st_ino and _is_among(status, written + word_lists):
+                if status.st_ino and _is_among(status, own):
                     continue
                 if path.is_file():
                     with path.open("rb") as file:
-                        head = _head(file, path, str(path))
-            yield folders.Entry(path.relative_to(folder), status.st_size, head)
+                        head = folders.read_head(file, path)
+            yield path.relative_to(folder), head
 
-    inside = output and output.is_relative_to(folder.resolve())
-    own = output.relative_to(folder.resolve()) if output and inside else None
-    chosen, left_out = folders.choose(entries(), folder, settings.input_format, own)
-    if not chosen:
-        raise W2VError(f"The folder {folder} holds no text files.")
+    chosen, note = folders.choose(heads(), folder, settings.input_format)
     sources = [source for name in chosen for source in _file_sources(folder / name, settings)]
-    if left_out:
-        names = _and_more([folder / name for name in left_out])
-        _add_note(sources, f"Left out {names}. To read such a file, name it.")
+    _add_note(sources, note)
     return sources
 
 
-def _head(file: BinaryIO, path: PurePath, name: str) -> bytes:
-    if is_archive(path) or path.suffix.lower() == ".npz":
-        return b""
-    with compression.reading(name), compression.decompressed(file, name) as plain:
-        return plain.read(folders.HEAD_BYTES)
-
-
-def _and_more(names: Sequence[object]) -> str:
-    return f"{names[0]} and {len(names) - 1} more" if names[1:] else str(names[0])
-
-
 def _add_note(sources: list[Source], note: str) -> None:
-    sources[0] = replace(sources[0], note=" ".join(filter(None, [sources[0].note, note])))
+    sources[0] = replace(sources[0], note=f"{sources[0].note or ''} {note}".strip() or None)
 
 
 def _check_options(sources: Sequence[Source], settings: Reading) -> None:
     formats = {source.format for source in sources}
     for option, is_given, fitting in [
         ("--field", settings.field, WITH_FIELDS),
-        ("--no-header", settings.no_header, _TABLES),
+        ("--no-header", settings.no_header, TABLES),
+        (
+            "--skip-bad-rows",
+            settings.skip_bad_rows,
+            set(map(InputFormat, ["csv", "tsv", "jsonl", "json"])),
+        ),
     ]:
         if is_given and not formats & fitting:
             raise UsageError(
@@ -228,8 +205,7 @@ def _check_options(sources: Sequence[Source], settings: Reading) -> None:
                 f"{sources[0].format}. Name its format with --input-format."
             )
     if (settings.encoding or settings.encoding_errors) and all(
-        source.format is InputFormat.PARQUET or source.name.lower().endswith(".npz")
-        for source in sources
+        source.format in BINARY or source.name.lower().endswith(".npz") for source in sources
     ):
         option = "--encoding" if settings.encoding else "--encoding-errors"
         raise UsageError(f"{option} does not apply to {sources[0].name}, which is not a text file.")

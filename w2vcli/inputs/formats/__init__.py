@@ -3,36 +3,33 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from w2vcli.errors import UsageError
-from w2vcli.inputs.decoding import read_text, split_lines
+from w2vcli.inputs.decoding import LONGEST_RECORD, read_text, record_too_long, split_lines
 from w2vcli.inputs.dropping import dropper
 from w2vcli.inputs.formats import (
+    arrow,
+    excel,
     json_files,
     paragraphs,
-    parquet,
+    subtitles,
     tables,
+    trees,
     web_pages,
     wikipedia,
     xml_elements,
 )
-from w2vcli.inputs.formats.fields import DEFAULT_FIELD, Rows, tree_rows
-from w2vcli.inputs.options import InputFormat, Reading
-from w2vcli.inputs.sources import WITH_FIELDS, Source
+from w2vcli.inputs.formats.fields import DEFAULT_FIELD, Request, Rows
+from w2vcli.inputs.options import BINARY, WITH_FIELDS, InputFormat, Reading
+from w2vcli.inputs.sources import Source
 from w2vcli.progress import Report
-
-
-def read_records(source: Source, settings: Reading, report: Report) -> Iterator[str]:
-    """The text of each record, before `--drop`. One that has no text gives an empty string."""
-    return (text for text, _ in read_labelled(source, settings, None, report))
 
 
 def read_labelled(
     source: Source, settings: Reading, label: str | None, report: Report
 ) -> Iterator[tuple[str, str]]:
-    """Each record's text, and its value of the field `label` if one is named."""
-    return _records(_open(source, settings, report), settings, label, report)
+    """Each record's text before `--drop`, empty or not, and its value of the field `label`."""
+    return _Document(Request(source, settings, label, report)).records()
 
 
 def read_document(
@@ -47,89 +44,86 @@ def read_document(
     `counts` gets the number of records with text under the source's name, unless they are lines.
     `gap` is left where `--drop` removes something.
     """
-    document = _open(source, settings, report)
+    document = _Document(Request(source, settings, None, report))
     has_lines = document.format is InputFormat.TEXT
     if has_lines and not document.is_extracted and not settings.drop:
         yield from document.chunks  # so a line may be of any length
         return
     drop = dropper(settings.drop, gap)
-    for text, _ in _records(document, settings, None, report):
+    for text, _ in document.records():
         if has_lines or text.strip():
             if counts is not None and not has_lines:
                 counts[source.name] += 1
             yield drop(text) + "\n"
 
 
-class _Document(NamedTuple):
-    source: Source
-    format: InputFormat
-    chunks: Iterator[str]
-    is_extracted: bool = False
-    """Whether WikiExtractor wrote it."""
+class _Document:
+    """Begins to read, and settles the format where a suffix cannot tell it."""
 
-
-def _open(source: Source, settings: Reading, report: Report) -> _Document:
-    """Begin to read, and settle the format where a suffix cannot tell it."""
-    kind = source.format
-    if kind is InputFormat.PARQUET:
-        return _Document(source, kind, iter(()))
-    chunks = read_text(source, settings, report)
-    head = next(chunks)
-    chunks = itertools.chain([head], chunks)
-    is_open = settings.input_format is None
-    if kind is InputFormat.JSON and json_files.is_json_lines(head):
-        kind = InputFormat.JSONL
-    # WikiExtractor gives its files no suffix, in either form.
-    may_be_json = kind in (InputFormat.JSON, InputFormat.JSONL) or (
-        is_open and kind is InputFormat.TEXT
-    )
-    if may_be_json and wikipedia.is_extracted_json(head):
-        return _Document(source, InputFormat.JSONL, chunks, is_extracted=True)
-    if kind in (InputFormat.TEXT, InputFormat.XML, InputFormat.WIKI):
-        if settings.field in ((), ("doc",)) and wikipedia.is_extracted_docs(head):
-            return _Document(source, InputFormat.TEXT, chunks, is_extracted=True)
-        if is_open and settings.field in ((), (DEFAULT_FIELD,)) and wikipedia.is_dump(head):
-            kind = InputFormat.WIKI
-    return _Document(source, kind, chunks)
-
-
-def _records(
-    document: _Document, settings: Reading, label: str | None, report: Report
-) -> Iterator[tuple[str, str]]:
-    fields = list(dict.fromkeys(settings.field)) or [DEFAULT_FIELD]
-    if label and document.format not in WITH_FIELDS:
-        raise UsageError(
-            f"{document.source.name} is read as {document.format}, and has no column '{label}'."
+    def __init__(self, request: Request) -> None:
+        source, settings, kind = request.source, request.settings, request.source.format
+        chunks = iter([""]) if kind in BINARY else read_text(source, settings, request.report)
+        self._request, self._head = request, next(chunks)
+        self.chunks = itertools.chain([self._head], chunks)
+        self.is_extracted = False
+        """Whether WikiExtractor wrote it, which gives its files no suffix in either form."""
+        is_open = settings.input_format is None
+        if kind is InputFormat.JSON and json_files.OBJECTS_IN_LINES.match(self._head):
+            kind = InputFormat.JSONL
+        may_be_json = kind in (InputFormat.JSON, InputFormat.JSONL) or (
+            is_open and kind is InputFormat.TEXT
         )
-    for row in _rows(document, [*fields, label] if label else fields, settings, report):
-        value = row.pop().strip() if label else ""
-        text = "\n".join(filter(None, row))
-        yield wikipedia.strip_extracted(text) if document.is_extracted else text, value
+        if may_be_json and wikipedia.is_extracted_json(self._head):
+            kind, self.is_extracted = InputFormat.JSONL, True
+        elif kind in (InputFormat.TEXT, InputFormat.XML, InputFormat.WIKI):
+            if settings.field in ((), ("doc",)) and wikipedia.is_extracted_docs(self._head):
+                kind, self.is_extracted = InputFormat.TEXT, True
+            elif is_open and request.text_fields == [DEFAULT_FIELD]:
+                kind = InputFormat.WIKI if wikipedia.DUMP.match(self._head) else kind
+        self.format = kind
 
+    def records(self) -> Iterator[tuple[str, str]]:
+        request, label = self._request, self._request.label
+        if label and self.format not in WITH_FIELDS:
+            raise UsageError(
+                f"{request.source.name} is read as {self.format}, and has no column '{label}'."
+            )
+        for number, row in enumerate(self._rows(), 1):
+            value = row.pop().strip() if label else ""
+            text = row[0] if len(row) == 1 else "\n".join(filter(None, row))
+            if len(text) > LONGEST_RECORD:
+                raise record_too_long(request.source, number, "record")
+            yield wikipedia.strip_extracted(text) if self.is_extracted else text, value
+        if request.bad_rows:
+            request.note(f"left out {request.bad_rows:,} bad row{'s' * (request.bad_rows > 1)}.")
 
-def _rows(document: _Document, fields: list[str], settings: Reading, report: Report) -> Rows:
-    source, kind, chunks, _ = document
-    lines = split_lines(chunks, source)
-    match kind:
-        case InputFormat.CSV | InputFormat.TSV:
-            return tables.rows(lines, fields, settings.no_header, source)
-        case InputFormat.XML:
-            return xml_elements.rows(chunks, fields, source)
-        case InputFormat.JSONL:
-            return tree_rows(json_files.line_trees(lines, fields, source), fields, source, report)
-        case InputFormat.JSON:
-            trees = json_files.document_trees(chunks, fields, source)
-            return tree_rows(trees, fields, source, report)
-        case InputFormat.PARQUET:
-            return tree_rows(parquet.trees(fields, source, report), fields, source, report)
-        case InputFormat.HTML:
-            records = web_pages.records(chunks, source)
-        case InputFormat.WIKI:
-            records = wikipedia.articles(chunks, source)
-        case InputFormat.CONLLU:
-            records = paragraphs.treebank_sentences(lines, source)
-        case InputFormat.SUBTITLES:
-            records = paragraphs.subtitle_cues(lines, source)
-        case _:
-            records = (line[:-1] for line in lines)
-    return ([record] for record in records)
+    def _rows(self) -> Rows:
+        request, source, chunks = self._request, self._request.source, self.chunks
+        lines = split_lines(chunks, source)
+        match self.format:
+            case InputFormat.CSV | InputFormat.TSV:
+                return tables.text_rows(lines, request)
+            case InputFormat.EXCEL:
+                return excel.rows(request)
+            case InputFormat.XML:
+                return xml_elements.rows(chunks, request)
+            case InputFormat.JSONL:
+                return trees.rows(json_files.line_trees(lines, request), request)
+            case InputFormat.JSON:
+                return trees.rows(json_files.document_trees(chunks, request), request)
+            case InputFormat.FACEBOOK:
+                mended = map(json_files.unescape_bytes, lines)
+                return trees.rows(json_files.document_trees(mended, request), request)
+            case InputFormat.PARQUET | InputFormat.ARROW:
+                return trees.rows(arrow.trees(request), request)
+            case InputFormat.HTML:
+                records = web_pages.records(chunks, request)
+            case InputFormat.WIKI:
+                records = wikipedia.articles(chunks, source)
+            case InputFormat.CONLLU:
+                records = paragraphs.treebank_sentences(lines, source)
+            case InputFormat.SUBTITLES:
+                records = subtitles.cues(self._head, chunks, request)
+            case _:
+                records = (line[:-1] for line in lines)
+        return ([record] for record in records)

@@ -1,7 +1,5 @@
-"""JSON Lines, with one record a line, and JSON documents of any size, which are streamed."""
+"""JSON Lines, and JSON documents of any size, whose records the json module reads one by one."""
 
-import io
-import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,169 +12,205 @@ from w2vcli.inputs.decoding import (
     nested_too_deeply,
     record_too_long,
 )
-from w2vcli.inputs.formats.fields import DEFAULT_FIELD, Tree, is_field
+from w2vcli.inputs.formats.fields import DEFAULT_FIELD, Request
+from w2vcli.inputs.formats.trees import Tree, inside
 from w2vcli.inputs.sources import Source
 
 # Numbers stay as they were written. Scrapers leave raw tabs inside strings.
 _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 )
-_OBJECTS_IN_LINES = re.compile(r"\s*\{[^\n]*\}[ \t]*\n\s*\{")
-# Half of an emoji, which is left where a post was shortened. The parser would refuse or garble it.
-_SURROGATES = re.compile(
-    r"(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE
-)
-# Python and pandas write these for missing values, though JSON has no such words.
-_NOT_A_NUMBER = re.compile(r'"(?<!\\"): ?(?:NaN|-?Infinity)\b')
-_OPENS = ("start_map", "start_array")
-_CLOSES = ("end_map", "end_array")
-
-_Event = tuple[str, Any]
+OBJECTS_IN_LINES = re.compile(r"\s*\{[^\n]*\}[ \t]*\n\s*\{")
+_NOT_BLANK = re.compile(r"\S")
+_ESCAPED_BYTES = re.compile(r"\\\\|((?:\\u00[89a-f][0-9a-f])+)")
+_LONGEST_LITERAL = len(r"\ud83d\ude00")  # Nearer than this to a chunk's end, one may be cut off.
 
 
-def is_json_lines(head: str) -> bool:
-    return bool(_OBJECTS_IN_LINES.match(head))
-
-
-def line_trees(lines: Iterable[str], fields: Sequence[str], source: Source) -> Iterator[Tree]:
+def line_trees(lines: Iterable[str], request: Request) -> Iterator[Tree]:
     """The record on each line that is not blank."""
+    advice = "JSON Lines has one object on each line; any other JSON needs --input-format json."
     for number, line in enumerate(lines, 1):
         if not (line := line.lstrip("\ufeff").strip()):
             continue
         try:
-            record = _DECODER.decode(line)
+            record, end = _decode(line, 0)
+            if end < len(line):
+                raise json.JSONDecodeError("Extra data", line, end)
         except json.JSONDecodeError as error:
-            cause = f"not valid JSON ({error.msg}: column {error.colno})"
-            raise _not_json_lines(source, number, cause) from None
+            request.bad_row(number, f"not valid JSON ({error.msg}: column {error.colno}). {advice}")
+            continue
         except RecursionError:
-            raise nested_too_deeply(source, number) from None
-        if line.count("[") + line.count("{") > DEEPEST_NESTING and _is_too_deep(record):
-            raise nested_too_deeply(source, number)
+            raise nested_too_deeply(request.source, number) from None
         if isinstance(record, list) and record and isinstance(record[0], dict):
-            raise _not_json_lines(source, number, "not a JSON object")
-        yield _tree(record, fields, number)
+            request.bad_row(number, f"not a JSON object. {advice}")
+        else:
+            yield _tree(record, request.fields)
 
 
-def _not_json_lines(source: Source, line: int, cause: str) -> W2VError:
-    return W2VError(
-        f"{source.name}, line {line}: {cause}. JSON Lines has one whole object on each line. "
-        "For any other JSON, add --input-format json."
-    )
+def document_trees(chunks: Iterator[str], request: Request) -> Iterator[Tree]:
+    """The items of the outermost array on the way to all fields, or else each top-level value."""
+    document = _Document(chunks, request.source)
+    try:
+        while document.peek():
+            yield from document.trees(request.fields)
+    except RecursionError:
+        raise nested_too_deeply(request.source, document.line) from None
 
 
-def _is_too_deep(record: Any) -> bool:
-    level = [record]
-    for _ in range(DEEPEST_NESTING):
-        containers = (item.values() if isinstance(item, dict) else item for item in level)
-        level = [inner for each in containers for inner in each if isinstance(inner, dict | list)]
-    return bool(level)
+def unescape_bytes(line: str) -> str:
+    """Facebook and Instagram escape each byte of UTF-8 as if it were a character."""
+
+    def decoded(found: re.Match[str]) -> str:
+        digits = found[0].replace(r"\u00", "")
+        return bytes.fromhex(digits).decode(errors="replace") if found[1] else found[0]
+
+    return _ESCAPED_BYTES.sub(decoded, line)
 
 
-def _tree(record: Any, paths: Sequence[str], line: int) -> Tree:
+def _decode(text: str, start: int) -> tuple[Any, int]:
+    value, end = _DECODER.raw_decode(text, start)
+    if text.count("[", start, end) + text.count("{", start, end) > DEEPEST_NESTING:
+        level = [value]
+        for _ in range(DEEPEST_NESTING):
+            members = (item.values() if isinstance(item, dict) else item for item in level)
+            level = [inner for each in members for inner in each if isinstance(inner, dict | list)]
+        if level:
+            raise RecursionError
+    return value, end
+
+
+def _tree(record: Any, paths: Sequence[str]) -> Tree:
     """Where no field is named, a bare string or a list of strings is the text itself."""
     is_bare = not isinstance(record, dict) and list(paths) == [DEFAULT_FIELD]
     has_objects = isinstance(record, list) and any(isinstance(item, dict) for item in record)
-    return Tree(record, [""] if is_bare and not has_objects else paths, f"line {line}")
+    return record, [""] if is_bare and not has_objects else paths
 
 
-def document_trees(chunks: Iterable[str], fields: Sequence[str], source: Source) -> Iterator[Tree]:
-    """The items of the outermost array on the way to all `fields`, or else each top-level value."""
-    stream = _Stream(chunks, source)
-    for event in stream.events:
-        yield from stream.trees(event, fields)
+def _records_in(table: dict[str, Any], paths: Sequence[str]) -> Iterable[Any]:
+    """The rows of an object that holds a table by its columns or by its index, or else itself."""
+    members = list(table.values())
+    kinds = set(map(type, members))
+    if not any(inside(key, paths) for key in table):
+        has_rows = kinds == {dict} and any(inside(key, paths) for key in members[0])
+        return members if has_rows else [table]
+    if kinds == {dict}:
+        index = {row: None for column in members for row in column}
+        if "".join(index).isdecimal() or all(len(column) == len(index) for column in members):
+            return ({name: column.get(row) for name, column in table.items()} for row in index)
+    if kinds == {list} and len(set(map(len, members))) == 1:
+        return (dict(zip(table, row, strict=True)) for row in zip(*members, strict=True))
+    return [table]
 
 
-class _Stream:
-    """Builds one record at a time from the parser's events."""
+class _Document:
+    """Steps through the arrays and objects around the records, holding little of the text."""
 
-    def __init__(self, chunks: Iterable[str], source: Source) -> None:
-        self._source = source
-        self._line = 1
-        self._record_length = 0
-        self.events = self._parse(chunks)
+    def __init__(self, chunks: Iterator[str], source: Source) -> None:
+        self._chunks, self._source = chunks, source
+        self._text, self._position, self._first_line = "", 0, 1
+        self._values_begun = 0
 
-    def trees(self, first: _Event, paths: Sequence[str]) -> Iterator[Tree]:
-        """The records in the value that begins with the event `first`."""
-        if first[0] == "start_array":
-            while (event := next(self.events))[0] != "end_array":
-                yield self._finished(self._build(event), paths)
+    @property
+    def line(self) -> int:
+        return self._first_line + self._text.count("\n", 0, self._position)
+
+    def peek(self) -> str:
+        """The next character that is not blank, or "" at the end."""
+        while not (found := _NOT_BLANK.search(self._text, self._position)):
+            self._position = len(self._text)
+            if not self._read_on():
+                return ""
+        self._position = found.start()
+        return found[0]
+
+    def trees(self, paths: Sequence[str]) -> Iterator[Tree]:
+        """The records in the value that comes next."""
+        self._values_begun += 1
+        if self.peek() != "{":
+            values = self._items() if self.peek() == "[" else [self._value()]
+            yield from (_tree(value, paths) for value in values)
             return
-        if first[0] != "start_map":
-            yield self._finished(first[1], paths)
-            return
-        record, went_inside = {}, False
-        while (event := next(self.events))[0] != "end_map":
-            key, event = event[1], next(self.events)
-            steps = [path.partition(".") for path in paths]
-            if event[0] in _OPENS and all(rest and is_field(key, step) for step, _, rest in steps):
+        record: dict[str, Any] = {}
+        went_inside = False
+        for key in self._members():
+            rests = inside(key, paths)
+            if len(rests) == len(paths) and all(rests) and self.peek() in "[{":
                 went_inside = True
-                yield from self.trees(event, [rest for _, _, rest in steps])
+                yield from self.trees(rests)
+            elif key == "data" and not rests and record.keys() & {"columns", "schema"}:
+                went_inside = True  # These are pandas' orients "split" and "table".
+                for row, _ in self.trees(paths):
+                    if isinstance(row, list) and isinstance(record.get("columns"), list):
+                        row = dict(zip(map(str, record["columns"]), row, strict=False))
+                    yield row, paths
             else:
-                is_wanted = any(is_field(key, step) for step, _, _ in steps) or key in paths
-                record[key] = self._build(event, is_wanted)
+                record[key] = self._large_value(paths, bool(rests) or key == "columns")
         if not went_inside:
-            yield self._finished(record, paths)
+            is_whole_file = self._values_begun == 1 and not self.peek()
+            records = _records_in(record, paths) if is_whole_file else [record]
+            yield from ((each, paths) for each in records)
 
-    def _finished(self, record: Any, paths: Sequence[str]) -> Tree:
-        self._record_length = 0
-        return _tree(record, paths, self._line)
+    def _large_value(self, paths: Sequence[str], is_wanted: bool) -> Any:
+        """A value of any size. An unwanted list keeps only its length and its first item."""
+        if self.peek() == "[":
+            return [item if is_wanted or not n else None for n, item in enumerate(self._items())]
+        if self.peek() == "{":
+            return {
+                key: self._large_value(paths, is_wanted or bool(inside(key, paths)))
+                for key in self._members()
+            }
+        return self._value()
 
-    def _build(self, first: _Event, is_wanted: bool = True) -> Any:
-        """A whole value. Of an unwanted one only the start is kept, for listing its keys."""
-        if first[0] not in _OPENS:
-            return first[1]
-        from ijson import ObjectBuilder
+    def _items(self) -> Iterator[Any]:
+        return (self._value() for _ in self._members())
 
-        builder, depth, count = ObjectBuilder(), 0, 0
-        event = first
+    def _members(self) -> Iterator[str]:
+        """Stop before each value of an array or object, with its key, for the caller to read."""
+        closing = "]" if self._take("[{") == "[" else "}"
+        is_open = self.peek() != closing or not self._take(closing)
+        while is_open:
+            key = ""
+            if closing == "}":
+                key = str(self._value())
+                self._take(":")
+            yield key
+            is_open = self._take("," + closing) == ","
+
+    def _take(self, expected: str) -> str:
+        if not (character := self.peek()) or character not in expected:
+            raise self._invalid(f"Expecting {' or '.join(map(repr, expected))}")
+        self._position += 1
+        return character
+
+    def _value(self) -> Any:
+        self.peek()
         while True:
-            if is_wanted or (count := count + 1) < 100:
-                builder.event(*event)
-            else:
-                self._record_length = 0
-            depth += (event[0] in _OPENS) - (event[0] in _CLOSES)
-            if depth > DEEPEST_NESTING:
-                raise nested_too_deeply(self._source, self._line)
-            if not depth:
-                return builder.value
-            event = next(self.events)
+            try:
+                value, end = _decode(self._text, self._position)
+                if end < len(self._text) - _LONGEST_LITERAL or not self._read_on():
+                    self._position = end
+                    return value
+            except json.JSONDecodeError as error:
+                is_near_end = error.pos > len(self._text) - _LONGEST_LITERAL
+                if not ((is_near_end or "Unterminated" in error.msg) and self._read_on()):
+                    self._position = error.pos
+                    raise self._invalid(error.msg.removesuffix(" at")) from None
 
-    def _mended(self, chunks: Iterable[str]) -> Iterator[str]:
-        """The text without what Python's own parser allows and ijson does not."""
-        held = ""
-        for chunk in itertools.chain(chunks, [None]):
-            text = held + (chunk or "")
-            # What follows the last comma may be half of a pattern, so it waits for the rest.
-            end = len(text) if chunk is None else max(text.rfind(","), text.rfind("\n")) + 1
-            text, held = _NOT_A_NUMBER.sub('": null', text[:end]), text[end:]
-            yield _SURROGATES.sub(lambda found: found[1] or " ", text) if "\\u" in text else text
-            if len(held) > LONGEST_RECORD:
-                raise record_too_long(self._source, self._line)
+    def _read_on(self) -> bool:
+        """Double the unread text, so that a long record is parsed only a few times."""
+        unread = self._text[self._position :]
+        if len(unread) > LONGEST_RECORD:
+            raise record_too_long(self._source, self.line)
+        more = ""
+        for chunk in self._chunks:
+            if len(more := more + chunk) > len(unread):
+                break
+        if more:
+            self._first_line, self._text, self._position = self.line, unread + more, 0
+        return bool(more)
 
-    def _parse(self, chunks: Iterable[str]) -> Iterator[_Event]:
-        import ijson
-
-        events, is_empty = ijson.sendable_list(), True
-        parser = ijson.basic_parse_coro(events, multiple_values=True)
-        try:
-            for chunk in self._mended(chunks):
-                is_empty = is_empty and not chunk.strip()
-                # The parser does not say where an error is, so it gets a line at a time.
-                for line in io.StringIO(chunk, newline="\n"):
-                    if self._record_length > LONGEST_RECORD:
-                        raise record_too_long(self._source, self._line)
-                    self._record_length += len(line)
-                    parser.send(line.encode(errors="replace"))
-                    yield from events
-                    events.clear()
-                    self._line += line.endswith("\n")
-            if not is_empty:
-                parser.close()
-                yield from events
-        except (ijson.JSONError, ValueError, ArithmeticError) as error:
-            message = error.args[0] if isinstance(error, ijson.JSONError) else "a bad number"
-            text = message.decode(errors="replace") if isinstance(message, bytes) else str(message)
-            raise W2VError(
-                f"{self._source.name}, line {self._line}: not valid JSON "
-                f"({' '.join(text.split())[:160].removesuffix(' (right here) ------^')})."
-            ) from None
+    def _invalid(self, cause: str) -> W2VError:
+        rest = self._text[self._position : self._position + 20]
+        return W2VError(
+            f"{self._source.name}, line {self.line}: not valid JSON ({cause}: {rest!r})."
+        )

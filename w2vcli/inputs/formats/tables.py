@@ -1,180 +1,34 @@
-"""CSV and TSV, as spreadsheets and scripts save them."""
+"""Tables, as spreadsheets and scripts save them. Their rows are those that pandas reads."""
 
 import csv
+import functools
 import itertools
 import re
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs.decoding import LONGEST_RECORD
-from w2vcli.inputs.formats.fields import DEFAULT_FIELD, is_field, missing_field
+from w2vcli.inputs.formats.fields import DEFAULT_FIELD, Request, Rows, is_field
 from w2vcli.inputs.options import InputFormat
-from w2vcli.inputs.sources import Source
 
-_LINES_TO_FIND_THE_HEADER = 30
-_MOST_TITLE_ROWS = 5
-_NUMBER = re.compile(r" *-?\d[\d.,:/ -]*")
-_CLEARLY_MORE = 0.2  # the share of even rows by which a less usual delimiter must win
-_Row = tuple[int, str, list[str]]  # its line from 0, the delimiter, and its cells
-_Rows = Iterator[tuple[int, list[str]]]
+_TOP_ROWS = 30  # among which the header must be
+_LONGEST_NAME = 1000
+_ROW_NUMBER = re.compile(r"\d{1,20}")
+_KEYWORD = re.compile(r"\s*[\w/-]*\s*", re.ASCII)
+BAD_QUOTES = 'a quoted cell must end with a quote, and a quote inside it is written "".'
+Row = tuple[int, list[str]]
+"""The number of its first line, and its cells. It has none if a quote in it never ends."""
 
 
-def rows(
-    lines: Iterator[str], fields: Sequence[str], no_header: bool, source: Source
-) -> Iterator[list[str]]:
-    """The cells of the columns `fields` in each data row.
+def split_rows(lines: Iterable[str], delimiter: str, is_unquoted: bool = False) -> Iterator[Row]:
+    """The rows in lines that end with LF. A blank line is no row, but one of empty cells is.
 
-    As in pandas, a blank line is no row, but a line of empty cells is one. In a table of one
-    column the two cannot be told apart, so there a blank line is an empty row.
+    Scripts write TSV without quoting, so there a quote that makes no proper cell is mere text.
+    Once such a quote has shown that a file `is_unquoted`, no pair of quotes joins its rows.
     """
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_RECORD))
-    head = list(itertools.islice(lines, _LINES_TO_FIND_THE_HEADER))
-    if not "".join(head).strip():
-        return
-    if no_header:
-        _, delimiter, header = _find_top_row(head, source)
-        above = int(head[0].startswith("sep="))  # every other line is a row, however empty
-        columns = [_numbered_column(field, len(header), source) for field in fields]
-    else:
-        above, delimiter, header = _find_header(head, fields[0], source)
-        columns = [_named_column(header, field, source) for field in fields]
-    lines = itertools.chain(head[above:], lines)
-    width = len(header)
-    if delimiter == "\t":
-        found = _tab_rows(lines, above, width)
-    else:
-        found = _strict_rows(lines, above, delimiter, source)
-    for number, row in itertools.islice(found, 0 if no_header else 1, None):
-        if width == 1:
-            row = [delimiter.join(row)]  # with one column, a comma needs no quotes
-        elif len(row) < 2 and not "".join(row).strip():
-            continue
-        elif row == header and not no_header:
-            row = []  # the header again, in tables that were joined
-        elif "".join(row[width:]).strip():
-            raise W2VError(
-                f"{source.name}, line {number}: {len(row)} cells in a table of {width} columns. "
-                f"Put quotes around a cell that holds {delimiter!r}."
-            )
-        yield [row[column] if column < len(row) else "" for column in columns]
-
-
-def _delimiters(source: Source) -> str:
-    return "\t,;|" if source.format is InputFormat.TSV else ",;\t|"
-
-
-def _find_top_row(head: list[str], source: Source) -> _Row:
-    """The first row of the table itself, which is the first that is as wide as most rows.
-
-    A title or a remark above it is narrower, or is padded with empty cells.
-    """
-    best_share, top = 0.0, None
-    for delimiter in _delimiters(source):
-        found = list(_head_rows(head, delimiter))
-        widths = Counter(len(cells) for _, _, cells in found)
-        if not widths:
-            continue
-        width, count = max(widths.items(), key=lambda item: (item[1], item[0]))
-        if width > 1 and count / len(found) > best_share + _CLEARLY_MORE:
-            wide = [row for row in found if len(row[2]) >= width]
-            filled = [row for row in wide if sum(map(bool, map(str.strip, row[2]))) > 1]
-            best_share, top = count / len(found), (filled or wide)[0]
-    delimiter = _delimiters(source)[0]
-    return top or next(_head_rows(head, delimiter), (0, delimiter, [""]))
-
-
-def _head_rows(head: list[str], delimiter: str) -> Iterator[_Row]:
-    """The rows that have any text, apart from Excel's `sep=;` line."""
-    start = 0
-    while start < len(head):
-        reader = csv.reader(head[start:], delimiter=delimiter, skipinitialspace=delimiter != "\t")
-        try:
-            cells = next(reader)
-        except csv.Error:  # a cell past the limit, which reading the rows will report
-            return
-        if delimiter == "\t" and reader.line_num > 1:
-            cells, length = head[start].rstrip("\n").split("\t"), 1
-        else:
-            length = reader.line_num
-        if "".join(cells).strip() and not head[start].startswith("sep="):
-            yield start, delimiter, cells
-        start += length
-
-
-def _find_header(head: list[str], field: str, source: Source) -> _Row:
-    """The first row that names `field`, unless it may be a data row that holds that word."""
-    top = _find_top_row(head, source)
-    rows = list(_head_rows(head, top[1]))
-    above = [
-        row for each in _delimiters(source) for row in _head_rows(head, each) if row[0] <= top[0]
-    ]
-    lower = [
-        row
-        for index, row in enumerate(rows[:_MOST_TITLE_ROWS])
-        if row[0] > top[0] and _heads_numbers(row[2], [cells for _, _, cells in rows[index + 1 :]])
-    ]
-    # In a table of one column, only the blank line below it tells a title from the header.
-    if len(top[2]) == 1 and rows[1:] and rows[1][0] > top[0] + 1:
-        lower.append(rows[1])
-    for start, delimiter, cells in [top, *sorted(above, key=lambda row: row[0]), *lower]:
-        # Where --field 2 could be a position, a 2 beside text is a row's value, and not a name.
-        is_position = field.isdecimal() and int(field) <= len(cells)
-        if is_position and not "".join(cells).isdecimal():
-            continue
-        if any(is_field(cell, field) for cell in cells if len(cell) < 1000):
-            return start, delimiter, cells
-    error = missing_field(source, "column", field, [*(rows[0][2] if rows else ()), *top[2]])
-    raise W2VError(f"{error} If the table has no header, add --no-header --field NUMBER.")
-
-
-def _heads_numbers(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether `cells` are no numbers, and one heads a column of numbers, which shows a header."""
-    if not below or any(map(_NUMBER.fullmatch, cells)):
-        return False
-    return any(
-        name.strip()[:1].isalpha()
-        and all(_NUMBER.fullmatch("".join(row[column : column + 1])) for row in below)
-        for column, name in enumerate(cells)
-    )
-
-
-def _numbered_column(field: str, width: int, source: Source) -> int:
-    if field == DEFAULT_FIELD and width == 1:
-        return 0
-    if not (field.isdecimal() and 1 <= int(field) <= width):
-        raise UsageError(
-            f"With --no-header, --field is a column's number: from 1 to {width} in {source.name}."
-        )
-    return int(field) - 1
-
-
-def _named_column(header: list[str], field: str, source: Source) -> int:
-    exact = [index for index, name in enumerate(header) if name == field]
-    columns = exact or [index for index, name in enumerate(header) if is_field(name, field)]
-    if not columns:
-        raise missing_field(source, "column", field, header)
-    if len(columns) > 1:
-        raise W2VError(f"{source.name} has {len(columns)} columns named '{field}'. Rename some.")
-    return columns[0]
-
-
-def _strict_rows(lines: Iterator[str], above: int, delimiter: str, source: Source) -> _Rows:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = above + 1
-    try:
-        for row in reader:
-            yield number, row
-            number = above + reader.line_num + 1
-    except csv.Error as error:
-        raise W2VError(
-            f"{source.name}, line {number}: {error}. A quoted cell must end with a quote, "
-            'and a quote inside it is written "".'
-        ) from None
-
-
-def _tab_rows(lines: Iterator[str], number: int, width: int) -> _Rows:
-    """Spreadsheets quote TSV cells and scripts do not: quotes count where they make a whole row."""
+    lines, is_tsv = iter(lines), delimiter == "\t"
     waiting: deque[str] = deque()
     taken: list[str] = []
 
@@ -183,20 +37,174 @@ def _tab_rows(lines: Iterator[str], number: int, width: int) -> _Rows:
             taken.append(line)
             yield line
 
-    while True:
+    read = functools.partial(csv.reader, delimiter=delimiter, skipinitialspace=not is_tsv)
+    number, reader = 1, read(feed(), strict=True)
+    while line := waiting.popleft() if waiting else next(lines, ""):
+        if '"' not in line:
+            if not line.isspace() or delimiter in line:
+                yield number, line[:-1].split(delimiter)
+            number += 1
+            continue
+        waiting.appendleft(line)
         taken.clear()
         try:
-            row = next(csv.reader(feed(), delimiter="\t", strict=True), None)
+            cells = next(reader)
         except csv.Error:
-            row = None
-        if not taken:
-            return
-        swallows_rows = (
-            len(taken) > 1 and width > 1 and all(line.count("\t") == width - 1 for line in taken)
-        )
-        if row is None or swallows_rows:
-            row = taken[0][:-1].split("\t")
+            cells, reader = [], read(feed(), strict=True)
+        is_unquoted |= is_tsv and (not cells or '\t"' not in f"\t{line}")
+        if is_tsv and taken[1:]:
+            waiting = waiting or deque([next(lines, "")])
+            cells = [] if _are_rows(taken, waiting[0], is_unquoted) else cells
+        if not cells:
             waiting.extendleft(reversed(taken[1:]))
             del taken[1:]
-        yield number + 1, row
+            if is_tsv:
+                cells = line[:-1].split(delimiter)
+            elif line.count('"') % 2 == 0:
+                cells = next(read([line[:-1]]))
+        yield number, cells
         number += len(taken)
+
+
+def _are_rows(lines: list[str], following: str, is_unquoted: bool) -> bool:
+    """Whether lines of TSV that quotes would join are rows, as their widths or numbers show."""
+    if is_unquoted and len({line.count("\t") for line in lines}) == 1:
+        return "\t" in lines[0]
+    first = _ROW_NUMBER.match(lines[0])
+    numbered = enumerate([*lines, following], int(first[0]) if first else 0)
+    return all(line.startswith(f"{number}\t") for number, line in numbered)
+
+
+def likeliest_delimiter(lines: Sequence[str], delimiters: str, narrowest: int = 2) -> str | None:
+    """The one that gives most rows one width. Of equals, one before a space is punctuation."""
+    scores = {}
+    for delimiter in sorted(delimiters, key="\t;|,".index):
+        width, count = usual_width(split_rows(lines, delimiter))
+        if width >= narrowest:
+            is_punctuation = delimiter != "\t" and all(f"{delimiter} " in line for line in lines)
+            scores[delimiter] = count, not is_punctuation
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def usual_width(rows: Iterable[Row]) -> tuple[int, int]:
+    """The commonest number of cells, and the number of rows that have it."""
+    widths = Counter(len(cells) for _, cells in rows if cells)
+    return max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
+
+
+def text_rows(lines: Iterator[str], request: Request) -> Rows:
+    """The rows of CSV or TSV. The delimiter is the one that sets a field's name apart."""
+    delimiters = "\t" if request.source.format is InputFormat.TSV else ",;\t|"
+    top = list(itertools.islice(lines, _TOP_ROWS))
+    if top and top[0].startswith("sep="):  # Excel's hint
+        top[0] = "\n"
+    headers = {
+        delimiter: header
+        for delimiter in delimiters * (not request.settings.no_header)
+        if (header := _find_header(list(split_rows(top, delimiter)), request))
+    }
+    delimiter = min(headers, key=lambda each: headers[each][0], default=None)
+    delimiter = delimiter or likeliest_delimiter(top, delimiters) or delimiters[0]
+    # R gives no name to its column of row names. In unquoted CSV, a stray comma is likelier.
+    may_name_rows = delimiter == "\t" or "".join(top).startswith('"')
+    found = split_rows(itertools.chain(top, lines), delimiter)
+    return rows(found, request, delimiter, may_name_rows)
+
+
+def rows(
+    found: Iterator[Row], request: Request, delimiter: str = "", may_name_rows: bool = False
+) -> Rows:
+    """The cells of the fields' columns, in each row below the header."""
+    top = list(itertools.islice(found, _TOP_ROWS))
+    if not top:
+        return
+    if request.settings.no_header:
+        header, width = None, usual_width(top)[0]
+        columns = [_numbered_column(field, width, request) for field in request.fields]
+    else:
+        header, top = _part_header(top, request)
+        below = [cells[len(header) :] for _, cells in top]
+        if may_name_rows and set(map(len, below)) == {1} and any(map(any, below)):
+            header = ["", *header]
+        width, columns = len(header), _named_columns(header, request)
+    for line, cells in itertools.chain(top, found):
+        if not cells:
+            request.bad_row(line, BAD_QUOTES)
+            continue
+        if width == 1:
+            cells = [delimiter.join(cells)]  # With one column, a comma needs no quotes.
+        elif len(cells) > width and "".join(cells[width:]).strip():
+            cause = f"{len(cells)} cells in a table of {width} columns."
+            request.bad_row(line, f"{cause} Put quotes around a cell that holds {delimiter!r}.")
+            continue
+        elif cells == header:  # in tables that were joined
+            cells = []
+        if delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
+            request.note(
+                f"the quotes from line {line} make one cell of several lines with tabs, as they "
+                "do in pandas. If those lines are rows, remove the first quote."
+            )
+        yield [cells[column] if column < len(cells) else "" for column in columns]
+
+
+def _find_header(top: list[Row], request: Request) -> Row | None:
+    """The first row that names a text field, unless it may be a data row with such a value."""
+    for index, (line, cells) in enumerate(top):
+        for (column, name), field in itertools.product(enumerate(cells), request.text_fields):
+            if len(name) > _LONGEST_NAME or not is_field(name, field):
+                continue
+            is_below_names = any(_filled(above) >= _filled(cells) for _, above in top[:index])
+            if field.isdecimal() and int(field) <= len(cells):  # It may be a position.
+                is_data = is_below_names or not "".join(cells).isdecimal()
+            else:  # A column that has the value "text" is one of keywords.
+                below = ("".join(each[column : column + 1]) for _, each in top[index + 1 :])
+                has_numbers = any(cell.strip().isdecimal() for cell in cells)
+                is_data = is_below_names and (has_numbers or all(map(_KEYWORD.fullmatch, below)))
+            if not is_data:
+                return line, cells
+    return None
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _part_header(top: list[Row], request: Request) -> tuple[list[str], list[Row]]:
+    """The columns' names, and the rows below them."""
+    filled = [row for row in top if _filled(row[1])] or top
+    if not (header := _find_header(top, request)):
+        names = [*filled[0][1], *max((cells for _, cells in filled), key=_filled)]
+        advice = " If the table has no header, add --no-header --field NUMBER."
+        if request.source.format is InputFormat.TSV:
+            advice += " If tabs do not part its cells, add --input-format csv."
+        raise request.missing(request.fields[0], "column", names, advice)
+    if header != filled[0]:
+        request.note(f"the header is on line {header[0]}, and what is above it is left out.")
+    return header[1], top[top.index(header) + 1 :]
+
+
+def _numbered_column(field: str, width: int, request: Request) -> int:
+    if field == DEFAULT_FIELD and width == 1:
+        return 0
+    if not (field.isdecimal() and 1 <= int(field) <= width):
+        raise UsageError(
+            f"With --no-header, --field is a column's number: from 1 to {width} in "
+            f"{request.source.name}."
+        )
+    return int(field) - 1
+
+
+def _named_columns(header: list[str], request: Request) -> list[int]:
+    """The place of each field. That of one which may be missing is past every row's end."""
+    places = {}
+    for field in request.fields:
+        exact = [index for index, name in enumerate(header) if name == field]
+        columns = exact or [index for index, name in enumerate(header) if is_field(name, field)]
+        if columns[1:]:
+            raise W2VError(
+                f"{request.source.name} has {len(columns)} columns named '{field}'. Rename some."
+            )
+        if columns:
+            places[field] = columns[0]
+    request.lacks(set(request.fields) - places.keys(), "column", header)
+    return [places.get(field, LONGEST_RECORD) for field in request.fields]

@@ -1,122 +1,88 @@
 """HTML: the text that a browser shows, with each paragraph, heading or cell as a record."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from html.parser import HTMLParser
 
 from w2vcli.errors import W2VError
 from w2vcli.inputs.decoding import LONGEST_RECORD, record_too_long
-from w2vcli.inputs.sources import Source
+from w2vcli.inputs.formats.fields import Request
 
-_INLINE = {
-    *("a", "abbr", "b", "big", "cite", "code", "del", "em", "font", "i", "ins", "mark", "q", "s"),
-    *("small", "span", "strike", "strong", "sub", "sup", "tt", "u", "wbr"),
-    "bdi",
-    "bdo",
-    "data",
-    "dfn",
-    "kbd",
-    "label",
-    "nobr",
-    "ruby",
-    "samp",
-    "time",
-    "var",
-}
-_UNSEEN = {"script", "style", "template", "noscript", "title", "svg", "select", "rt", "rp"}
-_EMPTY = {
-    "area",
-    "base",
-    "br",
-    "col",
-    "embed",
-    "hr",
-    "img",
-    "input",
-    "link",
-    "meta",
-    "source",
-    "wbr",
-}
-# These may go without an end tag, so there is no telling where a hidden one ends.
-_OPEN_ENDED = {"p", "li", "dd", "dt", "td", "th", "tr", "option", "html", "body"}
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none")
-_LONGEST_CUT_OFF_TAG = 2000
+# These follow the HTML standard's own style sheet. Any other element is inline.
+_UNSEEN = (
+    "annotation, annotation-xml, audio, canvas, datalist, dialog:not([open]), iframe, noembed, "
+    "noframes, noscript, rp, rt, script, select, style, svg, template, title, video, body [hidden]"
+)
+_BLOCKS = (
+    "address, article, aside, blockquote, button, caption, center, dd, details, dialog, div, dl, "
+    "dt, fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hgroup, hr, "
+    "legend, li, main, menu, nav, ol, p, pre, section, summary, table, td, textarea, th, ul, "
+    "sync"  # a cue of SAMI subtitles
+)
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_RECORD_END, _LINE_END = "\x1e", "\x1f"
+_UNSPACED = "[\u0e00-\u0e7f\u3001-\u30ff\u3400-\u9fff\uff01-\uff60\U00020000-\U000323af]"
+_WRAPPED = re.compile(rf"\n(?<={_UNSPACED}\n)[ \t\n]*(?={_UNSPACED})")
+# In XHTML these are complete. In HTML they would take in the rest of the page.
+_SELF_CLOSED = re.compile(r"<(?:script|style|title|iframe|textarea)\b[^<>]*/>", re.IGNORECASE)
+# The parser copies each of these that is left open into every later paragraph, unless renamed.
+_FORMATTING = re.compile(r"(?i)(</?)(?=(?:b|big|code|em|font|i|s|small|strike|strong|tt|u)[\s>])")
+_NESTING_TAG = re.compile(r"<(/?)(?!(?:[pa]|[bh]r|img|input|li|d[dt]|t[dhr]|option|sync)\b)(\w+)")
+_MOST_UNCLOSED = 20_000
+_BEFORE_LAST_BLOCK = re.compile(r".+(?=<(?:p|div|li|tr|h\d|br)\b)", re.DOTALL | re.IGNORECASE)
 
 
-def records(chunks: Iterable[str], source: Source) -> Iterator[str]:
-    page = _Page()
+def records(chunks: Iterable[str], request: Request) -> Iterator[str]:
+    """A page is parsed whole, and only one that is longer than a record may be in parts."""
+    page, line = "", 1
     for chunk in chunks:
-        page.feed(chunk)
-        # The parser holds back an unfinished tag, comment or script.
-        if max(len(page.rawdata), page.length) > LONGEST_RECORD:
-            raise record_too_long(source, page.getpos()[0])
-        yield from page.take()
-    if not (page.rawdata.startswith("<") or page.cdata_elem):
-        page.close()
-    elif len(page.rawdata) > _LONGEST_CUT_OFF_TAG:
-        raise W2VError(
-            f"{source.name}, line {page.getpos()[0]}: a tag, comment or script begins here and "
-            "never ends. Mend it, or use --input-format text."
-        )
-    page.end_record()
-    yield from page.take()
+        page += chunk
+        if len(page) > LONGEST_RECORD:
+            part = _BEFORE_LAST_BLOCK.match(page)
+            if not part or len(page) - part.end() > LONGEST_RECORD:
+                raise record_too_long(request.source, line)
+            yield from _visible(part[0], request)
+            line += part[0].count("\n")
+            page = "<table><td>" + page[part.end() :]  # Outside a table, cells would run together.
+    yield from _visible(page, request)
 
 
-class _Page(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.length = 0
-        self._finished: list[str] = []
-        self._parts: list[str] = []
-        self._unseen_tag, self._unseen_depth = "", 0
-        self._keeps_lines = self._after_inline = False
+def _visible(page: str, request: Request) -> Iterator[str]:
+    from selectolax.lexbor import LexborHTMLParser
 
-    def take(self) -> list[str]:
-        finished, self._finished = self._finished, []
-        return finished
-
-    def end_record(self) -> None:
-        lines = (" ".join(line.split()) for line in "".join(self._parts).split("\n"))
-        if record := "\n".join(filter(None, lines)):
-            self._finished.append(record)
-        self._parts, self.length = [], 0
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if self._unseen_depth:
-            self._unseen_depth += tag == self._unseen_tag
-        elif tag in _UNSEEN or (tag not in _EMPTY | _OPEN_ENDED and _is_hidden(dict(attrs))):
-            self._unseen_tag, self._unseen_depth = tag, 1
-        elif tag in ("br", "img"):
-            self._parts.append("\n" if tag == "br" else " ")
-        elif tag not in _INLINE:
-            self.end_record()
-            self._keeps_lines |= tag == "pre"
-        elif tag == "sup" or (tag == "a" and self._after_inline):
-            self._parts.append(" ")  # a footnote mark, or a row of links
-
-    def handle_endtag(self, tag: str) -> None:
-        if self._unseen_depth:
-            # Pages leave out the end of an annotation, which its <ruby> then ends.
-            ends_annotation = tag == "ruby" and self._unseen_tag in ("rt", "rp")
-            self._unseen_depth -= self._unseen_depth if ends_annotation else tag == self._unseen_tag
-        elif tag in _INLINE:
-            self._after_inline = True
-        elif tag not in _EMPTY:
-            self.end_record()
-            self._keeps_lines &= tag != "pre"
-
-    def handle_data(self, data: str) -> None:
-        if not self._unseen_depth:
-            self._parts.append(data if self._keeps_lines else data.replace("\n", " "))
-            self.length += len(data)
-            self._after_inline = False
-
-    def parse_marked_section(self, i: int, report: bool = True) -> int:
-        # Browsers take <![...> for a comment. Before Python 3.13, an unknown one is an exception.
-        end = self.rawdata.find(">", i)
-        return end + 1 if end >= 0 else -1
+    _refuse_deep_nesting(page, request)
+    page = _FORMATTING.sub(r"\1x-", _SELF_CLOSED.sub("", page))
+    tree = LexborHTMLParser(page + "<w2v-end>", scripting=True)
+    if not (body := tree.body):
+        return
+    if not tree.css_first("w2v-end"):
+        request.note("it ends inside a tag, comment or script, whose text a browser does not show.")
+    styled = body.css("body [style]")
+    hidden = [node for node in styled if _HIDDEN_STYLE.search(node.attributes["style"] or "")]
+    for node in [*hidden, *body.css(_UNSEEN)]:
+        node.decompose(recursive=False)
+    for node in body.css("img, input, sup, * + a"):  # with footnote marks, and links in a row
+        if node.tag != "a" or (node.prev and node.prev.is_element_node):
+            node.insert_before(" ")
+    for node in body.css("br"):
+        node.insert_before(_LINE_END)
+    for node in body.css(_BLOCKS):
+        node.insert_before(_RECORD_END)
+        node.insert_after(_RECORD_END)
+    for node in reversed(body.css("pre")):
+        node.replace_with(node.text().replace("\n", _LINE_END))
+    for block in _WRAPPED.sub("", body.text()).split(_RECORD_END):
+        if block.strip():
+            lines = (" ".join(line.split()) for line in block.split(_LINE_END))
+            yield "\n".join(filter(None, lines))
 
 
-def _is_hidden(attributes: dict[str, str | None]) -> bool:
-    return "hidden" in attributes or bool(_HIDDEN_STYLE.search(attributes.get("style") or ""))
+def _refuse_deep_nesting(page: str, request: Request) -> None:
+    """The parser's time grows with the square of the number of open elements."""
+    if page.count("<") > _MOST_UNCLOSED:
+        tags = Counter(_NESTING_TAG.findall(page.lower()))
+        if sum(max(n - tags["/", name], 0) for (_, name), n in tags.items()) > _MOST_UNCLOSED:
+            raise W2VError(
+                f"{request.source.name} has more than the limit of {_MOST_UNCLOSED:,} elements "
+                "that never end. Read it with --input-format text, which removes the tags."
+            )

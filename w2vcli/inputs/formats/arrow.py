@@ -1,0 +1,95 @@
+"""Parquet and Arrow, through pyarrow. Only the wanted columns are read, a batch at a time."""
+
+import importlib.util
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import unquote
+
+from w2vcli.errors import W2VError
+from w2vcli.inputs.formats.fields import Request
+from w2vcli.inputs.formats.trees import Tree, inside
+from w2vcli.inputs.options import InputFormat
+from w2vcli.progress import Progress
+
+_BATCH_BYTES = 1 << 20
+_MOST_ROWS_AT_A_TIME = 256
+
+
+def trees(request: Request) -> Iterator[Tree]:
+    """Each row, with the columns that the fields begin in."""
+    source, kind = request.source, request.source.format.title()
+    if importlib.util.find_spec("pyarrow") is None:
+        raise W2VError(
+            f"{source.name} is {kind}, which needs the package pyarrow. "
+            'In the folder of w2v, run: pip install ".[parquet]"'
+        )
+    if source.path is None or source.size is None or source.archive:
+        raise W2VError(f"{source.name}: {kind} cannot come from a pipe or an archive. Unpack it.")
+    import pyarrow
+
+    # Spark and pandas part a table into folders such as label=pos, whose files lack that column.
+    folders = (folder.partition("=") for folder in source.path.parent.parts)
+    constants = {name: unquote(value) for name, is_part, value in folders if is_part}
+    open_table = _open_parquet if source.format is InputFormat.PARQUET else _open_arrow
+    try:
+        with pyarrow.OSFile(str(source.path)) as file:
+            names, batches = open_table(file, request.fields)
+            names = [*names, *constants]
+            missing = [f for f in request.fields if not any(inside(name, [f]) for name in names)]
+            request.lacks(missing, "column", names)
+            constants |= dict.fromkeys(missing, "")
+            for batch, share in batches:
+                batch.validate(full=True)
+                wanted = _pruned(batch.to_struct_array(), request.fields)
+                for row in wanted.to_pylist(maps_as_pydicts="strict"):
+                    yield constants | row, request.fields
+                request.report(Progress("Reading", int(share * source.size), source.size, "B"))
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
+        raise W2VError(f"{source.name} is damaged, or not {kind} ({error}).") from None
+
+
+_Table = tuple[list[str], Iterator[tuple[Any, float]]]
+"""The columns' names, and batches of rows, each with the share of the file that is then read."""
+
+
+def _open_parquet(file: Any, fields: Sequence[str]) -> _Table:
+    from pyarrow.parquet import ParquetFile
+
+    table = ParquetFile(file, buffer_size=_BATCH_BYTES, pre_buffer=False)
+    columns = [name for name in table.schema_arrow.names if inside(name, fields)]
+
+    def batches() -> Iterator[tuple[Any, float]]:
+        done = 0
+        # A file does not tell the size of its cells, so batches grow from one row while they fit.
+        for group in range(table.num_row_groups):
+            for batch in table.iter_batches(1, [group], columns, use_threads=False):
+                fitting = len(batch) * _BATCH_BYTES // (batch.nbytes + 1) + 1
+                table.reader.set_batch_size(min(fitting, 16 * len(batch), _MOST_ROWS_AT_A_TIME))
+                done += len(batch)
+                yield batch, done / max(table.metadata.num_rows, done)
+
+    return table.schema_arrow.names, batches()
+
+
+def _open_arrow(file: Any, fields: Sequence[str]) -> _Table:
+    """Hugging Face's datasets are Arrow streams, and Feather is Arrow's file format."""
+    from pyarrow import ipc
+
+    if file.read_at(6, 0) == b"ARROW1":
+        table = ipc.open_file(file)
+        count = table.num_record_batches
+        return table.schema.names, ((table.get_batch(n), (n + 1) / count) for n in range(count))
+    file.seek(0)
+    table = ipc.open_stream(file)
+    return table.schema.names, ((batch, file.tell() / file.size()) for batch in table)
+
+
+def _pruned(array: Any, paths: Sequence[str]) -> Any:
+    """Objects with only the members that `paths` lead to. Python may be unfit to hold others."""
+    from pyarrow import StructArray
+
+    if not isinstance(array, StructArray) or "" in paths:
+        return array
+    members = zip((member.name for member in array.type), array.flatten(), strict=True)
+    kept = {name: _pruned(each, rests) for name, each in members if (rests := inside(name, paths))}
+    return StructArray.from_arrays(list(kept.values()), list(kept)) if kept else array

@@ -1,0 +1,52 @@
+"""Workbooks of Excel and LibreOffice, through calamine, which holds one sheet at a time."""
+
+import io
+from collections.abc import Iterator
+
+from w2vcli.errors import UsageError, W2VError
+from w2vcli.inputs import compression
+from w2vcli.inputs.decoding import unify_line_ends
+from w2vcli.inputs.formats import tables
+from w2vcli.inputs.formats.fields import MissingFieldError, Request, Rows
+from w2vcli.inputs.sources import Source
+
+
+def rows(request: Request) -> Rows:
+    """The rows of every sheet that has the fields."""
+    read, errors = [], {}
+    for name, found in sheets(request.source):
+        try:
+            yield from tables.rows(found, request)
+            read.append(name)
+        except (MissingFieldError, UsageError) as error:
+            errors[name] = error
+    if errors and not read:
+        raise next(iter(errors.values()))
+    if errors or read[1:]:
+        others = f" Left out, for lack of the columns: {', '.join(errors)}." if errors else ""
+        request.note(f"read the sheets {', '.join(read)}.{others}")
+
+
+def sheets(source: Source) -> Iterator[tuple[str, Iterator[tables.Row]]]:
+    """The name and rows of each sheet that has any. Unlike a blank line, an empty row counts."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    with compression.reading(source.name), source.open() as file:
+        content = io.BytesIO(file.read())
+    try:
+        with CalamineWorkbook.from_filelike(content) as book:
+            for name in book.sheet_names:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                if sheet.start:
+                    margin = [""] * sheet.start[1]
+                    cells = ([*margin, *map(_text, row)] for row in sheet.iter_rows())
+                    yield name, enumerate(cells, 1)
+    except (CalamineError, OSError) as error:
+        raise W2VError(
+            f"{source.name} cannot be read as a workbook ({error}). Save it again, or as CSV."
+        ) from None
+
+
+def _text(cell: object) -> str:
+    """Excel stores every number as a float, and shows a whole one without its point."""
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else unify_line_ends(str(cell))
