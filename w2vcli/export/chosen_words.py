@@ -1,11 +1,12 @@
 """The words of a figure: reading their list, and finding them in a model."""
 
-import csv
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from w2vcli.errors import W2VError
+from w2vcli.inputs.decoding import read_small_file
+from w2vcli.inputs.formats.tables import split_rows
 from w2vcli.model.embeddings import Embeddings, Entry
 from w2vcli.model.lookup import UnknownWordError
 from w2vcli.progress import Note, Report
@@ -24,10 +25,11 @@ class ChosenWord(NamedTuple):
 def read_word_groups(path: Path) -> dict[str, str]:
     """Each word of a file of `word` or `word<TAB>group` lines, with its group or ""."""
     groups: dict[str, str] = {}
-    for line, cells in _rows(path):
-        word, others = cells[0], [cell for cell in cells[1:] if cell]
+    for line, text in enumerate(read_small_file(path, _LARGEST_LIST, "a figure"), 1):
+        cells = next(split_rows([text], "\t"))[1] if text.strip() else [""]
+        word, others = cells[0].strip(), list(filter(None, map(str.strip, cells[1:])))
         group = others[0] if others else ""
-        if [word.lower(), group.lower()] in _HEADERS:
+        if [word.lower(), group.lower()] in _HEADERS or not (word or others):
             continue
         if not word or len(others) > 1:
             raise W2VError(f"{path}, line {line}: expected a word, or a word, a tab and its group.")
@@ -39,24 +41,6 @@ def read_word_groups(path: Path) -> dict[str, str]:
     if not groups:
         raise W2VError(f"{path} has no words. Put one word on each line.")
     return groups
-
-
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The cells of each line that has any, with the line's number."""
-    with path.open("rb") as file:
-        content = file.read(_LARGEST_LIST + 1)
-    if len(content) > _LARGEST_LIST:
-        raise W2VError(f"{path} is over {_LARGEST_LIST:,} bytes, which is too long for a figure.")
-    text = content.decode("utf-8-sig", errors="replace")
-    if "\ufffd" in text or "\0" in text:
-        raise W2VError(f"{path} is not UTF-8 text. Save it as UTF-8.")
-    for number, line in enumerate(text.splitlines(), 1):
-        try:
-            cells = next(csv.reader([line], delimiter="\t", strict=True))
-        except csv.Error:  # A quotation mark that a spreadsheet did not put there is text.
-            cells = line.split("\t")
-        if line.strip():
-            yield number, [cell.strip() for cell in cells]
 
 
 def find_words(model: Embeddings, groups: Mapping[str, str], report: Report) -> list[ChosenWord]:
