@@ -1,4 +1,5 @@
 import io
+import json
 
 import pytest
 from hypothesis import given
@@ -28,6 +29,8 @@ FILES = {
         "cats eat fish",
     ),
     "subtitles": (f"1\n00:00:01,000 --> 00:00:02,000\n{CATS}\n", CATS),
+    "SubStation": (f"[Script Info]\n[Events]\nDialogue: 0,1,2,A,,0,0,0,,{CATS}\n", CATS),
+    "SAMI": (f"<SAMI>\n<BODY><SYNC Start=1><P Class=EN>{CATS}\n", CATS),
     "conllu": ("# a\n1\tcats" + "\t_" * 8 + "\n2\teat" + "\t_" * 8 + "\n", "cats eat"),
     "tagged": ("Cats/NNS eat/VBP their/PRP$ fish/NN ./.\n", "cats eat their fish"),
     "tagged Chinese": (
@@ -61,6 +64,8 @@ def test_the_advice_leads_to_the_words_alone(content, words, tmp_path):
         ("แมวกินปลา\n".encode("cp874").decode("cp1252"), "text", "wrong encoding"),
         ("小猫吃鱼\n".encode().decode("latin-1"), "csv", "wrong encoding"),
         ("แมวของฉันชอบกินปลาทูทอดทุกวัน\n", "tokens", "uncut Thai"),
+        ("คนท างานประจ าดื่มน ้าทุกวัน\n", "text", "PDF: Thai"),
+        ("\u09c7ছ\u09c7ল\u09bfট বই প\u09c7ড়, আ\u09bfম থা\u09bfক\n", "text", "PDF: Bengali"),
     ],
 )
 def test_other_kinds(content, read_as, kind):
@@ -81,6 +86,15 @@ def test_other_kinds(content, read_as, kind):
 )
 def test_prose_and_verse_pass(prose):
     assert guess_kind(prose, InputFormat.TEXT) is None
+
+
+def test_the_advice_for_facebooks_json_works(tmp_path):
+    garbled = "แมวกินปลา".encode().decode("latin-1")
+    (tmp_path / "a.json").write_text(json.dumps([{"text": garbled}]))
+    tokens = io.BytesIO()
+    settings = settings_of(guess_kind(garbled, InputFormat.JSON).options)
+    write_tokens(tmp_path / "a.json", tokens, settings)
+    assert tokens.getvalue().decode() == "แมว กิน ปลา\n"
 
 
 def test_the_sample_corpora_pass(samples):

@@ -21,6 +21,8 @@ SAME = {
     "tone many times": ("ไม" + "\u0e49" * 100, "ไม้"),
     "tone before vowel": ("ท\u0e48\u0e35", "ที่"),
     "Thai glyphs of a PDF": ("ป\uf702", "ปี"),
+    "spaces of a PDF": ("ซ \u0e37 \u0e49อ", "ซื้อ"),
+    "space before sara am": ("น\u0e49 \u0e33", "น้ำ"),
     "space before maiyamok": ("ต่าง ๆ", "ต่างๆ"),
     "Hangul in NFD": (unicodedata.normalize("NFD", "물"), "물"),
     "Bengali yya": ("যা\u09df", "যা\u09af\u09bc"),
@@ -60,6 +62,11 @@ def test_lookalike_spellings_are_one_word_in_corpus_and_query(typed, clean):
 )
 def test_different_words_stay_apart(words):
     assert [normalize_word(word) for word in words] == list(words)
+
+
+def test_the_spaces_of_a_pdf_are_not_taken_for_cuts(read, save):
+    line = "เด ็กด ื่มน ้ำท ี่บ ้านท ุกว ัน\n"
+    assert read(save("a.txt", line * 3)) == read(save("b.txt", line.replace(" ", "") * 3))
 
 
 def test_case_is_kept_on_request():

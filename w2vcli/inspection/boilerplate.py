@@ -3,8 +3,8 @@
 import os
 import random
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import regex
@@ -40,7 +40,7 @@ class Boilerplate:
         self._unfinished: list[str] = []
         self._new_lines = self._unfinished_length = 0
         self._random = random.Random(0).random
-        self._starts, self._reversed_ends = _Prefixes(), _Prefixes()
+        self._sample: dict[int, tuple[str, str]] = {}  # starts, and reversed ends
 
     def add(self, text: str) -> None:
         """Take the corpus's next stretch. A line may go on from one to the next."""
@@ -65,12 +65,11 @@ class Boilerplate:
             self._repeats[line[:_KEPT_CHARACTERS]] += count
         if len(self._repeats) > _MOST_REPEATS:
             self._repeats = Counter(dict(self._repeats.most_common(_MOST_REPEATS // 5)))
-        # An ever thinner sample tells an affix's share well enough, and grows only as a logarithm.
-        step = 1 + self._new_lines // _SAMPLED_LINES
-        sample = [line for line in new if self._random() * step < 1]
-        self._starts.add((line[:_KEPT_CHARACTERS] for line in sample), step)
-        self._reversed_ends.add((line[-_KEPT_CHARACTERS:][::-1] for line in sample), step)
-        self._new_lines += len(new)
+        for line in new:  # Each has the same chance to be in the sample at the end.
+            self._new_lines += 1
+            if (place := int(self._random() * self._new_lines)) < _SAMPLED_LINES:
+                place = place if self._new_lines > _SAMPLED_LINES else self._new_lines - 1
+                self._sample[place] = line[:_KEPT_CHARACTERS], line[-_KEPT_CHARACTERS:][::-1]
 
     def commonest_lines(self, most: int) -> list[tuple[str, int]]:
         """The most repeated lines, each with the number of times that it occurs."""
@@ -78,36 +77,28 @@ class Boilerplate:
 
     def affixes(self, most: int) -> list[Affix]:
         """What at least 20 different lines, and 2% of them, have in common but for numbers."""
-        least = max(20, self._new_lines / 50)
-        found = [(text, True, count) for text, count in self._starts.common(least)]
-        for text, count in self._reversed_ends.common(least):
+        starts, ends = ([pair[side] for pair in self._sample.values()] for side in (0, 1))
+        found = [(text, True, count) for text, count in _common_prefixes(starts)]
+        for text, count in _common_prefixes(ends):
             if not text.endswith("\n"):  # A whole line is among the starts already.
                 found.append((text[::-1], False, count))
         return [
-            Affix(text.strip(), at_start, count / self._new_lines, _pattern(text, at_start))
+            Affix(text.strip(), at_start, count / len(starts), _pattern(text, at_start))
             for text, at_start, count in sorted(found, key=lambda affix: -affix[2])
             # Numbers, signs, links and tags are no words of the corpus.
             if sum(map(str.isalpha, text)) >= 3 and not _LINK_OR_TAG.search(text)
         ][:most]
 
 
-class _Prefixes:
-    """Groups lines by their first characters, and keeps all that each group's lines share."""
-
-    def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
-        self._shared: dict[str, str] = {}
-
-    def add(self, lines: Iterable[str], weight: int) -> None:
-        for line in lines:
-            line = _NUMBER.sub("0", line) + ("\n" if len(line) < _KEPT_CHARACTERS else "")
-            key = line[:_SHORTEST_AFFIX]
-            self._counts[key] += weight
-            if not line.startswith(shared := self._shared.setdefault(key, line)):
-                self._shared[key] = os.path.commonprefix([shared, line])  # noqa: RUF071
-
-    def common(self, least: float) -> list[tuple[str, int]]:
-        return [(self._shared[key], n) for key, n in self._counts.items() if n >= least]
+def _common_prefixes(lines: list[str]) -> Iterator[tuple[str, int]]:
+    """All that the lines of a large group with one beginning share, and the size of that group."""
+    groups = defaultdict(list)
+    for line in lines:
+        line = _NUMBER.sub("0", line) + ("\n" if len(line) < _KEPT_CHARACTERS else "")
+        groups[line[:_SHORTEST_AFFIX]].append(line)
+    for group in groups.values():
+        if len(group) >= max(20, len(lines) / 50):
+            yield os.path.commonprefix(group), len(group)  # noqa: RUF071
 
 
 def _pattern(affix: str, at_start: bool) -> str:

@@ -84,6 +84,10 @@ _THAI_SIGNS = re.compile(
     f"([{_THAI_SIGN}][{_THAI_SIGN}](?:[{_THAI_SIGN}]+|(?<![\u0e31\u0e34-\u0e39][{_TONE}])"
     f"(?<![{_TONE}][{_FOLLOWING_VOWEL}])(?<![^{THAI_LEADING_VOWEL}][{THAI_LEADING_VOWEL}])))"
 )
+# PDFs put a space before a mark, though no word begins with one, nor with sara a or sara am.
+_SPACE_BEFORE_THAI_MARK = re.compile(
+    " (?<=[\u0e01-\u0e3a\u0e47-\u0e4e] ) *(?=[\u0e30\u0e31\u0e33-\u0e3a\u0e47-\u0e4e])"
+)
 _THAI_REPEATS = re.compile(r"(.)\1\1+")
 _MOST_THAI_SIGNS = 32
 _LAKKHANGYAO_FOR_AA = re.compile("\u0e45(?<![\u0e24\u0e26].)")
@@ -117,9 +121,13 @@ def normalize(text: str) -> str:
     text = unicodedata.normalize("NFC", _LAKKHANGYAO_FOR_AA.sub("\u0e32", text))
     if not has_thai(text):
         return text
-    parts = _THAI_SIGNS.split(text)
+    parts = _THAI_SIGNS.split(rejoin_thai_marks(text))
     parts[1::2] = map(_repair_thai, parts[1::2])
     return "".join(parts)
+
+
+def rejoin_thai_marks(text: str) -> str:
+    return _SPACE_BEFORE_THAI_MARK.sub("", text)
 
 
 def lower(text: str) -> str:
