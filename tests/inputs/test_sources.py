@@ -282,7 +282,7 @@ def test_the_corpus_is_never_the_part_left_out(read, save):
         (["a.txt", "b.txt"], "cat\ndog\n"),
         (["elsewhere.txt"], "cat\nhen\ndog\n"),
         (["a.txt", "elsewhere.txt"], None),
-        (["stdin"], None),
+        ([], None),
     ],
 )
 def test_a_stamp_tells_whether_tokens_repeat_the_text_beside_them(read, save, sources, text):
@@ -295,6 +295,11 @@ def test_a_stamp_tells_whether_tokens_repeat_the_text_beside_them(read, save, so
     else:
         with pytest.raises(W2VError, match="Name the files"):
             read(folder)
+
+
+def test_tokens_from_a_pipe_are_a_corpus(read, save):
+    save("d/a.tok.json", stamp("tokens"))
+    assert read(save("d/a.tok", "cat").parent) == "cat\n"
 
 
 def test_a_stamp_that_a_wildcard_names_is_no_text(read, save):

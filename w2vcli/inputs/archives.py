@@ -1,56 +1,45 @@
 """Zip and tar archives, which are read member by member without unpacking them to disk."""
 
+import functools
 import io
 import tarfile
 import weakref
 import zipfile
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from pathlib import Path, PurePath
-from typing import BinaryIO, Protocol
+from typing import BinaryIO
 
 from w2vcli.errors import W2VError
 from w2vcli.inputs import compression
 
 _SHORT_TAR_SUFFIXES = {".tgz", ".tbz2", ".txz", ".tzst"}
-
-
-class Archive(Protocol):
-    def members(self) -> Iterator[tuple[str, int, BinaryIO]]:
-        """Each file's name and size, and the file itself, which is open until the next is given."""
-
-    def open(self, member: str) -> BinaryIO: ...
+Archive = Callable[[str], BinaryIO]
+"""Opens a member by its name."""
 
 
 def is_archive(path: PurePath) -> bool:
     return path.suffix.lower() == ".zip" or _is_tar(path)
 
 
-def open_archive(path: Path) -> Archive:
-    return _Tar(path) if _is_tar(path) else _Zip(path)
+def members(path: Path) -> Iterator[tuple[str, int, Archive]]:
+    """The name and size of each file, and the way to open it."""
+    if _is_tar(path):
+        tar = _Tar(path)
+        for member, size, file in _tar_members(path):
+            tar.remaining = iter([(member, size, file)])
+            yield member, size, tar.open
+        return
+    # The zip stays open, since listing it again for each member would take quadratic time.
+    with compression.reading(str(path)):
+        archive = zipfile.ZipFile(path)
+    open_member = functools.partial(compression.open_zip_member, archive, name=str(path))
+    for member in compression.zip_members(archive, str(path)):
+        yield member, archive.getinfo(member).file_size, open_member
 
 
 def _is_tar(path: PurePath) -> bool:
     return compression.uncompressed(path).suffix.lower() in {".tar", *_SHORT_TAR_SUFFIXES}
-
-
-class _Zip:
-    """Stays open, since listing the archive again for each member would take quadratic time."""
-
-    def __init__(self, path: Path) -> None:
-        self._name = str(path)
-        with compression.reading(self._name):
-            self._archive = zipfile.ZipFile(path)
-
-    def members(self) -> Iterator[tuple[str, int, BinaryIO]]:
-        for member in compression.zip_members(self._archive, self._name):
-            with self.open(member) as file:
-                yield member, self._archive.getinfo(member).file_size, file
-
-    def open(self, member: str) -> BinaryIO:
-        with compression.reading(self._name):
-            file: BinaryIO = compression.open_zip_member(self._archive, member, self._name)
-        return file
 
 
 class _Tar:
@@ -58,18 +47,15 @@ class _Tar:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._remaining: Iterator[tuple[str, int, BinaryIO]] = iter(())
-
-    def members(self) -> Generator[tuple[str, int, BinaryIO], None, None]:
-        return _tar_members(self._path)
+        self.remaining: Iterator[tuple[str, int, BinaryIO]] = iter(())
 
     def open(self, member: str) -> BinaryIO:
         for _attempt in ("from where the last member was", "from the start"):
-            for name, _, file in self._remaining:
+            for name, _, file in self.remaining:
                 if name == member:
                     return file
-            self._remaining = members = self.members()
-            weakref.finalize(self, members.close)
+            self.remaining = from_start = _tar_members(self._path)
+            weakref.finalize(self, from_start.close)
         raise W2VError(f"{self._path} changed while it was read: {member} is gone.")
 
 

@@ -3,10 +3,10 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path, PurePath
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from w2vcli.errors import W2VError
 from w2vcli.inputs import compression
@@ -43,9 +43,9 @@ def is_hidden(name: str) -> bool:
     return bool(_HIDDEN.fullmatch(name))
 
 
-def read_head(file: BinaryIO, path: Path) -> bytes:
+def read_head(open_file: Callable[[], AbstractContextManager[BinaryIO]], path: Path) -> bytes:
     """The first bytes of a file, unpacked, or all of a stamp."""
-    with compression.reading(str(path)):
+    with compression.reading(str(path)), open_file() as file:
         if path == uncompressed(path) or is_archive(path):
             head = file.read(_HEAD_BYTES)
             return head + file.read() if _STAMP.match(head) else head
@@ -65,24 +65,23 @@ def choose(
     """
     names = []
     originals: dict[object, PurePath] = {}
-    made_from: dict[PurePath, set[str]] = {}
+    stamps = {}
     for name, head in heads:
         if name.suffix == ".json" and _STAMP.match(head):
-            with suppress(ValueError, TypeError):
-                stamp = json.loads(head)
-                is_corpus = stamp.get("kind") not in ("words", "pairs")
-                made_from[name.with_suffix("")] = set(stamp.get("sources", ()) if is_corpus else ())
+            with suppress(ValueError):
+                stamps[name.with_suffix("")] = json.loads(head)
             continue
         names.append(name)
         if _is_text(name, head, wanted):
             originals.setdefault((uncompressed(name), hash(head)), name)  # as in a.txt and a.txt.gz
     parts = _parts_of_others(names)
+    parts |= {name for name, stamp in stamps.items() if stamp.get("kind") == "words"}
     texts = [name for name in originals.values() if name not in parts]
     if wanted is not InputFormat.PAIRS:
         texts = [name for name in texts if not _ABOUT_THE_CORPUS.fullmatch(name.name)] or texts
         if wanted is InputFormat.TOKENS:
             texts = [name for name in texts if format_suffix(name) == ".tok"] or texts
-        texts = _without_derived(texts, made_from, place)
+        texts = _without_derived(texts, stamps, place)
     others = sorted(set(names).difference(texts), key=str)
     counts = Counter(format_suffix(name) or "without a suffix" for name in others)
     listed = ", ".join(f"{count:,} {suffix}" for suffix, count in counts.most_common())
@@ -130,27 +129,24 @@ def _parts_of_others(names: list[PurePath]) -> set[PurePath]:
 
 
 def _without_derived(
-    texts: list[PurePath], made_from: dict[PurePath, set[str]], place: Path
+    texts: list[PurePath], stamps: dict[PurePath, dict[str, Any]], place: Path
 ) -> list[PurePath]:
-    """Leave out the word lists that w2v wrote, and tokens that were cut from the other files."""
-    raw = {name for name in texts if name not in made_from and format_suffix(name) != ".tok"}
+    """Leave out the pairs that w2v wrote, and the tokens that were cut from the other files."""
+    raw = {name for name in texts if name not in stamps and format_suffix(name) != ".tok"}
     here, stems = {name.name for name in texts}, {uncompressed(name).stem for name in raw}
-    # A stamp cannot tell whether a pipe, or a file inside an archive, held the text beside it.
-    unclear = any(map(is_archive, raw))
-    kept = []
-    for name in texts:
-        sources = made_from.get(name)
-        if sources is None:
+    derived = {name for name, stamp in stamps.items() if stamp.get("kind") == "pairs"}
+    for name in (name for name in texts if name not in raw and name not in derived):
+        if sources := set(stamps.get(name, {}).get("sources", ())):
+            present = (sources & here) - {name.name}
+            is_derived, may_be = present == sources, bool(present)
+        else:  # Tokens from a pipe or another tool have only their name to tell.
             own_stems = {uncompressed(name).stem, name.name.partition(".")[0]}
-            is_derived = name not in raw and bool(own_stems & stems)
-            is_new = name in raw or not raw
-        else:
-            is_derived = name.name not in sources and sources <= here
-            is_new = not (sources & here - {name.name} or unclear or (raw and "stdin" in sources))
-        if not is_derived and not is_new:
+            is_derived, may_be = bool(own_stems & stems), bool(raw)
+        if is_derived:
+            derived.add(name)
+        elif may_be:
             raise W2VError(
                 f"{place} holds {name}, which may have been made from the text beside it. "
                 "Name the files to read, so that no text is lost or counts twice."
             )
-        kept += [] if is_derived else [name]
-    return kept
+    return [name for name in texts if name not in derived]

@@ -31,8 +31,9 @@ class InputFormat(StrEnum):
 
 
 TABLES = {InputFormat.CSV, InputFormat.TSV, InputFormat.EXCEL}
+IN_ROWS = {InputFormat.CSV, InputFormat.TSV, InputFormat.JSONL, InputFormat.JSON}
 BINARY = {InputFormat.EXCEL, InputFormat.PARQUET, InputFormat.ARROW}
-WITH_FIELDS = TABLES | BINARY | set(map(InputFormat, ["jsonl", "json", "facebook", "xml"]))
+WITH_FIELDS = IN_ROWS | BINARY | {InputFormat.XML, InputFormat.FACEBOOK}
 
 
 class EncodingErrors(StrEnum):

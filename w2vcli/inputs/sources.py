@@ -12,8 +12,8 @@ from typing import BinaryIO
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.files import read_stamp
 from w2vcli.inputs import compression, folders
-from w2vcli.inputs.archives import Archive, is_archive, open_archive
-from w2vcli.inputs.options import BINARY, TABLES, WITH_FIELDS, InputFormat, Reading
+from w2vcli.inputs.archives import Archive, is_archive, members
+from w2vcli.inputs.options import BINARY, IN_ROWS, TABLES, WITH_FIELDS, InputFormat, Reading
 from w2vcli.inputs.suffixes import format_by_name
 
 
@@ -35,9 +35,7 @@ class Source:
         """The bytes as they are stored."""
         if self.path is None:
             return nullcontext(sys.stdin.buffer)
-        return (
-            self.archive.open(self.member) if self.archive and self.member else self.path.open("rb")
-        )
+        return self.archive(self.member) if self.archive and self.member else self.path.open("rb")
 
 
 def find_sources(
@@ -117,11 +115,9 @@ def _each_once(sources: list[Source]) -> list[Source]:
         if key in first:
             repeated.append(source.name)
         first.setdefault(key, source)
-    kept = list(first.values())
-    if repeated:
-        others = f" and {len(repeated) - 1} more" if repeated[1:] else ""
-        _add_note(kept, f"{repeated[0]}{others} came twice, and will be read once.")
-    return kept
+    others = f" and {len(repeated) - 1} more" if repeated[1:] else ""
+    note = f"{repeated[0]}{others} came twice, and will be read once." if repeated else ""
+    return _with_note(list(first.values()), note)
 
 
 def _file_sources(path: Path, settings: Reading) -> list[Source]:
@@ -134,58 +130,50 @@ def _file_sources(path: Path, settings: Reading) -> list[Source]:
         path.open("rb").close()
     if not is_archive(path):
         return [Source(path, str(path), kind, size=size)]
-    archive = open_archive(path)
-    members: dict[PurePath, tuple[str, int]] = {}
+    found: dict[PurePath, Source] = {}
 
     def heads() -> Iterator[tuple[PurePath, bytes]]:
-        for member, member_size, file in archive.members():
-            name = PurePosixPath(member)
-            if name in members:
+        for member, member_size, archive in members(path):
+            if (name := PurePosixPath(member)) in found:
                 raise W2VError(f"{path} holds {member} twice. Unpack it first.")
-            members[name] = member, member_size
+            own = settings.input_format or format_by_name(name) or InputFormat.TEXT
+            found[name] = Source(path, f"{path}/{name}", own, member, member_size, archive=archive)
             if not any(map(folders.is_hidden, name.parts)):
-                yield name, folders.read_head(file, path / member)
+                yield name, folders.read_head(found[name].open, path / member)
 
     chosen, note = folders.choose(heads(), path, settings.input_format)
-    sources = []
-    for name in chosen:
-        # A lone member without a suffix, as in news.csv.zip, takes the archive's format.
-        is_alone = len(members) == 1
-        own_kind = format_by_name(name) or (kind if is_alone else InputFormat.TEXT)
-        shown = str(path) if is_alone else f"{path}/{name}"
-        own_kind = settings.input_format or own_kind
-        sources.append(Source(path, shown, own_kind, *members[name], archive=archive))
-    _add_note(sources, note)
-    return sources
+    sources = [found[name] for name in chosen]
+    if len(found) == 1:  # A lone member without a suffix, as in news.csv.zip, takes its format.
+        own = sources[0].format if format_by_name(chosen[0]) else kind
+        sources = [replace(sources[0], name=str(path), format=own)]
+    return _with_note(sources, note)
 
 
 def _folder_sources(
     folder: Path, settings: Reading, written: list[os.stat_result], output: object
 ) -> list[Source]:
     own = [*written, *(path.stat() for path in settings.files if path.is_file())]
-    # An earlier run's tokens are about to be replaced. Any other output is refused as an input.
+    # An earlier run's tokens are about to be replaced. Other text must not be.
     if isinstance(output, str | os.PathLike) and (path := Path(output)).is_file():
         own += [path.stat()] if format_by_name(path) is InputFormat.TOKENS else []
 
     def heads() -> Iterator[tuple[PurePath, bytes]]:
         for path in folders.walk(folder, set()):
             with compression.reading(str(path)):
-                status, head = path.stat(), b""
-                if status.st_ino and _is_among(status, own):
-                    continue
-                if path.is_file():
-                    with path.open("rb") as file:
-                        head = folders.read_head(file, path)
-            yield path.relative_to(folder), head
+                status = path.stat()
+            if not (status.st_ino and _is_among(status, own)):
+                file = Source(path, str(path), InputFormat.TEXT)
+                head = folders.read_head(file.open, path) if path.is_file() else b""
+                yield path.relative_to(folder), head
 
     chosen, note = folders.choose(heads(), folder, settings.input_format)
     sources = [source for name in chosen for source in _file_sources(folder / name, settings)]
-    _add_note(sources, note)
-    return sources
+    return _with_note(sources, note)
 
 
-def _add_note(sources: list[Source], note: str) -> None:
-    sources[0] = replace(sources[0], note=f"{sources[0].note or ''} {note}".strip() or None)
+def _with_note(sources: list[Source], note: str) -> list[Source]:
+    first, *others = sources
+    return [replace(first, note=f"{first.note or ''} {note}".strip() or None), *others]
 
 
 def _check_options(sources: Sequence[Source], settings: Reading) -> None:
@@ -193,11 +181,7 @@ def _check_options(sources: Sequence[Source], settings: Reading) -> None:
     for option, is_given, fitting in [
         ("--field", settings.field, WITH_FIELDS),
         ("--no-header", settings.no_header, TABLES),
-        (
-            "--skip-bad-rows",
-            settings.skip_bad_rows,
-            set(map(InputFormat, ["csv", "tsv", "jsonl", "json"])),
-        ),
+        ("--skip-bad-rows", settings.skip_bad_rows, IN_ROWS),
     ]:
         if is_given and not formats & fitting:
             raise UsageError(

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from w2vcli.inputs.folders import is_word_vectors
-from w2vcli.inputs.formats import subtitles, tables, trees, wikipedia
+from w2vcli.inputs.formats import tables, trees, wikipedia
 from w2vcli.inputs.options import InputFormat
 from w2vcli.text.scripts import why_not_tokens
 
@@ -18,15 +18,14 @@ _HEAD_CHARACTERS = 1 << 15
 _HEAD_LINES = 50
 _WEB_PAGE = re.compile(r"(?i)(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body)\b")
 _CONLLU = re.compile(r"(?:#.*\n)*\d+(?:[-.]\d+)?(?:\t[^\t\n]+){9}\n")
-_CUE = re.compile(r"(?:.*\n){0,12}[\d:]{5,8}[,.]\d{3} --> ")
+_SUBTITLES = re.compile(
+    r"(?:.*\n){0,12}[\d:]{5,8}[,.]\d{3} --> |\[Script Info\]|<sami\b", re.IGNORECASE
+)
 _BEGINNINGS = [
     (_WEB_PAGE, InputFormat.HTML, "a web page"),
     (wikipedia.DUMP, InputFormat.WIKI, "a Wikipedia dump"),
     (_CONLLU, InputFormat.CONLLU, "CoNLL-U"),
-    *(
-        (s, InputFormat.SUBTITLES, "subtitles")
-        for s in (_CUE, subtitles.SAMI, subtitles.SUBSTATION)
-    ),
+    (_SUBTITLES, InputFormat.SUBTITLES, "subtitles"),
 ]
 _NUMBER = re.compile(r"[-+]?[\d.,:/-]+")
 _CODE = re.compile(r"[\w.:/@#+-]{1,40}", re.ASCII)
@@ -37,7 +36,7 @@ _TAGS = r"^[\d-]+/m|[/\]][A-Za-z$]{1,5}\d?(?=[\s\]]|$)"
 _WIKI_MARKUP = r"\{\{[^{}]*\}\}|\[\[[^\[\]|]*\|"
 # Other scripts, read as Windows-1252, become long rows of its upper half.
 _MISREAD = re.compile(f"[\x80-\xff{bytes(range(0x80, 0xA0)).decode('cp1252', 'ignore')}]{{5,}}")
-# Signs that no spelling allows where a PDF has left them, each with all the places of such signs.
+# For each kind of damage: a vowel sign where no spelling has one, and that sign anywhere.
 _PDF_DAMAGE = {
     "Thai with a space and า in the place of ำ": ("[ก-ฮ] [\u0e48-\u0e4b]?า|[\u0e48-\u0e4b] า", "า"),
     "Bengali with its vowel signs before their letters": (

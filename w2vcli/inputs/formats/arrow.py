@@ -39,7 +39,6 @@ def trees(request: Request) -> Iterator[Tree]:
             request.lacks(missing, "column", names)
             constants |= dict.fromkeys(missing, "")
             for batch, share in batches:
-                batch.validate(full=True)
                 wanted = _pruned(batch.to_struct_array(), request.fields)
                 for row in wanted.to_pylist(maps_as_pydicts="strict"):
                     yield constants | row, request.fields
@@ -78,10 +77,18 @@ def _open_arrow(file: Any, fields: Sequence[str]) -> _Table:
     if file.read_at(6, 0) == b"ARROW1":
         table = ipc.open_file(file)
         count = table.num_record_batches
-        return table.schema.names, ((table.get_batch(n), (n + 1) / count) for n in range(count))
-    file.seek(0)
-    table = ipc.open_stream(file)
-    return table.schema.names, ((batch, file.tell() / file.size()) for batch in table)
+        stored = ((table.get_batch(n), (n + 1) / count) for n in range(count))
+    else:
+        file.seek(0)
+        table = ipc.open_stream(file)
+        stored = ((batch, file.tell() / file.size()) for batch in table)
+
+    def batches() -> Iterator[tuple[Any, float]]:
+        for batch, share in stored:
+            batch.validate(full=True)  # pyarrow trusts a file's offsets, even damaged ones.
+            yield batch, share
+
+    return table.schema.names, batches()
 
 
 def _pruned(array: Any, paths: Sequence[str]) -> Any:

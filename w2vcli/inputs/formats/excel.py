@@ -9,17 +9,20 @@ from w2vcli.inputs.decoding import unify_line_ends
 from w2vcli.inputs.formats import tables
 from w2vcli.inputs.formats.fields import MissingFieldError, Request, Rows
 from w2vcli.inputs.sources import Source
+from w2vcli.progress import Progress
 
 
 def rows(request: Request) -> Rows:
     """The rows of every sheet that has the fields."""
     read, errors = [], {}
-    for name, found in sheets(request.source):
+    for name, found in _sheets(request.source):
         try:
             yield from tables.rows(found, request)
             read.append(name)
         except (MissingFieldError, UsageError) as error:
             errors[name] = error
+    size = request.source.size
+    request.report(Progress("Reading", size or 0, size, "B"))
     if errors and not read:
         raise next(iter(errors.values()))
     if errors or read[1:]:
@@ -27,7 +30,7 @@ def rows(request: Request) -> Rows:
         request.note(f"read the sheets {', '.join(read)}.{others}")
 
 
-def sheets(source: Source) -> Iterator[tuple[str, Iterator[tables.Row]]]:
+def _sheets(source: Source) -> Iterator[tuple[str, Iterator[tables.Row]]]:
     """The name and rows of each sheet that has any. Unlike a blank line, an empty row counts."""
     from python_calamine import CalamineError, CalamineWorkbook
 

@@ -11,9 +11,9 @@ from w2vcli.inputs.formats.fields import Request
 from w2vcli.inputs.formats.paragraphs import paragraphs
 from w2vcli.inputs.sources import Source
 
-SAMI = re.compile(r"\s*(?:<!--[^<>]*-->\s*)*<sami\b", re.IGNORECASE)
-SUBSTATION = re.compile(r"^\[(?:Script Info|Events)\]", re.MULTILINE)
-_DIALOGUE = re.compile(r"Dialogue:(?:[^,]*,){9}(.*)")
+_SAMI = re.compile(r"\s*(?:<!--[^<>]*-->\s*)*<sami\b", re.IGNORECASE)
+_SUBSTATION = re.compile(r"^\[(?:Script Info|Events)\]", re.MULTILINE)
+_DIALOGUE = re.compile(r"Dialogue:(?:[^,]*,){,9}(.*)")
 _CUE_TIMES = re.compile(r"\s*(-?\d+:[\d:.,]+)\s*-+>\s*(-?\d+:[\d:.,]+)")
 _VTT_BLOCK = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)\b")
 _MARKUP = re.compile(
@@ -26,10 +26,10 @@ _ESCAPED_BLANK = re.compile(r"\\[Nnh]")
 
 def cues(head: str, chunks: Iterator[str], request: Request) -> Iterator[str]:
     """The text of each cue. Its lines were broken to fit the screen, so they are joined."""
-    if SAMI.match(head):
+    if _SAMI.match(head):
         return (cue.replace("\n", " ") for cue in web_pages.records(chunks, request))
     lines = split_lines(chunks, request.source)
-    if SUBSTATION.search(head):
+    if _SUBSTATION.search(head):
         return (_spoken(found[1]) for found in map(_DIALOGUE.match, lines) if found)
     return _once_each(_timed_cues(lines, request.source))
 

@@ -4,6 +4,7 @@ import csv
 import functools
 import itertools
 import re
+import sys
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -98,12 +99,8 @@ def text_rows(lines: Iterator[str], request: Request) -> Rows:
     top = list(itertools.islice(lines, _TOP_ROWS))
     if top and top[0].startswith("sep="):  # Excel's hint
         top[0] = "\n"
-    headers = {
-        delimiter: header
-        for delimiter in delimiters * (not request.settings.no_header)
-        if (header := _find_header(list(split_rows(top, delimiter)), request))
-    }
-    delimiter = min(headers, key=lambda each: headers[each][0], default=None)
+    with_header = (d for d in delimiters if _find_header(list(split_rows(top, d)), request))
+    delimiter = None if request.settings.no_header else next(with_header, None)
     delimiter = delimiter or likeliest_delimiter(top, delimiters) or delimiters[0]
     # R gives no name to its column of row names. In unquoted CSV, a stray comma is likelier.
     may_name_rows = delimiter == "\t" or "".join(top).startswith('"')
@@ -151,7 +148,7 @@ def _find_header(top: list[Row], request: Request) -> Row | None:
     """The first row that names a text field, unless it may be a data row with such a value."""
     for index, (line, cells) in enumerate(top):
         for (column, name), field in itertools.product(enumerate(cells), request.text_fields):
-            if len(name) > _LONGEST_NAME or not is_field(name, field):
+            if not is_field(name[:_LONGEST_NAME], field):
                 continue
             is_below_names = any(_filled(above) >= _filled(cells) for _, above in top[:index])
             if field.isdecimal() and int(field) <= len(cells):  # It may be a position.
@@ -207,4 +204,4 @@ def _named_columns(header: list[str], request: Request) -> list[int]:
         if columns:
             places[field] = columns[0]
     request.lacks(set(request.fields) - places.keys(), "column", header)
-    return [places.get(field, LONGEST_RECORD) for field in request.fields]
+    return [places.get(field, sys.maxsize) for field in request.fields]
