@@ -69,6 +69,10 @@ def test_the_spaces_of_a_pdf_are_not_taken_for_cuts(read, save):
     assert read(save("a.txt", line * 3)) == read(save("b.txt", line.replace(" ", "") * 3))
 
 
+def test_a_stray_mark_does_not_join_a_word_that_it_cannot_fit():
+    assert normalize("ไม่ \u0e39ไป") == "ไม่ \u0e39ไป"
+
+
 def test_case_is_kept_on_request():
     assert normalize_word("Ｃａｔ", keep_case=True) == "Cat"
 

@@ -84,9 +84,10 @@ _THAI_SIGNS = re.compile(
     f"([{_THAI_SIGN}][{_THAI_SIGN}](?:[{_THAI_SIGN}]+|(?<![\u0e31\u0e34-\u0e39][{_TONE}])"
     f"(?<![{_TONE}][{_FOLLOWING_VOWEL}])(?<![^{THAI_LEADING_VOWEL}][{THAI_LEADING_VOWEL}])))"
 )
-# PDFs put a space before a mark, though no word begins with one, nor with sara a or sara am.
+# PDFs put a space before a sign that begins no word. It goes where the sign fits what it follows.
 _SPACE_BEFORE_THAI_MARK = re.compile(
-    " (?<=[\u0e01-\u0e3a\u0e47-\u0e4e] ) *(?=[\u0e30\u0e31\u0e33-\u0e3a\u0e47-\u0e4e])"
+    f" (?:(?<=[\u0e01-\u0e2e] )(?=[{_STACKED_VOWEL}{_TONE}\u0e4c\u0e30\u0e33])"
+    f"|(?<=[{_STACKED_VOWEL}] )(?=[{_TONE}\u0e4c])|(?<=[{_TONE}] )(?=[\u0e30\u0e33]))"
 )
 _THAI_REPEATS = re.compile(r"(.)\1\1+")
 _MOST_THAI_SIGNS = 32
