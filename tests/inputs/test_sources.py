@@ -312,6 +312,7 @@ def test_a_stamp_that_a_wildcard_names_is_no_text(read, save):
 def test_files_without_a_suffix_are_read_and_unknown_ones_need_a_format(read, save, notes):
     for name in ("AA/wiki_00", "_chat.txt", "news.2020", "more.dat"):
         save(f"d/{name}", name[-3:])
+    save("d/plot.svg", "<svg><text>cat</text></svg>")
     folder = save("d/logo.png", b"\x89PNG\0").parent
     assert read(folder).split() == ["00", "txt", "020"]
     assert "1 .png, 1 .dat" in notes[0]

@@ -109,7 +109,8 @@ def _is_text(name: PurePath, head: bytes, wanted: InputFormat | None) -> bool:
     if InputFormat.PAIRS in (kind, wanted):
         return kind is wanted
     has_suffix = format_suffix(name).strip(".0123456789")  # The 2020 of news.2020 is none.
-    is_known = kind or not has_suffix or is_archive(name) or (wanted and b"\0" not in head)
+    may_be_wanted = wanted and b"\0" not in head and format_suffix(name) != ".svg"
+    is_known = kind or not has_suffix or is_archive(name) or may_be_wanted
     return bool(is_known) and PLOT_SIGNATURE not in head and not is_word_vectors(head)
 
 

@@ -30,7 +30,7 @@ Element = tuple[int, str, str, str | None]
 def rows(chunks: Iterator[str], request: Request) -> Rows:
     """All the text inside the elements that the fields name, with or without a namespace prefix.
 
-    A record ends when it has every field, when one comes again, or with the element around them.
+    A record ends when one of its fields comes again, or with the element around them.
     An element like that one, but without any field, is an empty record.
     """
     fields, unseen = request.fields, set(request.fields)
