@@ -19,9 +19,9 @@ from w2vcli.errors import UsageError, W2VError
 _FORMAT_SUFFIXES = {
     *(".tok", ".pairs", ".npz", ".npy", ".vec", ".bin", ".glove", ".pt", ".pkl", ".h5", ".kv"),
     *(".txt", ".csv", ".tsv", ".json", ".jsonl", ".xml", ".parquet", ".xlsx", ".docx", ".tar"),
-    *(".html", ".htm", ".svg", ".png", ".jpg", ".jpeg", ".pdf", ".zip", ".zst", ".7z"),
+    *(".html", ".htm", ".svg", ".png", ".jpg", ".jpeg", ".pdf", ".zip", ".7z"),
 }
-_COMPRESSED = {".gz", ".bz2", ".xz"}
+_COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
 # The files of a model, and of a checkpoint. The first two of each mark the folder as one.
 _OWN_FOLDERS = (
     "model.json vectors.npy vocab.tsv loss.tsv input.npy output.npy shift.npy hidden_bias.npy "

@@ -171,7 +171,7 @@ def test_xml_is_read_past_the_end_of_a_32_bit_index():
         def encode(self, errors):
             return range(2**30)
 
-    reader = XmlReader(Source(None, "dump.xml", "xml"))
+    reader = XmlReader(Source(None, "dump.xml", "xml"), lambda *_: False)
     reader._parser = parser = Parser()
     assert list(reader.read(iter([Gigabyte()] * 5))) == []
     assert parser.fed == 5 * 2**30

@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 PYTHON = "3.11"
 LINKER = "x86_64-w64-mingw32-ld"
-TEST_PACKAGES = ["gensim", "hypothesis", "pandas", "pytest"]
+TEST_PACKAGES = ["gensim", "hypothesis", "openpyxl", "pandas", "pyarrow", "pytest"]
 TESTS = ["tests/platforms", "tests/test_files.py", "tests/text", "tests/model"]
 
 

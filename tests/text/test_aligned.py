@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from w2vcli.errors import UsageError
 from w2vcli.inputs import decoding
 from w2vcli.inputs.dropping import dropper
-from w2vcli.inputs.formats import read_records
+from w2vcli.inputs.formats import read_labelled
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import ignore
@@ -28,7 +28,7 @@ def sources(*paths):
     ("name", "content"),
     [
         ("a.csv", 'id,text\n1,Cat\n2,\n\n3,"red\nfish"\n4,😡\n,\n'),
-        ("a.csv", 'text\nCat\n""\n"red\nfish"\n😡\n\n'),
+        ("a.csv", 'text\nCat\n""\n"red\nfish"\n😡\n\n""\n'),
         ("a.jsonl", '{"text":"Cat"}\n{"text":null}\n\n{"text":"red\\nfish"}\n{"text":"😡"}\n{}'),
         ("a.json", '[{"text":"Cat"}, null, {"text":"red\\nfish"}, {"text":"😡"}, {}]'),
         ("a.xml", "<r><text>Cat</text><text/><text>red\nfish</text><text>😡</text><text/></r>"),
@@ -36,7 +36,7 @@ def sources(*paths):
 )
 def test_every_record_keeps_its_place(read, save, name, content):
     path = save(name, content)
-    assert list(read_records(*sources(path), DEFAULTS, ignore)) == [
+    assert [text for text, _ in read_labelled(*sources(path), DEFAULTS, None, ignore)] == [
         "Cat",
         "",
         "red\nfish",

@@ -53,9 +53,6 @@ def inspect(
 
     sources = find_sources(inputs, text, stdin_format=InputFormat.TEXT)
     if new_words:
-        if str(new_words) not in inputs:  # An earlier list may lie in the corpus's folder.
-            place = new_words.resolve()
-            sources = [s for s in sources if not s.path or s.path.resolve() != place] or sources
         files.check_suffix(new_words, [".txt", ".tsv"], "Name a .txt or .tsv file.")
         files.check_stamped_file(
             new_words, "words", input_files(sources, text), option="--new-words"

@@ -97,7 +97,7 @@ Inputs = Annotated[
     list[str],
     typer.Argument(
         metavar="INPUT...",
-        help="Files (also gz, bz2 or xz), folders or archives, or - for stdin.",
+        help="Files (also gz, bz2, xz or zst), folders or archives, or - for stdin.",
         show_default=False,
     ),
 ]

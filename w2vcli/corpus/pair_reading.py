@@ -74,11 +74,11 @@ def _blocks(
         lines, size = [], 0
         for number, line in enumerate(split_lines(read_text(source, text, report), source), 1):
             line = line if _CLEAN_LINE.fullmatch(line) else _tidied(line, source, number)
-            if line and not single + several and _may_have_header(source):
+            if line and not (single + several or text.no_header or _is_stamped(source)):
                 first = " and ".join(map(repr, line.strip()[:80].split("\t")))
                 report(
                     Note(
-                        f"{source.name} begins with the pair {first}. Delete it if it is a header."
+                        f"{source.name} begins with the pair {first}. If that is a header, delete it."
                     )
                 )
             if " " in line:
@@ -101,8 +101,8 @@ def _blocks(
         )
 
 
-def _may_have_header(source: Source) -> bool:
-    return not (source.path and files.read_stamp(files.stamp_path(source.path)))
+def _is_stamped(source: Source) -> bool:
+    return bool(source.path and files.read_stamp(files.stamp_path(source.path)))
 
 
 def _tidied(line: str, source: Source, number: int) -> str:

@@ -180,7 +180,7 @@ def _check_options(sources: Sequence[Source], settings: Reading) -> None:
     formats = {source.format for source in sources}
     for option, is_given, fitting in [
         ("--field", settings.field, WITH_FIELDS),
-        ("--no-header", settings.no_header, TABLES),
+        ("--no-header", settings.no_header, {*TABLES, InputFormat.PAIRS}),
         ("--skip-bad-rows", settings.skip_bad_rows, IN_ROWS),
     ]:
         if is_given and not formats & fitting:

@@ -13,6 +13,7 @@ from w2vcli.inputs.repeats import SeenLines
 from w2vcli.inputs.sources import Source
 from w2vcli.progress import Event, Note, Progress, Report, ignore
 from w2vcli.text.batches import Batch, batch_size, bounded_texts
+from w2vcli.text.normalize import rejoin_thai_marks
 from w2vcli.text.scripts import is_plainly_uncut, scripts_already_cut, without_cuts
 from w2vcli.text.segmenters import by_script
 from w2vcli.text.settings import CUTTING_OPTIONS, TextSettings
@@ -129,7 +130,7 @@ def text_batches(
     named = by_script(settings.engines).keys()
     is_treebank = source.format is InputFormat.CONLLU and not named
     looks = keep_cuts and not is_treebank
-    found = scripts_already_cut("".join(first_part)) if looks else frozenset()
+    found = scripts_already_cut(rejoin_thai_marks("".join(first_part))) if looks else frozenset()
     for script in sorted(found - named):
         report(
             Note(
