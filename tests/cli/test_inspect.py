@@ -97,7 +97,7 @@ def test_an_earlier_list_in_the_folder_is_no_part_of_the_corpus(inspect, tmp_pat
     (tmp_path / "a.txt").write_text("cats eat fish\n")
     write_word_list([NewWord("older", 5, ())], tmp_path / "words.txt")
     assert "\ntokens\t3\n" in inspect(".", "--new-words", "words.txt").out
-    with pytest.raises(W2VError, match="left as it is"):
+    with pytest.raises(W2VError, match="also an input"):
         inspect(".", "--new-words", "a.txt")
 
 
