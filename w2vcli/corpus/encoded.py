@@ -58,54 +58,48 @@ class EncodedCorpus:
                 raise W2VError(f"{self.path} was cut short while in use.")
         return ids
 
+    def blocks(self) -> Iterator[Ids]:
+        """All the ids, a bounded number at a time."""
+        for start in range(0, self.length, _BLOCK_IDS):
+            yield self.read(start, min(start + _BLOCK_IDS, self.length))
+
     def moved_to(self, path: Path) -> Self:
         return replace(self, path=self.path.replace(path))
 
     def middle_places(self) -> NDArray[np.int64]:
         """Where each word's middle occurrence is."""
-        remaining, first_place = self.vocabulary.counts // 2 + 1, 0
+        remaining = self.vocabulary.counts // 2 + 1
         places = np.zeros_like(remaining)
-        with self.path.open("rb") as file:
-            for ids in read_blocks(file):
-                note_places(ids, first_place, remaining, places)
-                first_place += len(ids)
+        for number, ids in enumerate(self.blocks()):
+            note_places(ids, number * _BLOCK_IDS, remaining, places)
         return places
 
-    def verify(self) -> None:
-        """Raise ValueError unless the file, the vocabulary and the figures agree."""
-        counts, columns = self.vocabulary.counts, self.vocabulary.column_counts
+    def verify(self, checksum: int) -> None:
+        """Raise ValueError unless the file is as it was stored, and is safe to give to a kernel."""
         words, longest = len(self.vocabulary), self.pairs.longest_example if self.pairs else 2
         if not all(
             type(n) is int and n > 0 for n in (self.length, longest, *self.figures().values())
         ):
             raise ValueError("its figures are not counts")
-        if (
-            counts.dtype != np.int64
-            or counts.shape != (words,)
-            or words < 2
-            or counts[-1] < 1
-            or (np.diff(counts) > 0).any()
-        ):
-            raise ValueError("its words and counts do not agree")
-        if columns is not None and (columns.shape != (2, words) or columns.min() < 0):
-            raise ValueError("its counts of pairs do not fit its words")
+        self.vocabulary.verify()
         if self.path.stat().st_size != 4 * self.length:
             raise ValueError("its corpus has another length")
-        seen, open_example = np.zeros(words, np.int64), 0
-        with self.path.open("rb") as file:
-            for ids in read_blocks(file):
-                if ids.min() < (DROPPED if self.pairs else BREAK) or ids.max() >= words:
-                    raise ValueError("its corpus has words that its vocabulary lacks")
-                if not self.pairs:
-                    np.add.at(seen, ids[ids >= 0], 1)
-                    continue
-                ends = np.concatenate(
-                    [[-1 - open_example], np.flatnonzero(ids == BREAK), [len(ids)]]
-                )
-                open_example = int(ends[-1] - ends[-2] - 1)
-                if np.diff(ends).max() - 1 > longest:
-                    raise ValueError("its examples are longer than it says")
-        if not self.pairs and (seen != counts).any():
+        if self.checksum() != checksum:
+            raise ValueError("its corpus has changed")
+        seen, unfinished = np.zeros(words, np.int64), 0
+        for ids in self.blocks():
+            if ids.min() < (DROPPED if self.pairs else BREAK) or ids.max() >= words:
+                raise ValueError("its corpus has words that its vocabulary lacks")
+            if not self.pairs:
+                np.add.at(seen, ids[ids >= 0], 1)
+                continue
+            # The first example may have begun in the block before, and the last may go on.
+            breaks = np.flatnonzero(ids == BREAK)
+            lengths = np.diff(breaks, prepend=-1 - unfinished, append=len(ids)) - 1
+            unfinished = int(lengths[-1])
+            if lengths.max() > longest:
+                raise ValueError("its examples are longer than it says")
+        if not self.pairs and (seen != self.vocabulary.counts).any():
             raise ValueError("its vocabulary is that of another corpus")
 
     def digest(self) -> str:
@@ -116,18 +110,9 @@ class EncodedCorpus:
 
     def checksum(self) -> int:
         value = 0
-        with self.path.open("rb") as file:
-            for ids in read_blocks(file):
-                value = zlib.crc32(ids.data, value)
+        for ids in self.blocks():
+            value = zlib.crc32(ids.data, value)
         return value
-
-
-def read_blocks(file: BinaryIO) -> Iterator[Ids]:
-    """All the ids of an open file, through one buffer. The caller may seek between two."""
-    buffer, position = np.empty(_BLOCK_IDS, np.int32), 0
-    while file.seek(position) == position and (size := file.readinto(buffer.data)):  # type: ignore[attr-defined]
-        position += size
-        yield buffer[: size // 4]
 
 
 @dataclass
@@ -159,14 +144,12 @@ class CountedCorpus:
         old_ids, vocabulary = self._choose(min_count, max_vocab, set(known))
         new_ids = np.full(len(self.counter.counts) + 1, DROPPED, np.int32)
         new_ids[old_ids], new_ids[BREAK] = np.arange(len(old_ids)), BREAK
-        length = 0
-        with self.path.open("r+b") as file:
-            for ids in read_blocks(file):
+        # The ids only become fewer, so the writer never overtakes the reader.
+        with self.path.open("rb") as reader, self.path.open("r+b") as writer:
+            while len(ids := np.fromfile(reader, np.int32, _BLOCK_IDS)):
                 kept = renumber(ids, new_ids, self.pairs is not None)
-                file.seek(4 * length)
-                file.write(ids[:kept].data)
-                length += kept
-            file.truncate(4 * length)
+                writer.write(ids[:kept].data)
+            length = writer.truncate() // 4
         figures = self.tokens, self.sentences, len(self.counter.counts)
         return EncodedCorpus(self.path, length, vocabulary, *figures, self.pairs)
 

@@ -27,6 +27,15 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.words)
 
+    def verify(self) -> None:
+        """Raise ValueError unless each of two or more words has a count, and the counts fall."""
+        counts, columns, words = self.counts, self.column_counts, len(self.words)
+        is_complete = counts.dtype == np.int64 and counts.shape == (words,) and words >= 2
+        if not is_complete or counts[-1] < 1 or (np.diff(counts) > 0).any():
+            raise ValueError("its words and counts do not agree")
+        if columns is not None and (columns.shape != (2, words) or columns.min() < 0):
+            raise ValueError("its counts of pairs do not fit its words")
+
     def of_words(self, ids: NDArray[np.intp]) -> "Vocabulary":
         return Vocabulary([self.words[word] for word in ids.tolist()], self.counts[ids])
 
@@ -53,7 +62,7 @@ class WordCounter:
         """Count a block that ends with a separator. Each array is valid until the next."""
         start = 0
         while start < len(block):
-            # Short read_blocks keep the working arrays in the processor's cache.
+            # Short stretches keep the working arrays in the processor's cache.
             stop = _separator_after(block, start + _BUFFER_BYTES // 2)
             if stop - start + PADDING > len(self._bytes):
                 self._reserve(stop - start + PADDING)

@@ -211,9 +211,7 @@ class Checkpoint:
             vocabulary = Vocabulary(words.decode().split("\n"), *counts)
             length = plan["corpus"]["length"]
             corpus = EncodedCorpus(self._corpus, length, vocabulary, **figures, pairs=pairs)
-            if corpus.checksum() != plan["corpus"]["checksum"]:
-                raise ValueError("its corpus has changed")
-            corpus.verify()
+            corpus.verify(plan["corpus"]["checksum"])
             settings = stored_settings(
                 plan["settings"], has_window=not pairs or "window" in pairs.options
             )
