@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests import corpora
 from tests.kernels import plain
+from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.kernels import reference
 from w2vcli.kernels.rows import RowBlock
 from w2vcli.kernels.sampling import LAPS, build_aliases, build_tree, choose_targets
@@ -217,13 +218,12 @@ def test_reused_negatives_keep_their_shares_and_avoid_the_true_word(tmp_path):
     np.testing.assert_allclose(drawn[:-1] / drawn.sum(), counts[:-1] / counts[:-1].sum(), atol=0.02)
 
 
-def test_words_of_one_passage_share_a_branch(tmp_path):
+def test_words_of_one_passage_share_a_branch(tmp_path, monkeypatch):
     passages = [[f"{letter}{topic}" for letter in "abcd"] * 3 for topic in range(4)]
     schedule = Schedule(corpora.encoded(tmp_path, passages), corpora.settings(loss="hierarchical"))
-    parents, plain_parents = (
-        Network(schedule, plain_tree=p).targets.parents for p in (False, True)
-    )
-    assert sorted(parents) == sorted(plain_parents)
+    parents = Network(schedule).targets.parents
+    monkeypatch.setattr(EncodedCorpus, "middle_places", lambda _: np.zeros(16))
+    assert sorted(parents) == sorted(Network(schedule).targets.parents)
     for passage in passages:
         leaves = [15 + schedule.vocabulary.words.index(word) for word in passage]
         assert len({parents[parents[leaf] // 2] // 2 for leaf in leaves}) == 1

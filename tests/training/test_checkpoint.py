@@ -247,6 +247,7 @@ def test_no_part_of_a_checkpoint_reaches_a_kernel_unchecked(tmp_path, corpus, da
     interrupt(corpora.topics(seed=1), tmp_path / "other")
     folder = tmp_path / "m.checkpoint"
     if version == 1:  # It has no checksums to tie its parts together.
+        edit_plan(folder, lambda plan: plan.update(format_version=1))
         edit_plan(folder, lambda plan: plan.pop("words_checksum"))
         with np.load(folder / "state.npz") as saved:
             state = {name: saved[name] for name in saved if name != "plan"}

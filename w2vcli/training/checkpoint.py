@@ -86,21 +86,20 @@ def _corpus_files(sources: Sequence[Source]) -> list[Path]:
 
 @dataclass(frozen=True)
 class Run:
-    """All that is settled before the first step. Version 1 has no `asked` and no `text`."""
+    """All that is settled before the first step."""
 
     corpus: EncodedCorpus
     settings: Settings
     asked: list[str]
     """The settings that the user chose, as against the defaults."""
     text: dict[str, Any] | None
-    """The stored recipe."""
+    """The stored recipe, which version 1 lacks."""
     fingerprint: Fingerprint
-    format_version: int = FORMAT_VERSION
 
     def trainer(self, cluster: Cluster) -> Trainer:
         # A tiny corpus gets the exact softmax unasked, and then the leader trains it alone.
         cluster = Cluster() if LOSSES[self.settings["loss"]].is_exact else cluster
-        return Trainer(self.corpus, self.settings, cluster, plain_tree=self.format_version == 1)
+        return Trainer(self.corpus, self.settings, cluster)
 
 
 class Checkpoint:
@@ -201,7 +200,11 @@ class Checkpoint:
             with np.load(self._vocabulary) as arrays:
                 words = arrays["words"].tobytes()
                 counts = arrays["counts"], arrays.get("column_counts")
-            if plan.get("words_checksum", zlib.crc32(words)) != zlib.crc32(words):
+            corpus_type = EncodedCorpus
+            if plan["format_version"] == 1:  # See also `_upgraded_state`.
+                plan = {"asked": [], "text": None, "words_checksum": zlib.crc32(words), **plan}
+                corpus_type = _Version1Corpus
+            if plan["words_checksum"] != zlib.crc32(words):
                 raise ValueError("its vocabulary is another run's")
             figures = plan["census"]
             if pairs := figures.pop("pairs"):
@@ -210,15 +213,14 @@ class Checkpoint:
                 )
             vocabulary = Vocabulary(words.decode().split("\n"), *counts)
             length = plan["corpus"]["length"]
-            corpus = EncodedCorpus(self._corpus, length, vocabulary, **figures, pairs=pairs)
+            corpus = corpus_type(self._corpus, length, vocabulary, **figures, pairs=pairs)
             corpus.verify(plan["corpus"]["checksum"])
             settings = stored_settings(
                 plan["settings"], has_window=not pairs or "window" in pairs.options
             )
-            origin, text = plan["origin"], plan.get("text")
+            origin, text = plan["origin"], plan["text"]
             fingerprint = Fingerprint(list(map(str, origin["digests"])), dict(origin["options"]))
-            asked, text = list(plan.get("asked", [])), text and dict(text)
-            return Run(corpus, settings, asked, text, fingerprint, plan["format_version"])
+            return Run(corpus, settings, list(plan["asked"]), text and dict(text), fingerprint)
 
     def save_state(self, trainer: Trainer) -> None:
         with atomic_file(self._state) as file, self._corpus.open("r+b") as corpus:
@@ -258,8 +260,15 @@ class Checkpoint:
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
 
 
+class _Version1Corpus(EncodedCorpus):
+    """Version 1 did not order a tree's words by their places, so here all the places tie."""
+
+    def middle_places(self) -> np.ndarray:
+        return np.zeros_like(self.vocabulary.counts)
+
+
 def _upgraded_state(saved: Mapping[str, np.ndarray], run: Run) -> dict[str, np.ndarray]:
-    """Version 1 padded each row to a multiple of eight floats, where version 2 has sixteen."""
+    """Version 1 padded each row to a multiple of eight floats, where later ones have sixteen."""
     state, words, dim = dict(saved), len(run.corpus.vocabulary), run.settings["dim"]
 
     def widened(rows: np.ndarray, length: int) -> np.ndarray:

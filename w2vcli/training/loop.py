@@ -49,9 +49,7 @@ class Learner(Protocol):
 class Trainer:
     """A learner and its place in the schedule."""
 
-    def __init__(
-        self, corpus: EncodedCorpus, settings: Settings, cluster: Cluster, plain_tree: bool = False
-    ) -> None:
+    def __init__(self, corpus: EncodedCorpus, settings: Settings, cluster: Cluster) -> None:
         self._settings, self.cluster = settings, cluster
         self._schedule = schedule = Schedule(corpus, settings)
         threads = settings["workers"] // cluster.size
@@ -59,9 +57,9 @@ class Trainer:
         if schedule.loss.is_exact:
             self.learner = ExactSoftmax(schedule)
         elif settings["repeatable"] and settings["workers"] > 1:
-            self.learner = Rounds(Network(schedule, threads, plain_tree), threads, cluster)
+            self.learner = Rounds(Network(schedule, threads), threads, cluster)
         else:
-            self.learner = Hogwild(Network(schedule, 0, plain_tree), threads)
+            self.learner = Hogwild(Network(schedule), threads)
         self._step = np.zeros((), np.int64)
         self._loss_sums = np.zeros((settings["epochs"], 2))  # Beside each, its predictions.
 

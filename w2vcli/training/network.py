@@ -30,11 +30,8 @@ words along with it, and training could diverge."""
 
 
 class Network:
-    def __init__(self, schedule: Schedule, copies: int = 0, plain_tree: bool = False) -> None:
-        """`copies` of the weights will be needed beside these, which the memory check counts.
-
-        A `plain_tree` has its words in the vocabulary's order, as in a checkpoint of version 1.
-        """
+    def __init__(self, schedule: Schedule, copies: int = 0) -> None:
+        """`copies` of the weights will be needed beside these, which the memory check counts."""
         self.schedule, settings = schedule, schedule.settings
         self.words = words = len(schedule.vocabulary)
         self._dim, self._negative = settings["dim"], settings.get("negative", 0)
@@ -48,7 +45,7 @@ class Network:
         self.weights = zeros(rows, padded(self._dim))
         inputs = self.weights[: self.first_output, : self._dim]
         fill_uniform(inputs, 1 / self._dim, np.random.default_rng(settings["seed"]))
-        self.targets = self._tree(plain_tree) if schedule.loss.is_tree else self._noise()
+        self.targets = self._tree() if schedule.loss.is_tree else self._noise()
 
     def train(self, step: int, weights: Matrix, workspace: Workspace) -> tuple[float, int]:
         """Take one step on the weights or a copy. Returns its summed loss and its predictions."""
@@ -134,20 +131,19 @@ class Network:
         build_aliases(self._noise_shares(), np.zeros(self.words, np.int32), aliases)
         return Targets(self.words, self._negative, aliases, np.zeros(0, np.int32))
 
-    def _tree(self, is_plain: bool) -> Targets:
+    def _tree(self) -> Targets:
         # The tree is built on the counts that survive subsampling, which is what it will see.
         seen = np.ceil(self.schedule.vocabulary.counts * self.schedule.chunks.keep_chances)
         totals = np.append(np.zeros(self.words - 1), seen).astype(np.int64)
         parents = np.zeros(len(totals), np.int32)
         build_tree(totals, parents)
-        if not is_plain:
-            # Words at one depth can trade places at no cost. Those from the same stretch of the
-            # corpus tend to share a topic, so side by side they give each fork something to learn.
-            all_depths = np.zeros_like(parents)
-            find_depths(parents, all_depths)
-            leaves, depths = parents[self.words - 1 :], all_depths[self.words - 1 :]
-            order = np.lexsort((self.schedule.chunks.corpus.middle_places(), depths))
-            leaves[order] = leaves[np.argsort(depths, kind="stable")]
+        # Words at one depth can trade places at no cost. Those from the same stretch of the
+        # corpus tend to share a topic, so side by side they give each fork something to learn.
+        all_depths = np.zeros_like(parents)
+        find_depths(parents, all_depths)
+        leaves, depths = parents[self.words - 1 :], all_depths[self.words - 1 :]
+        order = np.lexsort((self.schedule.chunks.corpus.middle_places(), depths))
+        leaves[order] = leaves[np.argsort(depths, kind="stable")]
         self._node_shares = totals[: self.words - 1] / totals[0]
         return Targets(self.words, 0, np.zeros((0, 2), np.uint32), parents)
 
