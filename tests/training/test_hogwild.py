@@ -17,8 +17,8 @@ def test_own_copies_of_busy_rows_change_nothing_for_one_thread(tmp_path, options
     expected, hot = network.weights.copy(), HotRows(network, 30, threads=1)
     hot.exchange()
     for step in range(3):
-        network.train(step, expected, network.workspace())
-        network.train(step, network.weights, network.workspace(hot.own))
+        network.take_step(step, expected, network.workspace())
+        network.take_step(step, network.weights, network.workspace(hot.own))
         hot.exchange()
     np.testing.assert_allclose(network.weights, expected, atol=1e-4)
 

@@ -14,21 +14,19 @@ import numpy as np
 from w2vcli.kernels.merge import MAX_OVERSHOOT, exchange_rows
 from w2vcli.kernels.rows import zeros
 from w2vcli.training.network import Network
+from w2vcli.training.schedule import Schedule
 
 _SECONDS_BETWEEN_REPORTS = 0.25
 
 
-class Hogwild:
-    def __init__(self, network: Network, threads: int) -> None:
-        self._network = network
-        # More threads damp hot rows more, so they get fewer: those that have data to spare.
-        count = min(network.schedule.chunks.size, network.words) // (5 * threads)
-        self._hot = [HotRows(network, count if threads > 1 else 0, threads) for _ in range(threads)]
-        self._workspaces = [network.workspace(hot.own) for hot in self._hot]
-        self.get_weights, self.set_weights = network.get_weights, network.set_weights
-
-    def state(self) -> dict[str, np.ndarray]:
-        return {"weights": self._network.weights}
+class Hogwild(Network):
+    def __init__(self, schedule: Schedule, threads: int) -> None:
+        super().__init__(schedule)
+        # The more threads, the more `HotRows` scales each one's changes down. Only the commonest
+        # words are seen often enough to afford that, so more threads get fewer hot rows.
+        count = min(schedule.chunks.size, self.words) // (5 * threads) if threads > 1 else 0
+        self._hot = [HotRows(self, count, threads) for _ in range(threads)]
+        self._workspaces = [self.workspace(hot.own) for hot in self._hot]
 
     def train(self, steps: range, stopping: Callable[[], bool]) -> np.ndarray:
         waiting, taking, failed = iter(steps), threading.Lock(), threading.Event()
@@ -36,14 +34,14 @@ class Hogwild:
         deadline = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
         def work(thread: int) -> None:
-            network, hot = self._network, self._hot[thread]
+            hot = self._hot[thread]
             hot.exchange()
             while not failed.is_set():
                 with taking:
                     step = next(waiting, None)
                 if step is None:
                     return
-                losses[step] = network.train(step, network.weights, self._workspaces[thread])
+                losses[step] = self.take_step(step, self.weights, self._workspaces[thread])
                 hot.exchange()
                 if stopping() or time.monotonic() > deadline:
                     return

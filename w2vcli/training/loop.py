@@ -17,7 +17,6 @@ from w2vcli.errors import W2VError
 from w2vcli.progress import EpochEnded, Progress, Report, ignore
 from w2vcli.training.hogwild import Hogwild
 from w2vcli.training.mpi import Cluster
-from w2vcli.training.network import Network
 from w2vcli.training.options import Settings
 from w2vcli.training.repeatable import Rounds
 from w2vcli.training.schedule import Schedule
@@ -57,9 +56,9 @@ class Trainer:
         if schedule.loss.is_exact:
             self.learner = ExactSoftmax(schedule)
         elif settings["repeatable"] and settings["workers"] > 1:
-            self.learner = Rounds(Network(schedule, threads), threads, cluster)
+            self.learner = Rounds(schedule, threads, cluster)
         else:
-            self.learner = Hogwild(Network(schedule), threads)
+            self.learner = Hogwild(schedule, threads)
         self._step = np.zeros((), np.int64)
         self._loss_sums = np.zeros((settings["epochs"], 2))  # Beside each, its predictions.
 

@@ -4,7 +4,6 @@ import itertools
 import os
 import shutil
 import sys
-import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -42,9 +41,6 @@ class Cluster:
 
     def add_up(self, array: np.ndarray) -> None:
         """Replace an array by its sum over all ranks."""
-
-    def add_up_threads(self, array: np.ndarray, barrier: threading.Barrier, thread: int) -> None:
-        """`add_up` for an array that all threads fill. Each of them calls this."""
 
     def token_blocks(
         self,
@@ -89,12 +85,6 @@ class _MpiCluster(Cluster):
 
     def add_up(self, array: np.ndarray) -> None:
         _wait(self._world.Iallreduce(self._mpi.IN_PLACE, array))
-
-    def add_up_threads(self, array: np.ndarray, barrier: threading.Barrier, thread: int) -> None:
-        barrier.wait()
-        if thread == 0:
-            self.add_up(array)
-        barrier.wait()
 
     def token_blocks(
         self,

@@ -30,6 +30,8 @@ words along with it, and training could diverge."""
 
 
 class Network:
+    """The weights, and one step on them. `Hogwild` and `Rounds` share the steps among threads."""
+
     def __init__(self, schedule: Schedule, copies: int = 0) -> None:
         """`copies` of the weights will be needed beside these, which the memory check counts."""
         self.schedule, settings = schedule, schedule.settings
@@ -47,7 +49,7 @@ class Network:
         fill_uniform(inputs, 1 / self._dim, np.random.default_rng(settings["seed"]))
         self.targets = self._tree() if schedule.loss.is_tree else self._noise()
 
-    def train(self, step: int, weights: Matrix, workspace: Workspace) -> tuple[float, int]:
+    def take_step(self, step: int, weights: Matrix, workspace: Workspace) -> tuple[float, int]:
         """Take one step on the weights or a copy. Returns its summed loss and its predictions."""
         schedule, chunks = self.schedule, self.schedule.chunks
         forming_seed, training_seed = schedule.seeds(step)
@@ -87,6 +89,9 @@ class Network:
         else:
             outputs = used + self._negative * used.sum() * (self._noise_shares() / self.words)
         return np.concatenate([used, self.ngrams.rates, outputs])
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {"weights": self.weights}
 
     def get_weights(self) -> Weights:
         """Views of the matrix, except that inputs with subwords are computed."""

@@ -17,26 +17,24 @@ from w2vcli.kernels.windows import Ids
 from w2vcli.training.hogwild import on_threads
 from w2vcli.training.mpi import Cluster
 from w2vcli.training.network import Network
+from w2vcli.training.schedule import Schedule
 
 _UPDATES_BETWEEN_MERGES = 32
 _ROWS_AT_ONCE = 4096
 _ROWS_FOR_DIRECTION = 256
 
 
-class Rounds:
+class Rounds(Network):
     """The result depends on the number of workers over all ranks, and on nothing else."""
 
-    def __init__(self, network: Network, threads: int, cluster: Cluster) -> None:
-        self._network, self._cluster = network, cluster
+    def __init__(self, schedule: Schedule, threads: int, cluster: Cluster) -> None:
+        super().__init__(schedule, copies=threads)
+        self._cluster = cluster
         self._workers, self._first_worker = threads * cluster.size, threads * cluster.rank
-        self._workspaces = [network.workspace() for _ in range(threads)]
-        self._copies = [zeros(*network.weights.shape) for _ in range(threads)]
-        self._sums = zeros(_ROWS_AT_ONCE + threads, network.weights.shape[1] + LANES)
-        self._due = rows_by_period(network, self._workers)
-        self.get_weights, self.set_weights = network.get_weights, network.set_weights
-
-    def state(self) -> dict[str, np.ndarray]:
-        return {"weights": self._network.weights}
+        self._workspaces = [self.workspace() for _ in range(threads)]
+        self._copies = [zeros(*self.weights.shape) for _ in range(threads)]
+        self._sums = zeros(_ROWS_AT_ONCE + threads, self.weights.shape[1] + LANES)
+        self._due = rows_by_period(self, self._workers)
 
     def train(self, steps: range, stopping: Callable[[], bool]) -> np.ndarray:
         """Run rounds up to the next one that merges every row."""
@@ -48,11 +46,11 @@ class Rounds:
 
         def work(thread: int) -> None:
             copy, workspace = self._copies[thread], self._workspaces[thread]
-            copy[:] = self._network.weights
+            copy[:] = self.weights
             for number, first in enumerate(range(0, len(steps), round_steps), 1):
                 last = min(first + round_steps, len(steps))
                 for place in range(first + self._first_worker + thread, last, self._workers):
-                    losses[place] = self._network.train(steps[place], copy, workspace)
+                    losses[place] = self.take_step(steps[place], copy, workspace)
                 twos = (number & -number).bit_length() - 1  # How often 2 divides the number.
                 self._merge(self._due[-1 if last == len(steps) else twos], thread, barrier)
 
@@ -62,8 +60,8 @@ class Rounds:
 
     def _merge(self, rows: Ids, thread: int, barrier: threading.Barrier) -> None:
         """Every thread calls this, and merges its share of the rows in its part of `_sums`."""
-        weights, threads = self._network.weights, len(self._copies)
-        mean = weights[: min(self._network.words, _ROWS_FOR_DIRECTION)].mean(axis=0)
+        weights, threads = self.weights, len(self._copies)
+        mean = weights[: min(self.words, _ROWS_FOR_DIRECTION)].mean(axis=0)
         common = np.asarray(mean / (np.linalg.norm(mean) or 1), np.float32)
         copies = np.array([copy.ctypes.data for copy in self._copies])
         messages = max(1, -(-len(rows) // _ROWS_AT_ONCE))
@@ -73,7 +71,11 @@ class Rounds:
             mine = rows[(message * threads + thread) * share :][:share]
             sums = self._sums[thread * share :][:share]
             sum_changes(weights, copies, common, mine, sums)
-            self._cluster.add_up_threads(self._sums[: threads * share], barrier, thread)
+            if self._cluster.size > 1:  # Once all threads have summed, one talks to the ranks.
+                barrier.wait()
+                if thread == 0:
+                    self._cluster.add_up(self._sums[: threads * share])
+                barrier.wait()
             apply_merged(weights, copies, common, mine, sums)
         barrier.wait()
 
