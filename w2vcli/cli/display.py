@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, cast
 
 from w2vcli import notebook
 from w2vcli.progress import EpochEnded, Event, Note, Report
-from w2vcli.quoting import printable as printable
+from w2vcli.quoting import printable
 
 
 def say(text: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from w2vcli.cli.display import data_output, say
-from w2vcli.cli.options import count_option, output_option
+from w2vcli.cli.options import ExportedWords, output_option
 from w2vcli.cli.queries import ModelArgument, open_model
 from w2vcli.errors import UsageError
 
@@ -30,10 +30,7 @@ def export(
             show_default="word2vec, or as .bin or .glove says",
         ),
     ] = None,
-    top: Annotated[
-        int | None,
-        count_option("--top", "Write only the N most frequent words.", "all"),
-    ] = None,
+    top: ExportedWords = None,
 ) -> None:
     """Write the vectors as word2vec text, word2vec binary, GloVe or .npy, without losing a bit.
 

@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from w2vcli.cli.display import reporting, say
-from w2vcli.cli.options import count_option
+from w2vcli.cli.options import ExportedWords, named_output_option
 from w2vcli.cli.queries import ModelArgument, default_output, open_model
 from w2vcli.quoting import shell_words
 
@@ -14,19 +12,9 @@ from w2vcli.quoting import shell_words
 def export_tsv(
     model: ModelArgument,
     output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="DIR",
-            help="The folder to write.",
-            show_default="NAME-projector",
-        ),
+        Path | None, named_output_option("DIR", "The folder to write.", "NAME-projector")
     ] = None,
-    top: Annotated[
-        int | None,
-        count_option("--top", "Write only the N most frequent words.", "all"),
-    ] = None,
+    top: ExportedWords = None,
 ) -> None:
     """Write files for the Embedding Projector and TensorBoard.
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from w2vcli import files
-from w2vcli.cli.display import print_json, print_table, print_tsv, printable, reporting, say
+from w2vcli.cli.display import print_json, print_table, print_tsv, reporting, say
 from w2vcli.cli.options import Inputs, JsonOption, Workers, with_options
 from w2vcli.inputs.options import InputFormat
-from w2vcli.quoting import shell_words
+from w2vcli.quoting import printable, shell_words
 from w2vcli.text.settings import TextSettings
 from w2vcli.training.options import default_min_count
 

@@ -34,7 +34,6 @@ class LiveReport:
             bars.TimeRemainingColumn(),
             console=self._console,
         )
-        self._task: tuple[str, bars.TaskID] | None = None
         self._epochs: list[EpochEnded] = []
         self._live = Live(
             console=self._console,
@@ -59,12 +58,11 @@ class LiveReport:
             case EpochEnded():
                 self._epochs.append(event)
             case Progress(stage, done, total, unit):
-                if self._task is None or self._task[0] != stage:
-                    if self._task is not None:
-                        self._bar.remove_task(self._task[1])
-                    task = self._bar.add_task(stage, total=total, completed=done, unit=unit)
-                    self._task = stage, task
-                self._bar.update(self._task[1], completed=done)
+                if self._bar.tasks and self._bar.tasks[0].description != stage:
+                    self._bar.remove_task(self._bar.task_ids[0])
+                if not self._bar.tasks:
+                    self._bar.add_task(stage, total=total, completed=done, unit=unit)
+                self._bar.update(self._bar.task_ids[0], completed=done)
 
     def _curve(self) -> list[RenderableType]:
         if not self._epochs:

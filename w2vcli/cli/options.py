@@ -83,14 +83,14 @@ def count_option(name: str, help: str, rule: str | None = None) -> Any:
 
 def output_option(help: str, default: str = "stdout") -> Any:
     """The -o of a command that writes to stdout without it, or when it is `-`."""
-    return typer.Option(
-        "--output",
-        "-o",
-        metavar="FILE",
-        help=help,
-        show_default=default,
-        callback=lambda path: None if path == Path("-") else path,
+    return named_output_option(
+        "FILE", help, default, callback=lambda path: None if path == Path("-") else path
     )
+
+
+def named_output_option(metavar: str, help: str, default: str, **more: Any) -> Any:
+    """The -o of a command that makes up a name without it."""
+    return typer.Option("--output", "-o", metavar=metavar, help=help, show_default=default, **more)
 
 
 Inputs = Annotated[
@@ -103,6 +103,9 @@ Inputs = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, _typer_option("workers", declared(Settings)["workers"])]
+ExportedWords = Annotated[
+    int | None, count_option("--top", "Write only the N most frequent words.", "all")
+]
 TokenOutput = Annotated[
     Path | None, output_option("The token file to write, such as NAME.tok or NAME.tok.gz.")
 ]

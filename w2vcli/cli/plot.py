@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from w2vcli.cli.display import reporting, say
-from w2vcli.cli.options import count_option
+from w2vcli.cli.options import count_option, named_output_option
 from w2vcli.cli.queries import ModelArgument, default_output, open_model
 from w2vcli.errors import UsageError
 from w2vcli.files import check_place
@@ -16,12 +16,8 @@ def plot(
     model: ModelArgument,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="A page (.html) or a figure (.svg).",
-            show_default="NAME.html, or NAME.svg with --words",
+        named_output_option(
+            "FILE", "A page (.html) or a figure (.svg).", "NAME.html, or NAME.svg with --words"
         ),
     ] = None,
     top: Annotated[

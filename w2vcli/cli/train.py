@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from w2vcli.cli.display import reporting, say
-from w2vcli.cli.options import Inputs, with_options
+from w2vcli.cli.options import Inputs, named_output_option, with_options
 from w2vcli.text.settings import TextSettings
 from w2vcli.training.options import TrainOptions
 
@@ -16,10 +14,7 @@ def train(
     inputs: Inputs,
     *,
     output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", metavar="MODEL", help="The folder to write.", show_default="NAME.w2v"
-        ),
+        Path | None, named_output_option("MODEL", "The folder to write.", "NAME.w2v")
     ] = None,
     text: TextSettings,
     options: TrainOptions,

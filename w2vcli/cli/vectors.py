@@ -8,15 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from w2vcli.cli.display import print_json_list, print_tsv, printable, say
+from w2vcli.cli.display import print_json_list, print_tsv, say
 from w2vcli.cli.options import JsonOption
-from w2vcli.cli.queries import (
-    ModelArgument,
-    as_utf8,
-    open_model,
-    say_composed,
-    stdin_batches,
-)
+from w2vcli.cli.queries import ModelArgument, as_utf8, open_model, say_composed, stdin_batches
+from w2vcli.quoting import printable
 
 if TYPE_CHECKING:
     from w2vcli.model.embeddings import Entry
