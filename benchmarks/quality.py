@@ -5,9 +5,11 @@ every trainer has in its vocabulary; in brackets, over all that subwords let it 
 """
 
 import argparse
+import itertools
 import statistics
 import subprocess
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import trainers
@@ -67,6 +69,8 @@ def fasttext_with_unseen(vectors, words):
 
 def column(runs, path):
     """The number of items that all cover, and each trainer's cell."""
+    import numpy as np
+
     from w2vcli import load
     from w2vcli.evaluation.scores import Scorer
     from w2vcli.evaluation.sets import read_evaluation_set
@@ -75,16 +79,17 @@ def column(runs, path):
     items, top = test.pairs or test.questions, 30_000 if test.questions else None
     models = {name: [load(output) for output, _ in each] for name, each in runs.items()}
     known = {name: [Scorer(m, top, compose=False) for m in each] for name, each in models.items()}
-    common = [item for item in items if all(each[0].covers(item) for each in known.values())]
+    answered = {name: ~np.isnan(each[0].score_each(test).values) for name, each in known.items()}
+    common = list(itertools.compress(items, np.all(list(answered.values()), axis=0)))
 
     def mean(scorers, items):
-        score = Scorer.score_questions if test.questions else Scorer.score_pairs
-        results = [score(scorer, items) for scorer in scorers]
+        chosen = replace(test, **{"questions" if test.questions else "pairs": tuple(items)})
+        results = [scorer.score(chosen) for scorer in scorers]
         return f"{statistics.mean(result.score or 0 for result in results):.3f}", results[0].covered
 
     cells = {}
     for name, scorers in known.items():
-        cells[name], covered = mean(scorers, common)[0], sum(map(scorers[0].covers, items))
+        cells[name], covered = mean(scorers, common)[0], answered[name].sum()
         if test.pairs and covered < 0.98 * len(items) and name in ("w2v --subwords", "fastText"):
             words = {word for pair in items for word in pair.words}
             whole = (

@@ -151,10 +151,10 @@ class ItemScores:
 
 
 def score_beside(scorers: Mapping[str, "Scorer"], items: EvaluationSet) -> list[Evaluation]:
-    marks = {name: scorer.mark(items) for name, scorer in scorers.items()}
-    shared = np.flatnonzero(~np.isnan(sum(each.values for each in marks.values())))
-    results = [replace(each.evaluation(shared), model=name) for name, each in marks.items()]
-    return with_intervals(results, [each.statistic(shared) for each in marks.values()])
+    scores = {name: scorer.score_each(items) for name, scorer in scorers.items()}
+    shared = np.flatnonzero(~np.isnan(sum(each.values for each in scores.values())))
+    results = [replace(each.evaluation(shared), model=name) for name, each in scores.items()]
+    return with_intervals(results, [each.statistic(shared) for each in scores.values()])
 
 
 def with_intervals(results: list[Evaluation], statistics: Sequence[Statistic]) -> list[Evaluation]:
@@ -202,20 +202,10 @@ class Scorer:
         self._entries: dict[str, Entry | None] = {}
 
     def score(self, items: EvaluationSet) -> Evaluation:
-        marks = self.mark(items)
-        return marks.evaluation(np.flatnonzero(~np.isnan(marks.values)))
+        scores = self.score_each(items)
+        return scores.evaluation(np.flatnonzero(~np.isnan(scores.values)))
 
-    def score_pairs(self, pairs: Sequence[Pair]) -> Evaluation:
-        return self.score(EvaluationSet("", "similarity", pairs=tuple(pairs)))
-
-    def score_questions(self, questions: Sequence[Question]) -> Evaluation:
-        return self.score(EvaluationSet("", "analogy", questions=tuple(questions)))
-
-    def covers(self, item: Pair | Question) -> bool:
-        """Whether every word has a vector. The answer to an analogy must have a row, too."""
-        return self._entries_of(item) is not None
-
-    def mark(self, items: EvaluationSet) -> ItemScores:
+    def score_each(self, items: EvaluationSet) -> ItemScores:
         if items.kind == "sentences":
             return ItemScores(
                 items, self._sentence_cosines(items.pairs), np.zeros(len(items.pairs))
@@ -239,15 +229,18 @@ class Scorer:
         return np.where(is_covered, (first * second).sum(axis=1).round(12), np.nan)
 
     def _are_answered(self, questions: list[list[Entry]]) -> list[bool]:
-        marks = []
+        is_right = []
         for start in range(0, len(questions), TILE_QUESTIONS):
             batch = questions[start : start + TILE_QUESTIONS]
             picks = self._pick([entries[:3] for entries in batch])
-            marks += [pick in self._rows_of(d) for (*_, d), pick in zip(batch, picks, strict=True)]
-        return marks
+            is_right += [row in self._rows_of(d) for (*_, d), row in zip(batch, picks, strict=True)]
+        return is_right
 
     def _pick(self, triples: list[list[Entry]]) -> Rows:
-        """For each a, b, c: the row nearest to b - a + c that is none of the three, or -1."""
+        """For each a, b, c: the row nearest to b - a + c that is none of the three, or -1.
+
+        Finding only the winner takes half the time of `neighbors.nearest`.
+        """
         vectors = unit(np.array([[entry.vector for entry in triple] for triple in triples]))
         targets = (vectors[:, 1] - vectors[:, 0] + vectors[:, 2]).astype(np.float32)
         own = [(n, row) for n, t in enumerate(triples) for e in t for row in self._rows_of(e)]
@@ -274,6 +267,7 @@ class Scorer:
         return self._variants.get(entry.word.upper(), [])
 
     def _entries_of(self, item: Pair | Question) -> list[Entry] | None:
+        """None unless every word has a vector. The answer to an analogy must have a row, too."""
         entries = []
         for word in item.words:
             if word not in self._entries:
@@ -304,5 +298,5 @@ def spearman(first: Doubles, second: Doubles) -> float | None:
     return float(np.asarray(np.corrcoef(ranks))[0, 1])
 
 
-def share_right(marks: np.ndarray, sample: Rows) -> float | None:
-    return float(marks[sample].mean()) if len(sample) else None
+def share_right(is_right: np.ndarray, sample: Rows) -> float | None:
+    return float(is_right[sample].mean()) if len(sample) else None
