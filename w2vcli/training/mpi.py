@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,9 @@ from typing import Any
 import numpy as np
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.inputs.sources import Source
 from w2vcli.machine import own_cores, usable_cores
-from w2vcli.progress import Report
 from w2vcli.text.batches import Batch
-from w2vcli.text.reading import read_batches
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenize import joined, token_blocks
+from w2vcli.text.tokenize import cut_batches, joined
 from w2vcli.text.tokenizer import Tokenizer
 from w2vcli.text.workers import ParallelTokenizer
 
@@ -42,16 +38,11 @@ class Cluster:
     def add_up(self, array: np.ndarray) -> None:
         """Replace an array by its sum over all ranks."""
 
-    def token_blocks(
-        self,
-        sources: Sequence[Source],
-        text: TextSettings,
-        tokenizer: Tokenizer,
-        threads: int,
-        report: Report,
+    def cut_batches(
+        self, batches: Iterator[Batch], tokenizer: Tokenizer, threads: int
     ) -> Generator[bytes, None, None]:
-        """As the leader, have all ranks cut the sources, and yield the blocks in order."""
-        return token_blocks(sources, text, tokenizer, threads, report)
+        """As the leader, have all ranks cut the batches, and yield the blocks in order."""
+        return cut_batches(batches, tokenizer, threads)
 
     @contextmanager
     def together(self, task: Task) -> Iterator[None]:
@@ -86,16 +77,11 @@ class _MpiCluster(Cluster):
     def add_up(self, array: np.ndarray) -> None:
         _wait(self._world.Iallreduce(self._mpi.IN_PLACE, array))
 
-    def token_blocks(
-        self,
-        sources: Sequence[Source],
-        text: TextSettings,
-        tokenizer: Tokenizer,
-        threads: int,
-        report: Report,
+    def cut_batches(
+        self, batches: Iterator[Batch], tokenizer: Tokenizer, threads: int
     ) -> Generator[bytes, None, None]:
         def blocks(parallel: ParallelTokenizer) -> Iterator[bytes]:
-            batches, ranks = read_batches(sources, text, tokenizer, report), self.size
+            ranks = self.size
             while dealt := list(itertools.islice(batches, ranks * threads * _BATCHES_PER_THREAD)):
                 if not any(batch.needs_cutting for batch in dealt):
                     yield from parallel.map(dealt)
