@@ -146,7 +146,8 @@ class CountedCorpus:
         new_ids[old_ids], new_ids[BREAK] = np.arange(len(old_ids)), BREAK
         # The ids only become fewer, so the writer never overtakes the reader.
         with self.path.open("rb") as reader, self.path.open("r+b") as writer:
-            while len(ids := np.fromfile(reader, np.int32, _BLOCK_IDS)):
+            while block := reader.read(4 * _BLOCK_IDS):
+                ids = np.frombuffer(block, np.int32).copy()
                 kept = renumber(ids, new_ids, self.pairs is not None)
                 writer.write(ids[:kept].data)
             length = writer.truncate() // 4
