@@ -1,14 +1,6 @@
-"""Plain versions of the exact softmax and of windows, and gradients by finite differences."""
+"""A plain version of windows, and gradients by finite differences."""
 
 import numpy as np
-
-
-def softmax_loss(layers, contexts, target, relu):
-    """The textbook network's loss on one example."""
-    inputs, outputs, hidden_bias, output_bias = layers
-    hidden = inputs[contexts].mean(axis=0) + hidden_bias
-    scores = outputs @ (np.maximum(hidden, 0) if relu else hidden) + output_bias
-    return np.logaddexp.reduce(scores) - scores[target]
 
 
 def gradient(function, array, step=1e-6):

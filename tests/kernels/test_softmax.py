@@ -3,6 +3,7 @@ import pytest
 
 from tests import corpora
 from tests.kernels import plain
+from w2vcli.kernels import reference
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.softmax import ExactSoftmax
 
@@ -28,7 +29,7 @@ def layers_of(learner):
 
 
 def mean_loss(layers, examples, relu):
-    return np.mean([plain.softmax_loss(layers, *example, relu) for example in examples])
+    return np.mean([reference.softmax_loss(layers, *example, relu) for example in examples])
 
 
 def epoch(learner, number=0):

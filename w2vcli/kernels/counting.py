@@ -122,7 +122,7 @@ def _hash(token: int, length: int) -> np.uint64:
 def renumber(ids: Ids, new_ids: Ids, keep_dropped: bool) -> int:
     """Replace each id by its new one, in place, and return how many are left.
 
-    The last of `new_ids` is BREAK's, which is -1 and so indexes it.
+    BREAK is -1, so its new id is the last of `new_ids`.
     """
     kept = 0
     for position in range(len(ids)):

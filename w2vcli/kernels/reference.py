@@ -3,7 +3,8 @@
 Every word has an input row and an output row. An example is a word and the context around it.
 The context's input rows are scored against some output rows, the targets. With negative sampling
 these are the word's own, with sign +1, and a few random words', with sign -1. With hierarchical
-softmax they are the forks on the word's path in a tree, signed by the turn that it takes.
+softmax they are the forks on the word's path in a tree, signed by the turn that it takes. The
+exact softmax, which a tiny corpus gets, scores every word: see `softmax_loss`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -47,3 +48,13 @@ def train_example(
         for row, factor in context.items():
             weights[row] += factor * input_changes[0 if cbow else index]
     return before
+
+
+def softmax_loss(
+    layers: Sequence[np.ndarray], contexts: Sequence[int], target: int, relu: bool
+) -> float:
+    """-log of the chance that the textbook network gives `target`. Training goes down its slope."""
+    inputs, outputs, hidden_bias, output_bias = layers
+    hidden = inputs[contexts].mean(axis=0) + hidden_bias
+    scores = outputs @ (np.maximum(hidden, 0) if relu else hidden) + output_bias
+    return float(np.logaddexp.reduce(scores) - scores[target])

@@ -40,14 +40,14 @@ class Workspace(NamedTuple):
 
     rows: Addresses  # of the input at each position of the chunk
     inputs: Addresses  # of one example
-    ones: NDArray[np.float32]
+    ones: NDArray[np.float32]  # the gains with which CBOW hands its change to the inputs
     ngram_rows: Addresses
-    mean_row: Addresses
+    mean_row: Addresses  # of `mean`, as CBOW's one input
     errors: Matrix
     mean: Matrix
-    spare: Matrix
-    ring: Matrix
-    hot_rows: Matrix
+    spare: Matrix  # a row of zeros, which stands in for unused targets
+    ring: Matrix  # with subwords, the vectors of the words in reach
+    hot_rows: Matrix  # this thread's copies of the commonest words' rows
     lists: TargetLists
 
 

@@ -3,6 +3,8 @@
 hidden = dropout(activation(mean of the input rows + hidden bias))
 scores = output rows × hidden + output bias
 loss   = -log softmax(scores)[target]
+
+reference.py has the same loss in plain numpy.
 """
 
 from typing import NamedTuple
@@ -136,6 +138,7 @@ def _backward(
     units: Matrix,
     errors: Row,
 ) -> None:
+    """Add one example to `gradients`. units[2] gets the gradient of the hidden layer."""
     hidden, gates, back = units[0], units[1], units[2]
     for j in range(len(back)):
         back[j] = 0

@@ -39,7 +39,7 @@ def slide(
     ngrams: SubwordRows,
     ids: Ids,
     ring: Matrix,
-    room: Addresses,
+    addresses: Addresses,
     held: tuple[int, int],
     wanted: tuple[int, int],
 ) -> tuple[int, int]:
@@ -48,21 +48,24 @@ def slide(
     for position in range(held[0], min(wanted[0], held[1])):
         word = ids[position]
         if word >= 0:
-            count = _list_rows(word, weights, ngrams, room)
+            count = _list_rows(word, weights, ngrams, addresses)
             gains = ngrams.gains[ngrams.starts[word] :]
-            spread(room[:count], gains, row_bytes, slot(ring, position))
+            spread(addresses[:count], gains, row_bytes, slot(ring, position))
     for position in range(max(wanted[0], held[1]), wanted[1]):
         word = ids[position]
         if word >= 0:
-            count = _list_rows(word, weights, ngrams, room)
-            average(room[:count], row_bytes, slot(ring, position))
+            count = _list_rows(word, weights, ngrams, addresses)
+            average(addresses[:count], row_bytes, slot(ring, position))
         _prefetch_after(position, weights, ngrams, ids)
     return wanted
 
 
 @inlined
 def _prefetch_after(position: int, weights: Matrix, ngrams: SubwordRows, ids: Ids) -> None:
-    """Each lookup needs the one before, so the next three words are each at another stage."""
+    """Finding a word's n-grams takes three reads, each of which needs the one before.
+
+    So this fetches `starts` three words ahead, the list of rows two ahead, and the rows one ahead.
+    """
     last, row_bytes = len(ids) - 1, weights.strides[0]
     prefetch(address_of(ngrams.starts) + 8 * ids[min(position + 3, last)])
     start = ngrams.starts[max(0, ids[min(position + 2, last)])]
@@ -74,19 +77,21 @@ def _prefetch_after(position: int, weights: Matrix, ngrams: SubwordRows, ids: Id
 
 
 @inlined
-def _list_rows(word: int, weights: Matrix, ngrams: SubwordRows, room: Addresses) -> int:
-    """Put the addresses of a word's rows in `room`, and return their number."""
+def _list_rows(word: int, weights: Matrix, ngrams: SubwordRows, addresses: Addresses) -> int:
+    """Put the addresses of a word's rows in `addresses`, and return their number."""
     rows = ngrams.rows[ngrams.starts[word] : ngrams.starts[word + 1]]
     for i in range(len(rows)):
         keep_rolled()
-        room[i] = address_of(weights) + rows[i] * weights.strides[0]
+        addresses[i] = address_of(weights) + rows[i] * weights.strides[0]
     return len(rows)
 
 
 @kernel
-def average_words(weights: Matrix, ngrams: SubwordRows, room: Addresses, averaged: Matrix) -> None:
+def average_words(
+    weights: Matrix, ngrams: SubwordRows, addresses: Addresses, averaged: Matrix
+) -> None:
     """Write each word's input vector into `averaged`, which has one row to spare."""
     row_bytes = weights.strides[0]
     for word in range(len(ngrams.starts) - 1):
-        rows = room[: _list_rows(word, weights, ngrams, room)]
+        rows = addresses[: _list_rows(word, weights, ngrams, addresses)]
         average(rows, row_bytes, address_of(averaged) + word * row_bytes)

@@ -20,7 +20,7 @@ BREAK = -1
 DROPPED = -2
 """Holds the place of a rare word in an explicit example."""
 ALWAYS = 2**32 - 1
-"""The chance, as `keep` tables hold it, of a word that is never sampled away."""
+"""A chance of 1 in a `keep` table, whose chances are compared with 32 random bits."""
 
 
 class Windows(NamedTuple):
