@@ -22,12 +22,13 @@ _FORMAT_SUFFIXES = {
     *(".html", ".htm", ".svg", ".png", ".jpg", ".jpeg", ".pdf", ".zip", ".zst", ".7z"),
 }
 _COMPRESSED = {".gz", ".bz2", ".xz"}
-# The files of a model, and of a checkpoint. The first two of each mark the folder as one.
+# The files of a model, and of a checkpoint. A folder that has the first two is taken for one.
 _OWN_FOLDERS = (
     "model.json vectors.npy vocab.tsv loss.tsv input.npy output.npy shift.npy hidden_bias.npy "
     "output_bias.npy pieces.txt piece_vectors.npy piece_projection.npy",
     "plan.json corpus.int32 vocabulary.npz state.npz",
 )
+# How a file system says that it does not support a call.
 _REFUSALS = {
     *(errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP),
     *(errno.EPERM, errno.EACCES, errno.EBADF),

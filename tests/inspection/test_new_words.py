@@ -97,15 +97,15 @@ def test_runs_end_where_the_text_parts_its_tokens():
 
 @given(st.lists(st.lists(st.sampled_from("abc"), min_size=1, max_size=12), min_size=1, max_size=30))
 def test_counts_and_entropies_agree_with_a_plain_count(runs):
-    ids, words = new_words._numbered(map(" ".join, runs))
-    for n, starts, which, counts in new_words._frequent_ngrams(ids, np.bincount(ids)):
+    ids, words = new_words.number_tokens(map(" ".join, runs))
+    for n, starts, which, counts in new_words.frequent_ngrams(ids, np.bincount(ids)):
         places = [(run, at) for run in runs for at in range(len(run) - n + 1)]
         plain = Counter(tuple(run[at : at + n]) for run, at in places)
         ngrams = {
             w: tuple(words[i] for i in ids[s : s + n]) for s, w in zip(starts, which, strict=True)
         }
         assert {ngrams[w]: counts[w] for w in ngrams} == {g: c for g, c in plain.items() if c >= 4}
-        entropies = new_words._entropy(which, ids[starts - 1], counts)
+        entropies = new_words.neighbor_entropy(which, ids[starts - 1], counts)
         for w, ngram in ngrams.items():
             before = Counter(
                 run[at - 1] if at else object()

@@ -17,7 +17,7 @@ _TITLES = {
     "settings": "Training settings",
     "text": "Text settings",
     "corpus": "Corpus",
-    "blend": "BlendWeights of the blend",
+    "blend": "Weights of the blend",
 }
 _MOST_LISTED = 5
 

@@ -29,8 +29,8 @@ def neighbor_table(
 ) -> NeighborTable:
     """The `k` nearest of some unit vectors to each query, or else to each other.
 
-    The search is exact. For many queries it is quicker than `model.search.nearest`, which has to
-    do without numba.
+    The search is exact. For many queries it is several times as quick as `model.neighbors.nearest`,
+    which does without numba so that a single query starts at once.
     """
     from w2vcli.kernels.compiling import announcing_compilation
     from w2vcli.kernels.nearest import keep_nearest

@@ -1,6 +1,6 @@
 """Finding the Thai and Chinese words that a segmenter lacks, from the corpus itself.
 
-A segmenter cuts an unknown word into scraps, and nearly always into the same ones. So a new word
+A segmenter cuts an unknown word into fragments, and nearly always into the same ones. So a new word
 shows as an n-gram of short tokens that seldom occur apart, and whose neighbours vary.
 docs/inspect.md gives the score in full.
 """
@@ -30,7 +30,7 @@ _LOWEST_SCORE = 0.4
 _LOWEST_VARIETY = 0.4
 _LOWEST_QUALITY = 0.04  # Below it, even 20,000 occurrences stay under the lowest score.
 
-# Thai without the signs for repetition and abbreviation, which end a word. No scrap is long.
+# Thai without the signs for repetition and abbreviation, which end a word. No fragment is long.
 _LETTERS = re.compile(
     f"[\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e]{{1,40}}|[{HAN}]{{1,40}}"
 )
@@ -114,7 +114,7 @@ class NewWordFinder:
             if line not in self._lines:
                 self._lines[line] = None
                 self._tokens += _count_tokens(line)
-            if self._tokens >= 2 * SECTION_TOKENS:  # Half is left, so the last is never small.
+            if self._tokens >= 2 * SECTION_TOKENS:  # Half waits, so no section is small.
                 self._search(leave=SECTION_TOKENS)
 
     def finish(self) -> list[NewWord]:
@@ -135,7 +135,7 @@ class NewWordFinder:
         self._lines = dict.fromkeys(waiting)
         if not section:
             return
-        ids, words = _numbered(section)
+        ids, words = number_tokens(section)
         del section
         for pieces, count, quality in sorted(_candidates(ids, words), key=lambda found: -found[1]):
             word = "".join(pieces)
@@ -149,7 +149,7 @@ def _count_tokens(line: str) -> int:
     return line.count(" ") + line.count("\n") + 1
 
 
-def _numbered(lines: Iterable[str]) -> tuple[NDArray[np.int32], list[str]]:
+def number_tokens(lines: Iterable[str]) -> tuple[NDArray[np.int32], list[str]]:
     """The ids of the tokens, with 0 before and after each run, and the word of each id."""
     numbers: dict[str, int] = defaultdict(itertools.count(1).__next__, {"": 0})
     tokens = itertools.chain.from_iterable(
@@ -167,12 +167,12 @@ def _candidates(ids: NDArray[np.int32], words: list[str]) -> Iterator[tuple[Ngra
     borders = _border_words(ids, words, word_counts)
     neighbours = np.where(np.array([word in borders for word in words])[ids], 0, ids)
     spellings = np.array(words, object)
-    for n, starts, which, frequent in _frequent_ngrams(ids, word_counts):
+    for n, starts, which, frequent in frequent_ngrams(ids, word_counts):
         example = np.empty(len(frequent), np.int64)
         example[which] = starts
         ngrams = list(map(tuple, spellings[ids[example[:, None] + np.arange(n)]].tolist()))
         counts.update(zip(ngrams, frequent.tolist(), strict=True))
-        left, right = (_entropy(which, neighbours[starts + at], frequent) for at in (-1, n))
+        left, right = (neighbor_entropy(which, neighbours[starts + at], frequent) for at in (-1, n))
         # Twelve different neighbours are variety enough, however common the n-gram is.
         variety = np.minimum(np.minimum(left, right) / np.log(np.minimum(frequent, 12)), 1)
         for index in np.flatnonzero(variety >= _LOWEST_VARIETY).tolist():
@@ -184,16 +184,16 @@ def _candidates(ids: NDArray[np.int32], words: list[str]) -> Iterator[tuple[Ngra
 
 
 def _border_words(ids: NDArray[np.int32], words: list[str], counts: Integers) -> frozenset[str]:
-    """Titles, and long words that are common in many settings. These are no scraps."""
+    """Titles, and long words that are common in many contexts. Neither is a fragment."""
     is_common = counts >= max(50, counts[1:].sum() / 4000)
     is_common[is_common] = [_length(word) >= 4 for word in itertools.compress(words, is_common)]
     starts = np.flatnonzero(is_common[ids])
     which = ids[starts].astype(np.int64)
-    left, right = (_entropy(which, ids[starts + at], counts) for at in (-1, 1))
+    left, right = (neighbor_entropy(which, ids[starts + at], counts) for at in (-1, 1))
     return _TITLES.union(itertools.compress(words, is_common & (np.minimum(left, right) > 1.5)))
 
 
-def _frequent_ngrams(
+def frequent_ngrams(
     ids: NDArray[np.int32], word_counts: Integers
 ) -> Iterator[tuple[int, Integers, Integers, Integers]]:
     """For each n from 2: where a frequent n-gram starts, which one it is, and the count of each."""
@@ -211,7 +211,7 @@ def _frequent_ngrams(
         yield n, starts, which, counts[is_frequent]
 
 
-def _entropy(
+def neighbor_entropy(
     which: Integers, neighbours: NDArray[np.int32], counts: Integers
 ) -> NDArray[np.float64]:
     """The entropy of each n-gram's neighbours. Every border, id 0, counts as a different one."""
@@ -227,14 +227,14 @@ def _length(token: str) -> int:
 
 
 def _fragment_score(ngram: Ngram, borders: frozenset[str]) -> float:
-    """How much the tokens look like scraps of one word rather than words of a phrase."""
+    """How much the tokens look like fragments of one word rather than words of a phrase."""
     if ngram[0] in _TITLES or ngram[0].startswith("นาย"):  # นายก|ษิต is นาย|กษิต
         return 0.0
     value = min(1, 3 * len(ngram) / sum(map(_length, ngram))) ** 2
     if not _FUNCTION_WORDS.isdisjoint(ngram) or _GRAMMAR_CHARACTER.search("".join(ngram)):
         value /= 4
     if ngram[0] in borders or ngram[-1] in borders:
-        value /= 4 if len(ngram) > 2 else 2  # A longer one's rest is a candidate of its own.
+        value /= 4 if len(ngram) > 2 else 2  # Without it, the rest may be the word.
     return value
 
 

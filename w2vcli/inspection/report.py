@@ -41,7 +41,7 @@ _SCRIPT = regex.compile(
 
 @dataclass(frozen=True, order=True)
 class Sample:
-    """A line beside its tokens. The lowest `rank` is shown: a hash, within its class of length."""
+    """A line beside its tokens. Those of lowest `rank` are shown."""
 
     rank: tuple[bool, int]
     text: str
@@ -63,7 +63,7 @@ class Inspection:
     cleaned: Counter[str] = field(default_factory=Counter)
     repeated_lines: int = 0
     repeated_share: float = 0.0
-    """Of the characters."""
+    """The share of the characters that is in repeated lines."""
     commonest_lines: list[tuple[str, int]] = field(default_factory=list)
     affixes: list[Affix] = field(default_factory=list)
     samples: list[Sample] = field(default_factory=list)
@@ -184,6 +184,7 @@ def _examine(tokenizer: Tokenizer, batch: Batch, find_new_words: bool) -> _Exami
 
 
 def _rank(line: str) -> tuple[bool, int]:
+    """Lines of a readable length come first. A hash chooses among them, alike in every run."""
     return not 20 <= len(line) <= 80, zlib.crc32(line.encode(errors="replace"))
 
 

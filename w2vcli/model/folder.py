@@ -151,14 +151,14 @@ def save_model(model: ModelParts, path: Path, staging: Path | None = None) -> No
 
 def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
     subwords = model.subwords
-    listing = Manifest(
-        _shareable(model),
+    manifest = Manifest(
+        _without_private_details(model),
         list(model.weights),
         subwords.scheme if subwords else None,
         _checksum(model.words),
     )
-    if not listing.has_plain_names():
-        raise W2VError(f"These cannot be the names of a model's weights: {listing.weights}.")
+    if not manifest.has_plain_names():
+        raise W2VError(f"These cannot be the names of a model's weights: {manifest.weights}.")
     # Imported vectors have no counts, which is written as 0.
     counts = repeat(0) if model.counts is None else model.counts
     contents: dict[str, Iterable[bytes]] = {
@@ -172,7 +172,7 @@ def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
             *(b"%d\t%r\n" % row for row in enumerate(model.losses, 1)),
         ],
         **{f"{name}.npy": npy_slices(matrix) for name, matrix in model.weights.items()},
-        MANIFEST: [listing.to_bytes()],
+        MANIFEST: [manifest.to_bytes()],
     }
     if subwords:
         contents[NGRAMS] = (_cell(ngram) + b"\n" for ngram in subwords.ngrams)
@@ -181,7 +181,7 @@ def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
     return contents
 
 
-def _shareable(model: ModelParts) -> ModelInfo:
+def _without_private_details(model: ModelParts) -> ModelInfo:
     """Version 1 recorded the `--drop` pattern and every file's path. Saving it again sheds them."""
     corpus = model.info.get("corpus", {})
     if "sources" not in corpus or "source_key" in corpus:
@@ -225,7 +225,7 @@ def _identity(folder: Path) -> tuple[int, int] | None:
 
 
 def _read_parts(folder: Path) -> ModelParts:
-    listing = read_manifest(folder)
+    manifest = read_manifest(folder)
     words, counts = _read_vocabulary(folder / VOCABULARY)
     vectors = _map_array(folder / VECTORS)
     if vectors.ndim != 2 or len(vectors) != len(words) or not vectors.size:
@@ -233,7 +233,7 @@ def _read_parts(folder: Path) -> ModelParts:
             f"{folder} is damaged: {VOCABULARY} has {len(words):,} words, "
             f"but {VECTORS} has the shape {vectors.shape}."
         )
-    if counts.min() < 0 or not _is_in_order(words, counts, listing):
+    if counts.min() < 0 or not _is_in_order(words, counts, manifest):
         raise W2VError(
             f"{folder / VOCABULARY} was sorted or edited, so its lines no longer match the rows "
             f"of {VECTORS}. Restore it, or train the model again."
@@ -243,26 +243,26 @@ def _read_parts(folder: Path) -> ModelParts:
         losses = [float(loss) for _epoch, loss in rows]
         if not np.isfinite(losses).all():
             raise ValueError("a loss is not finite")
-    scheme = listing.subword_scheme
+    scheme = manifest.subword_scheme
     return ModelParts(
         words,
         vectors,
         counts if counts.any() else None,
-        listing.info,
+        manifest.info,
         losses,
         None if scheme is None else _map_subwords(folder, scheme, vectors.shape[1]),
-        {name: _map_array(folder / f"{name}.npy") for name in listing.weights},
+        {name: _map_array(folder / f"{name}.npy") for name in manifest.weights},
     )
 
 
-def _is_in_order(words: list[str], counts: NDArray[np.int64], listing: Manifest) -> bool:
-    if listing.words_checksum is not None:
-        return _checksum(words) == listing.words_checksum
-    if "settings" not in listing.info:
+def _is_in_order(words: list[str], counts: NDArray[np.int64], manifest: Manifest) -> bool:
+    if manifest.words_checksum is not None:
+        return _checksum(words) == manifest.words_checksum
+    if "settings" not in manifest.info:
         return True
     # Training orders words by falling count. Ties go by code point, except after --from.
     steps = np.diff(counts)
-    ties = [] if "from" in listing.info["settings"] else np.flatnonzero(steps == 0).tolist()
+    ties = [] if "from" in manifest.info["settings"] else np.flatnonzero(steps == 0).tolist()
     return bool((steps <= 0).all()) and all(words[row] < words[row + 1] for row in ties)
 
 
@@ -303,7 +303,7 @@ def _map_subwords(folder: Path, scheme: str, dim: int) -> Subwords:
     with _reading(folder / NGRAM_PROJECTION):
         if projection.shape != (dim + 1, dim):
             raise ValueError(f"its shape {projection.shape} does not fit {dim} dimensions")
-    # Mapped now and read later, the ngrams stay this model's even if the folder is replaced.
+    # Mapped now and read later, the n-grams stay this model's even if the folder is replaced.
     with _reading(folder / NGRAMS) as path, path.open("rb") as file:
         is_mapped = _MAPS_FILES and path.stat().st_size
         content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_mapped else file.read()
@@ -312,7 +312,7 @@ def _map_subwords(folder: Path, scheme: str, dim: int) -> Subwords:
         with _reading(path):
             ngrams = str(content, "utf-8").split("\n")[:-1]
             if vectors.shape != (len(ngrams), dim):
-                raise ValueError(f"{len(ngrams):,} ngrams for vectors of shape {vectors.shape}")
+                raise ValueError(f"{len(ngrams):,} n-grams for vectors of shape {vectors.shape}")
         return ngrams
 
     return Subwords(scheme, read_ngrams, vectors, projection)

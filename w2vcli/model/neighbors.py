@@ -13,7 +13,7 @@ Pooling = Literal["weighted", "mean"]
 
 TILE_WORDS = 8192
 TILE_QUERIES = 256
-_RUNNERS_UP = 8
+_RUNNERS_UP = 8  # Candidates beyond k, in case float32 has ranked near ties wrongly.
 
 
 def lengths(vectors: Floats | Doubles) -> Doubles:

@@ -10,10 +10,10 @@ from w2vcli.text.scripts import HAN, KANA, THAI_LEADING_VOWEL, UNSPACED_LETTER, 
 
 LONGEST_TOKEN = 1_000_000  # characters in text, bytes in a token file
 
-# Where a long line may be parted, from the place that harms no word to one that may.
+# Where a long line may be parted, safest first. The later places may be inside a word.
 _BORDERS = (
     r"\s(?!\u0e46|[^<>\n]{0,300}>)",  # outside an HTML tag
-    r"\s(?!\u0e46)",
+    r"\s(?!\u0e46)",  # not before ๆ, which repeats the word before it
     r"[，。、；！？।॥\u200b]|[,;!?](?=\D)",
     rf"(?<![{THAI_LEADING_VOWEL}])(?=[{THAI_LEADING_VOWEL}])",
     rf"(?<![{THAI_LEADING_VOWEL}])(?=[{UNSPACED_LETTER}{HAN}{KANA}])",

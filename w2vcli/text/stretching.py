@@ -16,7 +16,7 @@ _THAI_REPEAT = re.compile(r"([ก-ฮๆ])\1(?:\1+|(?![ก-ฮ\u0e30-\u0e45\u0e4
 _THAI_LETTERS = re.compile(f"[{THAI}]*")
 _CONTEXT = 12  # the letters on each side of a repeat in which words are looked for
 _STRETCHED_IN_DICTIONARY = {"คับบ", "อืมม", "อืมมม", "กร๊ากก", "ลูกกก"}
-# These end in the letter of งง, "confused", and often stand before that word.
+# These end in ง and often stand before งง, "confused", which makes a row of three.
 _BEFORE_CONFUSED = ("ยัง", "กำลัง", "ต้อง", "คง", "ยิ่ง", "ถึง", "จึง", "ค่อนข้าง")
 
 _FIVES = re.compile(
@@ -82,7 +82,11 @@ class Shortener:
 
 
 class _ThaiRepeat:
-    """A row of one Thai consonant, and the dictionary words that end or begin in it."""
+    """A row of one Thai consonant, and the dictionary words that end or begin in it.
+
+    Keeping the copies that give the fewest dictionary words would be simpler, but it spoils
+    correct text: ขอ|ออก becomes ขอก, and ยัง|งง becomes ยัง.
+    """
 
     def __init__(self, found: re.Match[str], words: Collection[str]) -> None:
         self._words = words
@@ -100,7 +104,7 @@ class _ThaiRepeat:
         if typed == 2:  # so the row ends its run
             is_stretched = once >= max(self._ends_word(0), 2) and not twice and not self._has_dot
             return 1 if is_stretched else 2
-        if (typed == 3 and self._is_real_triple()) or (typed == 4 and self._ends_word(4)):
+        if (typed == 3 and self._is_spelt_with_three()) or (typed == 4 and self._ends_word(4)):
             return typed
         is_confused = self._letter == "ง" and not once and self._ends_word(0) == len(self._before)
         ending = 2 if twice >= max(once, 1) or is_confused else 1
@@ -117,19 +121,20 @@ class _ThaiRepeat:
         is_before_a_vowel = not "ก" <= self._after[0] <= "ฮ"
         return ending + (is_before_a_vowel or single >= max(plain, 1))
 
-    def _is_real_triple(self) -> bool:
+    def _is_spelt_with_three(self) -> bool:
         """Whether the row is in one word, where two words meet, or an abbreviation."""
         once, twice = self._ends_word(1), self._ends_word(2)
         is_listed_abbreviation = f"{self._letter * 3}." in self._words
         return bool(
-            not self._before
+            not self._before  # Only the end of a word is stretched.
             or self._ends_word(3) >= max(once, twice, 1)
-            or self._is_inside_word(3)
-            or self._begins_word(2)
+            or self._is_inside_word(3)  # แวววาว
+            or self._begins_word(2)  # รอ|ออก
+            # ระบบ|บัญชี
             or (twice >= max(once, 1) and re.match("[ก-ฮ\u0e30-\u0e39\u0e47-\u0e4b]", self._after))
             or self._has_word_between_words()
-            or (self._letter == "ง" and f"{self._before}ง".endswith(_BEFORE_CONFUSED))
-            or (self._has_dot and is_listed_abbreviation)
+            or (self._letter == "ง" and f"{self._before}ง".endswith(_BEFORE_CONFUSED))  # ยัง|งง
+            or (self._has_dot and is_listed_abbreviation)  # ของ|สสส.
             or (once < 2 and (self._has_dot or is_listed_abbreviation))
         )
 

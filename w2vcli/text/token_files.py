@@ -80,7 +80,8 @@ def _is_tidy(codes: np.ndarray, line_ends: int) -> bool:
     doubled = np.flatnonzero(blank[:-1] & blank[1:])
     if (codes[doubled] == _SPACE).any() or (codes[doubled + 1] == _SPACE).any():
         return False
-    # ASCII is valid as it is. Keeping one byte of it after each other run keeps the runs apart.
+    # Only bytes beyond ASCII need decoding. The byte after each run of them stays too, so that the
+    # broken ends of two runs cannot form a valid character.
     wide = codes > 0x7F
     wide[1:] = wide[1:] | wide[:-1]
     try:

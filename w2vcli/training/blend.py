@@ -42,7 +42,7 @@ class BlendWeights(NamedTuple):
         if subwords:  # They steady the vectors too, and know more than counts do of rare words.
             counted /= 2
         # Output rows favour words that occur together over those that can replace each other.
-        # Among few words, that would decide every list.
+        # In a small vocabulary, such words would fill every list of neighbours.
         return cls(round(counted, 3), round(_ramp(words, 400, 4_000), 3))
 
     @property

@@ -62,7 +62,7 @@ class Fingerprint:
         changes = [
             f"{flag(name)} has changed"
             for name, now in self.options.items()
-            # Version 1 stored the formats that were found, whether or not one was named.
+            # Version 1 stored a format even where none was named, so only a named one is compared.
             if _as_list(old.options.get(name)) != _as_list(now) and (now or name != "input_format")
         ]
         if self.digests and len(old.digests) != len(self.digests):
@@ -73,7 +73,7 @@ class Fingerprint:
 
 
 def _as_list(value: object) -> list[object]:
-    """An option's values, whether it was stored before or after it came to repeat."""
+    """An option's values. JSON has no tuples, and some lists were single values in version 1."""
     return list(value) if isinstance(value, list | tuple) else [value] if value else []
 
 
@@ -111,7 +111,7 @@ class Checkpoint:
         self.finished_model = self.folder / "finished"
         """Where a model waits if it could not take its own name."""
         self.has_new_run = False
-        """Whether its run was begun by this process."""
+        """Whether this process began the run, and did not resume it."""
         self._corpus = self.folder / "corpus.int32"
         self._plan = self.folder / "plan.json"
         self._vocabulary = self.folder / "vocabulary.npz"

@@ -23,7 +23,7 @@ from w2vcli.training.schedule import Schedule
 from w2vcli.training.softmax import ExactSoftmax
 from w2vcli.training.weights import Weights
 
-_LARGEST_WEIGHT = 1_000
+_MOST_GROWTH = 1_000  # Weights that grow to so many times their starting size have diverged.
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
@@ -60,7 +60,8 @@ class Trainer:
         else:
             self.learner = Hogwild(schedule, threads)
         self._step = np.zeros((), np.int64)
-        self._loss_sums = np.zeros((settings["epochs"], 2))  # Beside each, its predictions.
+        # For each epoch: the summed loss, and the number of predictions in that sum.
+        self._loss_sums = np.zeros((settings["epochs"], 2))
 
     @property
     def share_done(self) -> float:
@@ -90,12 +91,12 @@ class Trainer:
     ) -> bool:
         """Train to the end and return True, or until any rank is `stopping`."""
         schedule, epochs, saved_at = self._schedule, self._settings["epochs"], time.monotonic()
-        self._ceiling = _LARGEST_WEIGHT * max(1, self._largest_weight())
+        self._ceiling = _MOST_GROWTH * max(1, self._largest_weight())
         tokens = int(schedule.vocabulary.counts.sum()) * epochs
         while (step := int(self._step)) < schedule.steps:
             report(Progress("Training", tokens * step // schedule.steps, tokens, "words"))
-            self.cluster.add_up(wishes_to_stop := np.array([float(stopping())]))
-            if wishes_to_stop[0]:
+            self.cluster.add_up(ranks_stopping := np.array([float(stopping())]))
+            if ranks_stopping[0]:
                 self._check_weights()
                 return False
             if time.monotonic() - saved_at >= save_every:

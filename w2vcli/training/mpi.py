@@ -20,7 +20,7 @@ from w2vcli.text.tokenizer import Tokenizer
 from w2vcli.text.workers import ParallelTokenizer
 
 _BATCHES_PER_THREAD = 8
-_SECONDS_AWAKE = 0.05
+_SECONDS_BEFORE_SLEEPING = 0.05
 
 Task = Callable[["Cluster", Callable[[], bool]], None]
 """What a follower runs, given its cluster and a test for whether it was told to stop."""
@@ -64,8 +64,8 @@ class _MpiCluster(Cluster):
 
         self._mpi, self._world = MPI, MPI.COMM_WORLD
         self.rank, self.size = self._world.rank, self._world.size
-        # Whether other ranks would block on this one, and not merely wait for an order.
-        self._is_awaited = self.rank > 0
+        # Whether other ranks are in the middle of work with this one, and would hang if it left.
+        self._is_needed = self.rank > 0
         mine = own_cores()
         on_this_host = self._world.Split_type(MPI.COMM_TYPE_SHARED).allgather(mine)
         share = usable_cores(sharers=sum(bool(mine & theirs) for theirs in on_this_host))
@@ -82,18 +82,18 @@ class _MpiCluster(Cluster):
     ) -> Generator[bytes, None, None]:
         def blocks(parallel: ParallelTokenizer) -> Iterator[bytes]:
             ranks = self.size
-            while dealt := list(itertools.islice(batches, ranks * threads * _BATCHES_PER_THREAD)):
-                if not any(batch.needs_cutting for batch in dealt):
-                    yield from parallel.map(dealt)
+            while group := list(itertools.islice(batches, ranks * threads * _BATCHES_PER_THREAD)):
+                if not any(batch.needs_cutting for batch in group):
+                    yield from parallel.map(group)
                     continue
                 with self.together((tokenizer, threads)):
                     shares = self._cut_share(
-                        parallel, [dealt[rank::ranks] for rank in range(ranks)]
+                        parallel, [group[rank::ranks] for rank in range(ranks)]
                     )
                 for share in shares:
                     if isinstance(share, W2VError):
                         raise share
-                yield from (shares[i % ranks][i // ranks] for i in range(len(dealt)))
+                yield from (shares[i % ranks][i // ranks] for i in range(len(group)))
 
         with ParallelTokenizer(tokenizer, threads) as parallel:
             yield from joined(blocks(parallel))
@@ -102,7 +102,7 @@ class _MpiCluster(Cluster):
     def together(self, task: Task | tuple[Tokenizer, int]) -> Iterator[None]:
         self._broadcast(task)
         yield
-        self._is_awaited = False
+        self._is_needed = False
 
     @contextmanager
     def membership(self, call: object) -> Iterator[None]:
@@ -115,7 +115,7 @@ class _MpiCluster(Cluster):
                 )
             yield
         finally:
-            if self._is_awaited:
+            if self._is_needed:
                 set_abort_status(1)  # The exit, after the error is shown, calls MPI_Abort.
             elif self.rank == 0:
                 self._broadcast(None)
@@ -135,7 +135,7 @@ class _MpiCluster(Cluster):
         """Pass the leader's next order to every rank. None dismisses them."""
         _wait(self._world.Ibarrier())
         order = self._world.bcast(order)
-        self._is_awaited = order is not None
+        self._is_needed = order is not None
         return order
 
     def _cut_share(
@@ -153,9 +153,9 @@ class _MpiCluster(Cluster):
 
 def _wait(request: Any) -> None:
     """Wait without the hot loop of MPI's own, which starves ranks that share a core."""
-    drowsy = time.monotonic() + _SECONDS_AWAKE
+    sleep_from = time.monotonic() + _SECONDS_BEFORE_SLEEPING
     while not request.Test():
-        if time.monotonic() < drowsy and hasattr(os, "sched_yield"):
+        if time.monotonic() < sleep_from and hasattr(os, "sched_yield"):
             os.sched_yield()
         else:
             time.sleep(0.0005)

@@ -21,8 +21,8 @@ from w2vcli.training.weights import Weights, check_memory, fill_uniform
 
 _DEEPEST_TREE = 96  # A deeper Huffman tree would need counts beyond 64 bits.
 _TARGET_LISTS = 128
-"""With 32, wide windows met the same negatives again, and analogies suffered."""
-_LONG_LIST, _LONG_LISTS = 1_000, 4  # So many negatives need a shorter ring, to bound its memory.
+"""The length of the ring in kernels/sampling.py. At 32, wide windows share too many negatives."""
+_MANY_TARGETS, _SHORT_RING = 1_000, 4  # Lists of many targets get a short ring, to save memory.
 _NGRAMS_PER_WORD, _NGRAMS_AT_LEAST = 3, 50_000
 _FREQUENT_NGRAM = 2e-3
 """An n-gram in more tokens than this share learns more slowly. At the full rate it would drag all
@@ -62,7 +62,7 @@ class Network:
         """Working memory for one thread."""
         widest, width = self.schedule.chunks.widest, self.weights.shape[1]
         most_targets = max(1 + self._negative, _DEEPEST_TREE) + LANES
-        lists = _TARGET_LISTS if most_targets <= _LONG_LIST else _LONG_LISTS
+        lists = _TARGET_LISTS if most_targets <= _MANY_TARGETS else _SHORT_RING
         return Workspace(
             rows=np.zeros(self.schedule.chunks.most_ids, np.int64),
             inputs=np.zeros(widest + 1, np.int64),
@@ -172,9 +172,9 @@ _NO_NGRAMS = NgramTable(
 def _choose_ngrams(words: Sequence[str], word_rates: NDArray[np.float64]) -> NgramTable:
     """Give rows to the n-grams that most words share, up to a few for each word."""
     names, listed, lengths = _list_rows(words)
-    holders = np.bincount(listed)[len(words) :]
-    room = max(_NGRAMS_AT_LEAST, _NGRAMS_PER_WORD * len(words))
-    kept = np.argsort(-holders, kind="stable")[:room]
+    words_with_ngram = np.bincount(listed)[len(words) :]
+    most = max(_NGRAMS_AT_LEAST, _NGRAMS_PER_WORD * len(words))
+    kept = np.argsort(-words_with_ngram, kind="stable")[:most]
     old_rows = np.append(np.arange(len(words)), len(words) + kept)
     new_rows = np.full(len(words) + len(names), -1, np.int32)
     new_rows[old_rows] = np.arange(len(old_rows))

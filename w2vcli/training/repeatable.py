@@ -21,7 +21,7 @@ from w2vcli.training.schedule import Schedule
 
 _UPDATES_BETWEEN_MERGES = 32
 _ROWS_AT_ONCE = 4096
-_ROWS_FOR_DIRECTION = 256
+_ROWS_FOR_DIRECTION = 256  # The mean of so many rows gives the direction that all words lean in.
 
 
 class Rounds(Network):
@@ -34,13 +34,13 @@ class Rounds(Network):
         self._workspaces = [self.workspace() for _ in range(threads)]
         self._copies = [zeros(*self.weights.shape) for _ in range(threads)]
         self._sums = zeros(_ROWS_AT_ONCE + threads, self.weights.shape[1] + LANES)
-        self._due = rows_by_period(self, self._workers)
+        self._rows_due = rows_by_period(self, self._workers)
 
     def train(self, steps: range, stopping: Callable[[], bool]) -> np.ndarray:
         """Run rounds up to the next one that merges every row."""
-        # Two copies cannot overshoot by much, so they take three steps each in a round.
+        # Merging two copies overshoots little, so two workers merge only after three steps each.
         round_steps = self._workers * (3 if self._workers == 2 else 1)
-        steps = steps[: round_steps << (len(self._due) - 1)]
+        steps = steps[: round_steps << (len(self._rows_due) - 1)]
         losses = np.zeros((len(steps), 2))
         barrier = threading.Barrier(len(self._copies))
 
@@ -51,8 +51,8 @@ class Rounds(Network):
                 last = min(first + round_steps, len(steps))
                 for place in range(first + self._first_worker + thread, last, self._workers):
                     losses[place] = self.take_step(steps[place], copy, workspace)
-                twos = (number & -number).bit_length() - 1  # How often 2 divides the number.
-                self._merge(self._due[-1 if last == len(steps) else twos], thread, barrier)
+                level = (number & -number).bit_length() - 1  # How often 2 divides the number.
+                self._merge(self._rows_due[-1 if last == len(steps) else level], thread, barrier)
 
         on_threads(len(self._copies), work, barrier.abort)
         self._cluster.add_up(losses)
@@ -64,11 +64,11 @@ class Rounds(Network):
         mean = weights[: min(self.words, _ROWS_FOR_DIRECTION)].mean(axis=0)
         common = np.asarray(mean / (np.linalg.norm(mean) or 1), np.float32)
         copies = np.array([copy.ctypes.data for copy in self._copies])
-        messages = max(1, -(-len(rows) // _ROWS_AT_ONCE))
-        share = -(-len(rows) // (messages * threads))
+        portions = max(1, -(-len(rows) // _ROWS_AT_ONCE))
+        share = -(-len(rows) // (portions * threads))
         barrier.wait()
-        for message in range(messages):
-            mine = rows[(message * threads + thread) * share :][:share]
+        for portion in range(portions):
+            mine = rows[(portion * threads + thread) * share :][:share]
             sums = self._sums[thread * share :][:share]
             sum_changes(weights, copies, common, mine, sums)
             if self._cluster.size > 1:  # Once all threads have summed, one talks to the ranks.

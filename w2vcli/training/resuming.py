@@ -72,5 +72,5 @@ def _changed_settings(request: Request, old: Run) -> list[str]:
 
 
 def _depends_on_workers(settings: Settings) -> bool:
-    """Without rounds, any worker can take any step."""
+    """Whether the result depends on the number of workers, as it does in `Rounds` alone."""
     return settings["repeatable"] and not LOSSES[settings["loss"]].is_exact

@@ -43,12 +43,12 @@ class ExactSoftmax:
         )
         self._units, self._scores = zeros(3, self._width), np.zeros(self._words, np.float32)
         # This epoch's summed loss and predictions, and the lowest mean loss of an epoch so far.
-        self._record = np.array([0, 0, math.inf])
+        self._losses = np.array([0, 0, math.inf])
         self._state = {
             "weights": weights,
             "gradients": gradients,
             "best": self._best,
-            "record": self._record,
+            "record": self._losses,
             **self._optimizer._asdict(),
         }
         glorot = math.sqrt(6 / (self._words + settings["dim"]))
@@ -68,22 +68,16 @@ class ExactSoftmax:
             examples = self._examples(batch, random)
             loss += self._run(examples, False, random.integers(2**64, dtype=np.uint64))
             predictions += len(examples.targets)
-        self._record[:2] += loss, predictions
-        if len(steps) == 1:
+        self._losses[:2] += loss, predictions
+        if len(steps) == 1:  # `steps` is the rest of the epoch.
             self._end_epoch()
         return np.array([[loss, predictions]])
 
     def get_weights(self) -> Weights:
-        has_best = self._settings["keep_best"] and self._record[2] < math.inf
-        layers, dim = (
-            self._as_layers(self._best) if has_best else self._layers,
-            self._settings["dim"],
-        )
-        biases = (
-            (layers.hidden_bias[:dim], layers.output_bias)
-            if self._settings["bias"]
-            else (None, None)
-        )
+        has_best = self._settings["keep_best"] and self._losses[2] < math.inf
+        layers = self._as_layers(self._best) if has_best else self._layers
+        dim = self._settings["dim"]
+        biases = (layers.hidden_bias[:dim], layers.output_bias) if self._settings["bias"] else ()
         return Weights(layers.inputs[:, :dim], layers.outputs[:, :dim], *biases)
 
     def set_weights(self, weights: Weights) -> None:
@@ -94,10 +88,10 @@ class ExactSoftmax:
     def _end_epoch(self) -> None:
         nothing = np.zeros(0, np.int32)
         self._run(Examples(nothing, nothing, np.zeros((0, 4), np.int64)), True, np.uint64(0))
-        loss, predictions, lowest = self._record
+        loss, predictions, lowest = self._losses
         if predictions and loss / predictions < lowest:
             self._best[:], lowest = self._layers.flat, loss / predictions
-        self._record[:] = 0, 0, lowest
+        self._losses[:] = 0, 0, lowest
 
     def _run(self, examples: Examples, close_batch: bool, state: np.uint64) -> float:
         network = self._layers, self._gradients, examples, self._hyper, self._optimizer

@@ -41,7 +41,7 @@ _OTHER_FORMATS = {
 }
 
 # The number of the line or row, the word, and the vector as little-endian float32.
-_Record = tuple[int, bytes, bytes]
+_Row = tuple[int, bytes, bytes]
 
 
 class _DamageError(Exception):
@@ -57,7 +57,7 @@ class _Layout:
     kind: VectorFormat
     dim: int
     promised: int | None
-    records: Iterator[_Record]
+    rows: Iterator[_Row]
 
 
 def read_vector_file(path: Path, report: Report = ignore) -> ModelParts:
@@ -94,7 +94,7 @@ def _layout(path: Path, head: bytes, stream: IO[bytes]) -> _Layout:
     header = re.match(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)", head)
     if not header:
         dim = _glove_dim(path, head)
-        return _Layout("glove", dim, None, _text_records(head, stream, dim, 1))
+        return _Layout("glove", dim, None, _text_rows(head, stream, dim, 1))
     promised, dim, body = int(header[1]), int(header[2]), head[header.end() :]
     if not 1 <= dim <= MOST_DIMENSIONS:
         raise W2VError(
@@ -102,9 +102,9 @@ def _layout(path: Path, head: bytes, stream: IO[bytes]) -> _Layout:
             f"w2v reads 1 to {MOST_DIMENSIONS:,}."
         )
     if _is_binary(body, dim):
-        return _Layout("word2vec-binary", dim, promised, _binary_records(body, stream, dim))
+        return _Layout("word2vec-binary", dim, promised, _binary_rows(body, stream, dim))
     first_line = 1 + header[0].count(b"\n")
-    return _Layout("word2vec", dim, promised, _text_records(body, stream, dim, first_line))
+    return _Layout("word2vec", dim, promised, _text_rows(body, stream, dim, first_line))
 
 
 def is_vector_export(path: Path) -> bool:
@@ -112,7 +112,7 @@ def is_vector_export(path: Path) -> bool:
     with suppress(W2VError, _DamageError), open_binary(path) as stream:
         head = stream.read(CHUNK_BYTES) + stream.readline(LONGEST_LINE)
         layout = _layout(path, head, stream)
-        rows = len(list(islice(layout.records, 10)))
+        rows = len(list(islice(layout.rows, 10)))
         if layout.promised is not None:
             return rows == min(layout.promised, 10)
         # A corpus of numeric ids has the shape of GloVe too, but no decimal points.
@@ -172,7 +172,7 @@ def _is_binary(body: bytes, dim: int) -> bool:
     return len(body) < _PRINTABLE_BY_CHANCE and not _NUMERALS.search(body)
 
 
-def _text_records(head: bytes, stream: IO[bytes], dim: int, first: int) -> Iterator[_Record]:
+def _text_rows(head: bytes, stream: IO[bytes], dim: int, first: int) -> Iterator[_Row]:
     lines = chain(BytesIO(head), iter(lambda: stream.readline(LONGEST_LINE), b""))
     for number, line in enumerate(lines, first):
         if len(line) >= LONGEST_LINE:
@@ -199,7 +199,7 @@ def _text_records(head: bytes, stream: IO[bytes], dim: int, first: int) -> Itera
         yield number, b" ".join(word), vector.tobytes()
 
 
-def _binary_records(buffer: bytes, stream: IO[bytes], dim: int) -> Iterator[_Record]:
+def _binary_rows(buffer: bytes, stream: IO[bytes], dim: int) -> Iterator[_Row]:
     number, start = 1, 0
     while True:
         space = buffer.find(b" ", start, start + LONGEST_WORD)
@@ -248,7 +248,7 @@ class _Words:
     def check(self, path: Path, kind: str, vectors: Floats, report: Report) -> list[str]:
         """The words of `vectors`, once both are known to be sound."""
         words, lost = list(self.positions), len(self._unreadable)
-        # A few such rows are scraps of a corpus. Many mean that the file is being misread, which
+        # A few such rows are junk from a corpus. Many mean that the file is being misread, which
         # a fastText model cannot be, as its sizes have been checked.
         is_many = lost >= len(words) or lost > max(10, len(words) // 100)
         if lost and is_many and kind != "fasttext":
@@ -282,7 +282,7 @@ def _collect(path: Path, layout: _Layout, report: Report) -> ModelParts:
     words, matrix, promised = _Words(), bytearray(), layout.promised
     rows, position = 0, 1
     with np.errstate(over="ignore"):
-        for rows, (position, word, vector) in enumerate(layout.records, 1):
+        for rows, (position, word, vector) in enumerate(layout.rows, 1):
             # GloVe ends with an <unk> row that its header does not count.
             if promised is not None and rows > promised + (word == b"<unk>"):
                 raise _DamageError(position, f"the header promises only {promised:,} words")
