@@ -8,9 +8,9 @@ import pytest
 
 import w2vcli
 from w2vcli import machine
-from w2vcli.text import workers as parallel
-from w2vcli.text.batches import Batch
+from w2vcli.text.batches import Batch, batch_size
 from w2vcli.text.tokenizer import Tokenizer, make_recipe
+from w2vcli.text.workers import ParallelTokenizer
 
 GB = 1 << 30
 
@@ -23,8 +23,8 @@ def host(monkeypatch, tmp_path):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(f"{content}\n")
 
-    monkeypatch.setattr(machine, "_OWN_GROUPS", tmp_path / "cgroup")
-    monkeypatch.setattr(machine, "_GROUPS", tmp_path)
+    monkeypatch.setattr(machine, "OWN_CGROUPS", tmp_path / "cgroup")
+    monkeypatch.setattr(machine, "CGROUP_ROOT", tmp_path)
     monkeypatch.setattr(machine, "own_cores", lambda: set(range(64)))
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=500 * GB))
     for name in [name for name in os.environ if name.startswith("SLURM_")]:
@@ -120,7 +120,7 @@ def process_of(_tokenizer, _batch):
 def test_workers_follow_the_input_and_the_free_memory(host, batches, megabytes, most):
     host("0::/", {"memory.max": megabytes << 20, "memory.current": 0})
     settings = w2vcli.TextSettings()
-    batch = Batch("a" * parallel.batch_size(make_recipe(settings)))
-    with parallel.ParallelTokenizer(Tokenizer(make_recipe(settings)), None) as cutter:
-        workers = set(cutter.apply(process_of, [batch] * batches)) - {os.getpid()}
+    batch = Batch("a" * batch_size(make_recipe(settings)))
+    with ParallelTokenizer(Tokenizer(make_recipe(settings)), None) as parallel:
+        workers = set(parallel.apply(process_of, [batch] * batches)) - {os.getpid()}
     assert min(most, 2) <= len(workers) <= most

@@ -33,7 +33,9 @@ _REFUSALS = {
     *(errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP),
     *(errno.EPERM, errno.EACCES, errno.EBADF),
 }
-_RENAME_PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2, 4) if os.name == "nt" else ()
+OPEN_FILES_ARE_LOCKED = os.name == "nt"
+"""Windows renames and deletes nothing that is open or mapped."""
+_RENAME_PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 2, 4)
 
 
 def check_place(output: Path, inputs: Iterable[Path] = (), option: str = "-o") -> None:
@@ -207,8 +209,8 @@ def _copy_mode(source: Path, copy: Path) -> None:
 
 
 def _rename(source: Path, target: Path) -> None:
-    """Windows renames nothing that is open, so wait for a reader or a virus scanner to finish."""
-    for pause in _RENAME_PAUSES:
+    """Where open files are locked, wait for a reader or a virus scanner to finish."""
+    for pause in _RENAME_PAUSES if OPEN_FILES_ARE_LOCKED else ():
         with suppress(PermissionError):
             source.replace(target)
             return

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-_OWN_GROUPS = Path("/proc/self/cgroup")
-_GROUPS = Path("/sys/fs/cgroup")
+OWN_CGROUPS = Path("/proc/self/cgroup")
+CGROUP_ROOT = Path("/sys/fs/cgroup")
 # The names of a group's limits and of its use, and the prefix of its totals, in cgroup versions
 # 2 and 1. Version 1 also tells the lowest limit of the groups around it, which may be hidden.
 _MEMORY_FIGURES = [
@@ -80,12 +80,12 @@ def _groups(controller: str) -> Iterator[Path]:
     A container may see its own group as the root, and then the other folders do not exist.
     """
     try:
-        lines = os.fsdecode(_OWN_GROUPS.read_bytes()).splitlines()
+        lines = os.fsdecode(OWN_CGROUPS.read_bytes()).splitlines()
     except OSError:
         return
     for line in lines:
         _, controllers, name = line.split(":", 2)
         if not controllers or controller in controllers.split(","):
-            root = _GROUPS / controller if controllers else _GROUPS
+            root = CGROUP_ROOT / controller if controllers else CGROUP_ROOT
             group = PurePosixPath(name.lstrip("/"))
             yield from (root / part for part in (group, *group.parents))

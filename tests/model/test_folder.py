@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 
 from tests.model.samples import INFO, any_model, damaged, model_of, royal, royal_with_subwords
 from w2vcli.errors import W2VError
-from w2vcli.model import folder as store
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.folder import check_model_place, read_manifest, save_model
 from w2vcli.model.loading import load
@@ -141,12 +140,9 @@ def test_a_full_disk_leaves_the_previous_model(saved, monkeypatch):
 KILLED_SAVE = """
 import os, signal, sys
 from pathlib import Path
-from w2vcli import files
 from w2vcli.model import folder as store
 from w2vcli.model.embeddings import Embeddings
 
-if sys.argv[1] == "two renames":
-    files._exchange = lambda *_: False
 model = Embeddings(["a"], [[1]])
 target, staging, kills = Path("m.w2v"), Path("staging"), 0
 while True:
@@ -169,12 +165,11 @@ while True:
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs fork and SIGKILL")
-@pytest.mark.parametrize("way", ["one step", "two renames"])
-def test_a_kill_at_any_step_leaves_a_whole_model_and_the_users_file(tmp_path, way):
+def test_a_kill_at_any_step_leaves_a_whole_model_and_the_users_file(tmp_path):
     royal().save(tmp_path / "old")
     (tmp_path / "old/notes.txt").write_text("mine")
     (tmp_path / "after").mkdir()
-    subprocess.run([sys.executable, "-c", KILLED_SAVE, way], cwd=tmp_path, check=True)
+    subprocess.run([sys.executable, "-c", KILLED_SAVE], cwd=tmp_path, check=True)
     outcomes = list((tmp_path / "after").iterdir())
     assert len(outcomes) > 10
     assert {len(load(folder)) for folder in outcomes} == {len(royal()), 1}
@@ -250,14 +245,13 @@ def test_a_damaged_part_gives_an_error_or_a_usable_model(tmp_path_factory, part,
 def test_a_reader_gets_one_model_or_the_other(saved, monkeypatch):
     old = load(saved)
     new = Embeddings([word + "!" for word in old.words], -old.vectors)
-    read, swaps = store._read_vocabulary, iter([new.save])
+    open_memmap, swaps = np.lib.format.open_memmap, iter([new.save])
 
-    def swap_midway(path):
-        vocabulary = read(path)
+    def swap_after_the_words_are_read(path, mode):
         next(swaps, str)(saved)
-        return vocabulary
+        return open_memmap(path, mode)
 
-    monkeypatch.setattr(store, "_read_vocabulary", swap_midway)
+    monkeypatch.setattr(np.lib.format, "open_memmap", swap_after_the_words_are_read)
     loaded = load(saved)
     assert (loaded.words, loaded.vectors.tolist()) == (new.words, new.vectors.tolist())
 

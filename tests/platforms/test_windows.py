@@ -21,7 +21,6 @@ from w2vcli.cli import app
 from w2vcli.inputs.formats.xml_elements import XmlReader
 from w2vcli.inputs.powershell import is_question_marks
 from w2vcli.inputs.sources import Source
-from w2vcli.model import folder
 
 SENTENCES = [["sea", "sky", "sand"]] * 5
 on_windows = pytest.mark.skipif(os.name != "nt", reason="needs Windows")
@@ -50,7 +49,7 @@ def test_the_readmes_commands_run_and_can_be_repeated(stand_ins, samples, tmp_pa
 
 def test_a_model_is_trained_twice_and_replaced_while_it_is_loaded(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "is_mount", None)  # Python 3.11 has none on Windows.
-    monkeypatch.setattr(folder, "_MAPS_FILES", False)
+    monkeypatch.setattr(files, "OPEN_FILES_ARE_LOCKED", True)
     path = tmp_path / "m.w2v"
     first = w2vcli.train(SENTENCES, path, dim=8, subwords=True)
     loaded = w2vcli.load(path)
@@ -71,7 +70,7 @@ def test_a_rename_waits_for_a_file_that_is_open_for_a_moment(tmp_path, monkeypat
             raise refusals.pop()
         return replace(source, target)
 
-    monkeypatch.setattr(files, "_RENAME_PAUSES", (0, 0))
+    monkeypatch.setattr(files, "OPEN_FILES_ARE_LOCKED", True)
     monkeypatch.setattr(Path, "replace", replace_once_closed)
     with files.atomic_file(tmp_path / "out") as file:
         file.write(b"new")

@@ -19,16 +19,8 @@ from tokenize import TokenError
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vcli import files
 from w2vcli.errors import W2VError
-from w2vcli.files import (
-    check_place,
-    current_path,
-    flush_to_disk,
-    replace_folder,
-    restore,
-    temporary_path,
-    writing,
-)
 from w2vcli.model.formats.npy import npy_slices
 from w2vcli.model.neighbors import Floats
 from w2vcli.model.parts import ModelInfo, ModelParts
@@ -42,7 +34,6 @@ LOSSES = "loss.tsv"
 NGRAMS = "pieces.txt"
 NGRAM_VECTORS = "piece_vectors.npy"
 NGRAM_PROJECTION = "piece_projection.npy"
-_MAPS_FILES = os.name != "nt"
 
 
 @dataclass(frozen=True)
@@ -77,7 +68,7 @@ class Manifest:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = current_path(folder) / MANIFEST
+    path = files.current_path(folder) / MANIFEST
     if not path.is_file():
         raise W2VError(f"{folder} is not a model: it has no {MANIFEST}.")
     damaged = W2VError(f"{path} is damaged, or was not written by w2v.")
@@ -109,8 +100,8 @@ def model_files(path: Path) -> list[Path]:
 def check_model_place(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a place that holds anything but a model or an empty folder, or cannot be written."""
     inputs = list(inputs)
-    check_place(path, inputs)
-    restore(path)
+    files.check_place(path, inputs)
+    files.restore(path)
     if not path.exists():
         return
     if not path.is_dir():
@@ -121,7 +112,7 @@ def check_model_place(path: Path, inputs: Iterable[Path] = ()) -> None:
         except W2VError as error:
             raise W2VError(f"{error} It is left as it is: name another output with -o.") from error
         for part in parts:
-            check_place(part, inputs)
+            files.check_place(part, inputs)
     if not os.access(path, os.W_OK):
         raise W2VError(f"Cannot write {path}: the folder is read-only.")
     if Path.cwd().is_relative_to(path.resolve()) or os.path.ismount(path.resolve()):
@@ -135,16 +126,16 @@ def save_model(model: ModelParts, path: Path, staging: Path | None = None) -> No
     """Build the folder beside `path`, or in `staging` on the same file system, and swap it in."""
     check_model_place(path)
     target = path.resolve()
-    folder = temporary_path((staging or target.parent) / target.name)
-    with writing(path):
+    folder = files.temporary_path((staging or target.parent) / target.name)
+    with files.writing(path):
         try:
             folder.mkdir()
             for name, chunks in _contents(model).items():
                 with (folder / name).open("xb") as file:
                     file.writelines(chunks)
-                    flush_to_disk(file)
+                    files.flush_to_disk(file)
             is_model = (target / MANIFEST).exists()
-            replace_folder(folder, target, read_manifest(target).files if is_model else [])
+            files.replace_folder(folder, target, read_manifest(target).files if is_model else [])
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -205,12 +196,12 @@ def _cell(word: str) -> bytes:
 def read_folder(folder: Path) -> ModelParts:
     """Read one whole model. If another process replaces the folder meanwhile, begin again."""
     while True:
-        place = current_path(folder)
+        place = files.current_path(folder)
         before = _identity(place)
         try:
             parts = _read_parts(place)
         except W2VError:
-            if current_path(folder) == place and _identity(place) == before:
+            if files.current_path(folder) == place and _identity(place) == before:
                 raise
         else:
             if _identity(place) == before:
@@ -289,7 +280,7 @@ def _read_vocabulary(path: Path) -> tuple[list[str], NDArray[np.int64]]:
 def _map_array(path: Path) -> Floats:
     with _reading(path):
         array: Floats = np.asarray(np.lib.format.open_memmap(path, mode="r"))
-        if not _MAPS_FILES:
+        if files.OPEN_FILES_ARE_LOCKED:
             array = array.copy()
             array.flags.writeable = False
         if array.dtype != np.float32:
@@ -305,7 +296,7 @@ def _map_subwords(folder: Path, scheme: str, dim: int) -> Subwords:
             raise ValueError(f"its shape {projection.shape} does not fit {dim} dimensions")
     # Mapped now and read later, the n-grams stay this model's even if the folder is replaced.
     with _reading(folder / NGRAMS) as path, path.open("rb") as file:
-        is_mapped = _MAPS_FILES and path.stat().st_size
+        is_mapped = not files.OPEN_FILES_ARE_LOCKED and path.stat().st_size
         content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_mapped else file.read()
 
     def read_ngrams() -> list[str]:
