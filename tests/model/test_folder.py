@@ -99,7 +99,6 @@ def test_an_open_model_outlives_its_replacement(saved):
     assert np.array_equal(model["queens"], royal_with_subwords()["queens"])
 
 
-@pytest.mark.usefixtures("either_swap")
 def test_replacing_keeps_the_users_files_and_drops_stale_parts(saved):
     (saved / "notes").mkdir()
     (saved / "notes/a.txt").write_text("mine")
@@ -197,7 +196,7 @@ def test_only_a_model_or_an_empty_folder_is_replaced(tmp_path, saved, monkeypatc
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 3}, r"version 3.*Upgrade"),
+        ({"format_version": 99}, r"version 99.*Upgrade"),
         ({"parts": {"weights": ["../outside"], "subword_scheme": None}}, "damaged"),
     ],
 )
