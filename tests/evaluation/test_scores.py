@@ -220,18 +220,22 @@ def test_scores_come_with_coverage_and_sections(read):
 
 
 def test_top_limits_the_words():
-    assert [Scorer(royal(), top=5).covers(pair) for pair in PAIRS] == [False, True, True]
+    scores = Scorer(royal(), top=5).score_each(EvaluationSet("", "similarity", PAIRS))
+    assert np.isnan(scores.values).tolist() == [True, False, False]
 
 
 def test_subwords_cover_unseen_words_but_not_unseen_answers():
     scorer = Scorer(royal_with_subwords())
-    pairs = [*PAIRS, Pair("queens", "queen", 10), Pair("zzz", "queen", 1)]
-    result = scorer.score_pairs(pairs)
+    unseen = Pair("queens", "queen", 10), Pair("zzz", "queen", 1)
+    pairs = EvaluationSet("", "similarity", PAIRS + unseen)
+    result = scorer.score(pairs)
     assert (result.score, result.covered, result.composed) == (pytest.approx(1), 4, 1)
-    assert Scorer(royal_with_subwords(), compose=False).score_pairs(pairs).covered == 3
-    result = scorer.score_questions(
-        [Question("woman", "queens", "man", "king"), Question("man", "king", "woman", "queens")]
+    assert Scorer(royal_with_subwords(), compose=False).score(pairs).covered == 3
+    questions = (
+        Question("woman", "queens", "man", "king"),
+        Question("man", "king", "woman", "queens"),
     )
+    result = scorer.score(EvaluationSet("", "analogy", questions=questions))
     assert (result.score, result.covered, result.composed) == (1, 1, 1)
 
 

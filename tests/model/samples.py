@@ -80,7 +80,7 @@ def any_model(draw, least_dim=1):
 
 @st.composite
 def damaged(draw, content):
-    """`content` with a few read_blocks removed, replaced or inserted."""
+    """`content` with a few stretches removed, replaced or inserted."""
     for _ in range(draw(st.integers(1, 3))):
         start = draw(st.integers(0, len(content)))
         lost = draw(st.sampled_from([0, 1, 3, len(content)]))

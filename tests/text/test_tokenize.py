@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from unittest import mock
@@ -15,7 +17,6 @@ from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import Progress, ignore
 from w2vcli.text import batches, reading
-from w2vcli.text import workers as parallel
 from w2vcli.text.batches import Batch
 from w2vcli.text.reading import read_batches
 from w2vcli.text.settings import TextSettings
@@ -193,7 +194,8 @@ def test_workers_keep_the_order_look_ahead_little_and_end():
 
 
 def test_a_dead_worker_is_an_error(monkeypatch):
-    monkeypatch.setattr(parallel, "_START", "raise SystemExit(9)")
+    start, dying = subprocess.Popen, [sys.executable, "-c", "raise SystemExit(9)"]
+    monkeypatch.setattr(subprocess, "Popen", lambda _, **options: start(dying, **options))
     with (
         ParallelTokenizer(Tokenizer(make_recipe(DEFAULTS)), 2) as cutter,
         pytest.raises(W2VError, match=r"status 9.*a\.txt"),
@@ -202,7 +204,7 @@ def test_a_dead_worker_is_an_error(monkeypatch):
 
 
 def test_small_inputs_start_no_worker(read, samples, monkeypatch):
-    monkeypatch.setattr(parallel, "_START", "raise SystemExit(9)")
+    monkeypatch.delattr(subprocess, "Popen")
     assert "ทะเล" in read(samples, workers=8).split()
 
 

@@ -148,14 +148,14 @@ def test_a_failed_run_says_why_and_leaves_the_old_model(tmp_path, tokens, text, 
 
 @pytest.mark.parametrize("repeatable", [False, True])
 def test_a_failing_thread_stops_the_others(tmp_path, tokens, monkeypatch, repeatable):
-    train, threads = Network.train, threading.active_count()
+    train, threads = Network.take_step, threading.active_count()
 
     def failing(network, step, *arguments):
         if step > 20 and threading.current_thread() is not threading.main_thread():
             raise MemoryError
         return train(network, step, *arguments)
 
-    monkeypatch.setattr(Network, "train", failing)
+    monkeypatch.setattr(Network, "take_step", failing)
     with pytest.raises(MemoryError):
         w2vcli.train(tokens, tmp_path / "m", workers=3, repeatable=repeatable, epochs=100_000)
     assert threading.active_count() == threads

@@ -76,11 +76,7 @@ def _blocks(
             line = line if _CLEAN_LINE.fullmatch(line) else _tidied(line, source, number)
             if line and not (single + several or text.no_header or _is_stamped(source)):
                 first = " and ".join(map(repr, line.strip()[:80].split("\t")))
-                report(
-                    Note(
-                        f"{source.name} begins with the pair {first}. If that is a header, delete it."
-                    )
-                )
+                report(Note(f"{source.name} begins with the pair {first}. Delete any header."))
             if " " in line:
                 several += 1
                 first_several = (

@@ -19,16 +19,8 @@ from tokenize import TokenError
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vcli import files
 from w2vcli.errors import W2VError
-from w2vcli.files import (
-    check_place,
-    current_path,
-    flush_to_disk,
-    replace_folder,
-    restore,
-    temporary_path,
-    writing,
-)
 from w2vcli.model.formats.npy import npy_slices
 from w2vcli.model.neighbors import Floats
 from w2vcli.model.parts import ModelInfo, ModelParts
@@ -42,7 +34,6 @@ LOSSES = "loss.tsv"
 NGRAMS = "pieces.txt"
 NGRAM_VECTORS = "piece_vectors.npy"
 NGRAM_PROJECTION = "piece_projection.npy"
-_MAPS_FILES = os.name != "nt"
 
 
 @dataclass(frozen=True)
@@ -77,7 +68,7 @@ class Manifest:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = current_path(folder) / MANIFEST
+    path = files.current_path(folder) / MANIFEST
     if not path.is_file():
         raise W2VError(f"{folder} is not a model: it has no {MANIFEST}.")
     damaged = W2VError(f"{path} is damaged, or was not written by w2v.")
@@ -109,8 +100,8 @@ def model_files(path: Path) -> list[Path]:
 def check_model_place(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a place that holds anything but a model or an empty folder, or cannot be written."""
     inputs = list(inputs)
-    check_place(path, inputs)
-    restore(path)
+    files.check_place(path, inputs)
+    files.restore(path)
     if not path.exists():
         return
     if not path.is_dir():
@@ -121,7 +112,7 @@ def check_model_place(path: Path, inputs: Iterable[Path] = ()) -> None:
         except W2VError as error:
             raise W2VError(f"{error} It is left as it is: name another output with -o.") from error
         for part in parts:
-            check_place(part, inputs)
+            files.check_place(part, inputs)
     if not os.access(path, os.W_OK):
         raise W2VError(f"Cannot write {path}: the folder is read-only.")
     if Path.cwd().is_relative_to(path.resolve()) or os.path.ismount(path.resolve()):
@@ -135,30 +126,30 @@ def save_model(model: ModelParts, path: Path, staging: Path | None = None) -> No
     """Build the folder beside `path`, or in `staging` on the same file system, and swap it in."""
     check_model_place(path)
     target = path.resolve()
-    folder = temporary_path((staging or target.parent) / target.name)
-    with writing(path):
+    folder = files.temporary_path((staging or target.parent) / target.name)
+    with files.writing(path):
         try:
             folder.mkdir()
             for name, chunks in _contents(model).items():
                 with (folder / name).open("xb") as file:
                     file.writelines(chunks)
-                    flush_to_disk(file)
+                    files.flush_to_disk(file)
             is_model = (target / MANIFEST).exists()
-            replace_folder(folder, target, read_manifest(target).files if is_model else [])
+            files.replace_folder(folder, target, read_manifest(target).files if is_model else [])
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
 
 def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
     subwords = model.subwords
-    listing = Manifest(
-        _shareable(model),
+    manifest = Manifest(
+        _without_private_details(model),
         list(model.weights),
         subwords.scheme if subwords else None,
         _checksum(model.words),
     )
-    if not listing.has_plain_names():
-        raise W2VError(f"These cannot be the names of a model's weights: {listing.weights}.")
+    if not manifest.has_plain_names():
+        raise W2VError(f"These cannot be the names of a model's weights: {manifest.weights}.")
     # Imported vectors have no counts, which is written as 0.
     counts = repeat(0) if model.counts is None else model.counts
     contents: dict[str, Iterable[bytes]] = {
@@ -172,7 +163,7 @@ def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
             *(b"%d\t%r\n" % row for row in enumerate(model.losses, 1)),
         ],
         **{f"{name}.npy": npy_slices(matrix) for name, matrix in model.weights.items()},
-        MANIFEST: [listing.to_bytes()],
+        MANIFEST: [manifest.to_bytes()],
     }
     if subwords:
         contents[NGRAMS] = (_cell(ngram) + b"\n" for ngram in subwords.ngrams)
@@ -181,7 +172,7 @@ def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
     return contents
 
 
-def _shareable(model: ModelParts) -> ModelInfo:
+def _without_private_details(model: ModelParts) -> ModelInfo:
     """Version 1 recorded the `--drop` pattern and every file's path. Saving it again sheds them."""
     corpus = model.info.get("corpus", {})
     if "sources" not in corpus or "source_key" in corpus:
@@ -205,12 +196,12 @@ def _cell(word: str) -> bytes:
 def read_folder(folder: Path) -> ModelParts:
     """Read one whole model. If another process replaces the folder meanwhile, begin again."""
     while True:
-        place = current_path(folder)
+        place = files.current_path(folder)
         before = _identity(place)
         try:
             parts = _read_parts(place)
         except W2VError:
-            if current_path(folder) == place and _identity(place) == before:
+            if files.current_path(folder) == place and _identity(place) == before:
                 raise
         else:
             if _identity(place) == before:
@@ -225,7 +216,7 @@ def _identity(folder: Path) -> tuple[int, int] | None:
 
 
 def _read_parts(folder: Path) -> ModelParts:
-    listing = read_manifest(folder)
+    manifest = read_manifest(folder)
     words, counts = _read_vocabulary(folder / VOCABULARY)
     vectors = _map_array(folder / VECTORS)
     if vectors.ndim != 2 or len(vectors) != len(words) or not vectors.size:
@@ -233,7 +224,7 @@ def _read_parts(folder: Path) -> ModelParts:
             f"{folder} is damaged: {VOCABULARY} has {len(words):,} words, "
             f"but {VECTORS} has the shape {vectors.shape}."
         )
-    if counts.min() < 0 or not _is_in_order(words, counts, listing):
+    if counts.min() < 0 or not _is_in_order(words, counts, manifest):
         raise W2VError(
             f"{folder / VOCABULARY} was sorted or edited, so its lines no longer match the rows "
             f"of {VECTORS}. Restore it, or train the model again."
@@ -243,26 +234,26 @@ def _read_parts(folder: Path) -> ModelParts:
         losses = [float(loss) for _epoch, loss in rows]
         if not np.isfinite(losses).all():
             raise ValueError("a loss is not finite")
-    scheme = listing.subword_scheme
+    scheme = manifest.subword_scheme
     return ModelParts(
         words,
         vectors,
         counts if counts.any() else None,
-        listing.info,
+        manifest.info,
         losses,
         None if scheme is None else _map_subwords(folder, scheme, vectors.shape[1]),
-        {name: _map_array(folder / f"{name}.npy") for name in listing.weights},
+        {name: _map_array(folder / f"{name}.npy") for name in manifest.weights},
     )
 
 
-def _is_in_order(words: list[str], counts: NDArray[np.int64], listing: Manifest) -> bool:
-    if listing.words_checksum is not None:
-        return _checksum(words) == listing.words_checksum
-    if "settings" not in listing.info:
+def _is_in_order(words: list[str], counts: NDArray[np.int64], manifest: Manifest) -> bool:
+    if manifest.words_checksum is not None:
+        return _checksum(words) == manifest.words_checksum
+    if "settings" not in manifest.info:
         return True
     # Training orders words by falling count. Ties go by code point, except after --from.
     steps = np.diff(counts)
-    ties = [] if "from" in listing.info["settings"] else np.flatnonzero(steps == 0).tolist()
+    ties = [] if "from" in manifest.info["settings"] else np.flatnonzero(steps == 0).tolist()
     return bool((steps <= 0).all()) and all(words[row] < words[row + 1] for row in ties)
 
 
@@ -289,7 +280,7 @@ def _read_vocabulary(path: Path) -> tuple[list[str], NDArray[np.int64]]:
 def _map_array(path: Path) -> Floats:
     with _reading(path):
         array: Floats = np.asarray(np.lib.format.open_memmap(path, mode="r"))
-        if not _MAPS_FILES:
+        if files.OPEN_FILES_ARE_LOCKED:
             array = array.copy()
             array.flags.writeable = False
         if array.dtype != np.float32:
@@ -303,16 +294,16 @@ def _map_subwords(folder: Path, scheme: str, dim: int) -> Subwords:
     with _reading(folder / NGRAM_PROJECTION):
         if projection.shape != (dim + 1, dim):
             raise ValueError(f"its shape {projection.shape} does not fit {dim} dimensions")
-    # Mapped now and read later, the ngrams stay this model's even if the folder is replaced.
+    # Mapped now and read later, the n-grams stay this model's even if the folder is replaced.
     with _reading(folder / NGRAMS) as path, path.open("rb") as file:
-        is_mapped = _MAPS_FILES and path.stat().st_size
+        is_mapped = not files.OPEN_FILES_ARE_LOCKED and path.stat().st_size
         content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_mapped else file.read()
 
     def read_ngrams() -> list[str]:
         with _reading(path):
             ngrams = str(content, "utf-8").split("\n")[:-1]
             if vectors.shape != (len(ngrams), dim):
-                raise ValueError(f"{len(ngrams):,} ngrams for vectors of shape {vectors.shape}")
+                raise ValueError(f"{len(ngrams):,} n-grams for vectors of shape {vectors.shape}")
         return ngrams
 
     return Subwords(scheme, read_ngrams, vectors, projection)

@@ -17,14 +17,13 @@ from w2vcli.errors import W2VError
 from w2vcli.progress import EpochEnded, Progress, Report, ignore
 from w2vcli.training.hogwild import Hogwild
 from w2vcli.training.mpi import Cluster
-from w2vcli.training.network import Network
 from w2vcli.training.options import Settings
 from w2vcli.training.repeatable import Rounds
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.softmax import ExactSoftmax
 from w2vcli.training.weights import Weights
 
-_LARGEST_WEIGHT = 1_000
+_MOST_GROWTH = 1_000  # Weights that grow to so many times their starting size have diverged.
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
@@ -49,9 +48,7 @@ class Learner(Protocol):
 class Trainer:
     """A learner and its place in the schedule."""
 
-    def __init__(
-        self, corpus: EncodedCorpus, settings: Settings, cluster: Cluster, plain_tree: bool = False
-    ) -> None:
+    def __init__(self, corpus: EncodedCorpus, settings: Settings, cluster: Cluster) -> None:
         self._settings, self.cluster = settings, cluster
         self._schedule = schedule = Schedule(corpus, settings)
         threads = settings["workers"] // cluster.size
@@ -59,11 +56,12 @@ class Trainer:
         if schedule.loss.is_exact:
             self.learner = ExactSoftmax(schedule)
         elif settings["repeatable"] and settings["workers"] > 1:
-            self.learner = Rounds(Network(schedule, threads, plain_tree), threads, cluster)
+            self.learner = Rounds(schedule, threads, cluster)
         else:
-            self.learner = Hogwild(Network(schedule, 0, plain_tree), threads)
+            self.learner = Hogwild(schedule, threads)
         self._step = np.zeros((), np.int64)
-        self._loss_sums = np.zeros((settings["epochs"], 2))  # Beside each, its predictions.
+        # For each epoch: the summed loss, and the number of predictions in that sum.
+        self._loss_sums = np.zeros((settings["epochs"], 2))
 
     @property
     def share_done(self) -> float:
@@ -93,12 +91,12 @@ class Trainer:
     ) -> bool:
         """Train to the end and return True, or until any rank is `stopping`."""
         schedule, epochs, saved_at = self._schedule, self._settings["epochs"], time.monotonic()
-        self._ceiling = _LARGEST_WEIGHT * max(1, self._largest_weight())
+        self._ceiling = _MOST_GROWTH * max(1, self._largest_weight())
         tokens = int(schedule.vocabulary.counts.sum()) * epochs
         while (step := int(self._step)) < schedule.steps:
             report(Progress("Training", tokens * step // schedule.steps, tokens, "words"))
-            self.cluster.add_up(wishes_to_stop := np.array([float(stopping())]))
-            if wishes_to_stop[0]:
+            self.cluster.add_up(ranks_stopping := np.array([float(stopping())]))
+            if ranks_stopping[0]:
                 self._check_weights()
                 return False
             if time.monotonic() - saved_at >= save_every:

@@ -4,9 +4,8 @@ import itertools
 import os
 import shutil
 import sys
-import threading
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,18 +13,14 @@ from typing import Any
 import numpy as np
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.inputs.sources import Source
 from w2vcli.machine import own_cores, usable_cores
-from w2vcli.progress import Report
 from w2vcli.text.batches import Batch
-from w2vcli.text.reading import read_batches
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenize import joined, token_blocks
+from w2vcli.text.tokenize import cut_batches, joined
 from w2vcli.text.tokenizer import Tokenizer
 from w2vcli.text.workers import ParallelTokenizer
 
 _BATCHES_PER_THREAD = 8
-_SECONDS_AWAKE = 0.05
+_SECONDS_BEFORE_SLEEPING = 0.05
 
 Task = Callable[["Cluster", Callable[[], bool]], None]
 """What a follower runs, given its cluster and a test for whether it was told to stop."""
@@ -43,19 +38,11 @@ class Cluster:
     def add_up(self, array: np.ndarray) -> None:
         """Replace an array by its sum over all ranks."""
 
-    def add_up_threads(self, array: np.ndarray, barrier: threading.Barrier, thread: int) -> None:
-        """`add_up` for an array that all threads fill. Each of them calls this."""
-
-    def token_blocks(
-        self,
-        sources: Sequence[Source],
-        text: TextSettings,
-        tokenizer: Tokenizer,
-        threads: int,
-        report: Report,
+    def cut_batches(
+        self, batches: Iterator[Batch], tokenizer: Tokenizer, threads: int
     ) -> Generator[bytes, None, None]:
-        """As the leader, have all ranks cut the sources, and yield the blocks in order."""
-        return token_blocks(sources, text, tokenizer, threads, report)
+        """As the leader, have all ranks cut the batches, and yield the blocks in order."""
+        return cut_batches(batches, tokenizer, threads)
 
     @contextmanager
     def together(self, task: Task) -> Iterator[None]:
@@ -77,8 +64,8 @@ class _MpiCluster(Cluster):
 
         self._mpi, self._world = MPI, MPI.COMM_WORLD
         self.rank, self.size = self._world.rank, self._world.size
-        # Whether other ranks would block on this one, and not merely wait for an order.
-        self._is_awaited = self.rank > 0
+        # Whether other ranks are in the middle of work with this one, and would hang if it left.
+        self._is_needed = self.rank > 0
         mine = own_cores()
         on_this_host = self._world.Split_type(MPI.COMM_TYPE_SHARED).allgather(mine)
         share = usable_cores(sharers=sum(bool(mine & theirs) for theirs in on_this_host))
@@ -90,34 +77,23 @@ class _MpiCluster(Cluster):
     def add_up(self, array: np.ndarray) -> None:
         _wait(self._world.Iallreduce(self._mpi.IN_PLACE, array))
 
-    def add_up_threads(self, array: np.ndarray, barrier: threading.Barrier, thread: int) -> None:
-        barrier.wait()
-        if thread == 0:
-            self.add_up(array)
-        barrier.wait()
-
-    def token_blocks(
-        self,
-        sources: Sequence[Source],
-        text: TextSettings,
-        tokenizer: Tokenizer,
-        threads: int,
-        report: Report,
+    def cut_batches(
+        self, batches: Iterator[Batch], tokenizer: Tokenizer, threads: int
     ) -> Generator[bytes, None, None]:
         def blocks(parallel: ParallelTokenizer) -> Iterator[bytes]:
-            batches, ranks = read_batches(sources, text, tokenizer, report), self.size
-            while dealt := list(itertools.islice(batches, ranks * threads * _BATCHES_PER_THREAD)):
-                if not any(batch.needs_cutting for batch in dealt):
-                    yield from parallel.map(dealt)
+            ranks = self.size
+            while group := list(itertools.islice(batches, ranks * threads * _BATCHES_PER_THREAD)):
+                if not any(batch.needs_cutting for batch in group):
+                    yield from parallel.map(group)
                     continue
                 with self.together((tokenizer, threads)):
                     shares = self._cut_share(
-                        parallel, [dealt[rank::ranks] for rank in range(ranks)]
+                        parallel, [group[rank::ranks] for rank in range(ranks)]
                     )
                 for share in shares:
                     if isinstance(share, W2VError):
                         raise share
-                yield from (shares[i % ranks][i // ranks] for i in range(len(dealt)))
+                yield from (shares[i % ranks][i // ranks] for i in range(len(group)))
 
         with ParallelTokenizer(tokenizer, threads) as parallel:
             yield from joined(blocks(parallel))
@@ -126,7 +102,7 @@ class _MpiCluster(Cluster):
     def together(self, task: Task | tuple[Tokenizer, int]) -> Iterator[None]:
         self._broadcast(task)
         yield
-        self._is_awaited = False
+        self._is_needed = False
 
     @contextmanager
     def membership(self, call: object) -> Iterator[None]:
@@ -139,7 +115,7 @@ class _MpiCluster(Cluster):
                 )
             yield
         finally:
-            if self._is_awaited:
+            if self._is_needed:
                 set_abort_status(1)  # The exit, after the error is shown, calls MPI_Abort.
             elif self.rank == 0:
                 self._broadcast(None)
@@ -159,7 +135,7 @@ class _MpiCluster(Cluster):
         """Pass the leader's next order to every rank. None dismisses them."""
         _wait(self._world.Ibarrier())
         order = self._world.bcast(order)
-        self._is_awaited = order is not None
+        self._is_needed = order is not None
         return order
 
     def _cut_share(
@@ -177,9 +153,9 @@ class _MpiCluster(Cluster):
 
 def _wait(request: Any) -> None:
     """Wait without the hot loop of MPI's own, which starves ranks that share a core."""
-    drowsy = time.monotonic() + _SECONDS_AWAKE
+    sleep_from = time.monotonic() + _SECONDS_BEFORE_SLEEPING
     while not request.Test():
-        if time.monotonic() < drowsy and hasattr(os, "sched_yield"):
+        if time.monotonic() < sleep_from and hasattr(os, "sched_yield"):
             os.sched_yield()
         else:
             time.sleep(0.0005)

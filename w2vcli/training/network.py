@@ -21,8 +21,8 @@ from w2vcli.training.weights import Weights, check_memory, fill_uniform
 
 _DEEPEST_TREE = 96  # A deeper Huffman tree would need counts beyond 64 bits.
 _TARGET_LISTS = 128
-"""With 32, wide windows met the same negatives again, and analogies suffered."""
-_LONG_LIST, _LONG_LISTS = 1_000, 4  # So many negatives need a shorter ring, to bound its memory.
+"""The length of the ring in kernels/sampling.py. At 32, wide windows share too many negatives."""
+_MANY_TARGETS, _SHORT_RING = 1_000, 4  # Lists of many targets get a short ring, to save memory.
 _NGRAMS_PER_WORD, _NGRAMS_AT_LEAST = 3, 50_000
 _FREQUENT_NGRAM = 2e-3
 """An n-gram in more tokens than this share learns more slowly. At the full rate it would drag all
@@ -30,11 +30,10 @@ words along with it, and training could diverge."""
 
 
 class Network:
-    def __init__(self, schedule: Schedule, copies: int = 0, plain_tree: bool = False) -> None:
-        """`copies` of the weights will be needed beside these, which the memory check counts.
+    """The weights, and one step on them. `Hogwild` and `Rounds` share the steps among threads."""
 
-        A `plain_tree` has its words in the vocabulary's order, as in a checkpoint of version 1.
-        """
+    def __init__(self, schedule: Schedule, copies: int = 0) -> None:
+        """`copies` of the weights will be needed beside these, which the memory check counts."""
         self.schedule, settings = schedule, schedule.settings
         self.words = words = len(schedule.vocabulary)
         self._dim, self._negative = settings["dim"], settings.get("negative", 0)
@@ -48,9 +47,9 @@ class Network:
         self.weights = zeros(rows, padded(self._dim))
         inputs = self.weights[: self.first_output, : self._dim]
         fill_uniform(inputs, 1 / self._dim, np.random.default_rng(settings["seed"]))
-        self.targets = self._tree(plain_tree) if schedule.loss.is_tree else self._noise()
+        self.targets = self._tree() if schedule.loss.is_tree else self._noise()
 
-    def train(self, step: int, weights: Matrix, workspace: Workspace) -> tuple[float, int]:
+    def take_step(self, step: int, weights: Matrix, workspace: Workspace) -> tuple[float, int]:
         """Take one step on the weights or a copy. Returns its summed loss and its predictions."""
         schedule, chunks = self.schedule, self.schedule.chunks
         forming_seed, training_seed = schedule.seeds(step)
@@ -63,7 +62,7 @@ class Network:
         """Working memory for one thread."""
         widest, width = self.schedule.chunks.widest, self.weights.shape[1]
         most_targets = max(1 + self._negative, _DEEPEST_TREE) + LANES
-        lists = _TARGET_LISTS if most_targets <= _LONG_LIST else _LONG_LISTS
+        lists = _TARGET_LISTS if most_targets <= _MANY_TARGETS else _SHORT_RING
         return Workspace(
             rows=np.zeros(self.schedule.chunks.most_ids, np.int64),
             inputs=np.zeros(widest + 1, np.int64),
@@ -90,6 +89,9 @@ class Network:
         else:
             outputs = used + self._negative * used.sum() * (self._noise_shares() / self.words)
         return np.concatenate([used, self.ngrams.rates, outputs])
+
+    def state(self) -> dict[str, np.ndarray]:
+        return {"weights": self.weights}
 
     def get_weights(self) -> Weights:
         """Views of the matrix, except that inputs with subwords are computed."""
@@ -134,20 +136,19 @@ class Network:
         build_aliases(self._noise_shares(), np.zeros(self.words, np.int32), aliases)
         return Targets(self.words, self._negative, aliases, np.zeros(0, np.int32))
 
-    def _tree(self, is_plain: bool) -> Targets:
+    def _tree(self) -> Targets:
         # The tree is built on the counts that survive subsampling, which is what it will see.
         seen = np.ceil(self.schedule.vocabulary.counts * self.schedule.chunks.keep_chances)
         totals = np.append(np.zeros(self.words - 1), seen).astype(np.int64)
         parents = np.zeros(len(totals), np.int32)
         build_tree(totals, parents)
-        if not is_plain:
-            # Words at one depth can trade places at no cost. Those from the same stretch of the
-            # corpus tend to share a topic, so side by side they give each fork something to learn.
-            all_depths = np.zeros_like(parents)
-            find_depths(parents, all_depths)
-            leaves, depths = parents[self.words - 1 :], all_depths[self.words - 1 :]
-            order = np.lexsort((self.schedule.chunks.corpus.middle_places(), depths))
-            leaves[order] = leaves[np.argsort(depths, kind="stable")]
+        # Words at one depth can trade places at no cost. Those from the same stretch of the
+        # corpus tend to share a topic, so side by side they give each fork something to learn.
+        all_depths = np.zeros_like(parents)
+        find_depths(parents, all_depths)
+        leaves, depths = parents[self.words - 1 :], all_depths[self.words - 1 :]
+        order = np.lexsort((self.schedule.chunks.corpus.middle_places(), depths))
+        leaves[order] = leaves[np.argsort(depths, kind="stable")]
         self._node_shares = totals[: self.words - 1] / totals[0]
         return Targets(self.words, 0, np.zeros((0, 2), np.uint32), parents)
 
@@ -171,9 +172,9 @@ _NO_NGRAMS = NgramTable(
 def _choose_ngrams(words: Sequence[str], word_rates: NDArray[np.float64]) -> NgramTable:
     """Give rows to the n-grams that most words share, up to a few for each word."""
     names, listed, lengths = _list_rows(words)
-    holders = np.bincount(listed)[len(words) :]
-    room = max(_NGRAMS_AT_LEAST, _NGRAMS_PER_WORD * len(words))
-    kept = np.argsort(-holders, kind="stable")[:room]
+    words_with_ngram = np.bincount(listed)[len(words) :]
+    most = max(_NGRAMS_AT_LEAST, _NGRAMS_PER_WORD * len(words))
+    kept = np.argsort(-words_with_ngram, kind="stable")[:most]
     old_rows = np.append(np.arange(len(words)), len(words) + kept)
     new_rows = np.full(len(words) + len(names), -1, np.int32)
     new_rows[old_rows] = np.arange(len(old_rows))

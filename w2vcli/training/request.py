@@ -21,7 +21,7 @@ from w2vcli.model.folder import check_model_place
 from w2vcli.model.loading import load
 from w2vcli.options import declared, declared_defaults
 from w2vcli.progress import Note, Report
-from w2vcli.text.reading import STRINGS, check_cutting_applies, is_raw, string_batches
+from w2vcli.text.reading import STRINGS, check_cutting_applies, is_raw, read_batches, string_batches
 from w2vcli.text.recipe import ANY_UNKNOWN_WORD, FIRST_ENGINES, Recipe
 from w2vcli.text.scripts import Script
 from w2vcli.text.segmenters import Engine, by_script
@@ -192,7 +192,8 @@ class Request:
             is_cbow = chosen_settings(self.asked).get("model") == "cbow"
             return count_pairs(sources, text, path, report, is_cbow)
         if self.inputs:
-            blocks = self.cluster.token_blocks(sources, text, tokenizer, self.threads, report)
+            batches = read_batches(sources, text, tokenizer, report)
+            blocks = self.cluster.cut_batches(batches, tokenizer, self.threads)
         elif self._texts is not None:
             batches = string_batches(self._texts, text, tokenizer, report)
             blocks = cut_batches(batches, tokenizer, self.threads)
