@@ -1,40 +1,53 @@
-"""The `search` stage: the records that fit a query best, by shared words and by similar ones.
+"""The `index` and `search` stages. A search of files or strings makes a temporary index."""
 
-Each word of the query finds its best match in the record: 1 for the word itself, and at most 0.6,
-by cosine, for another. Their mean, in which rare words weigh most, is the recall. The precision is
-the same from the record's side. The score is recall × (0.6 + 0.4 × precision), so a long record
-that has the query's word still ranks above every record that has only a synonym.
-"""
-
-from collections.abc import Sequence
-from typing import NamedTuple
+import hashlib
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryFile, gettempdir
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from w2vcli.errors import UsageError
+from w2vcli.errors import UsageError, W2VError
+from w2vcli.files import atomic_file, begins_with_mark, check_output_file, writing
+from w2vcli.inputs.folders import walk
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.lookup import QueryError
-from w2vcli.model.neighbors import Doubles
-from w2vcli.model.pooling import WordSpace
-from w2vcli.model.token_index import Tokens
-from w2vcli.progress import Report, ignore
+from w2vcli.model.neighbors import unit
+from w2vcli.options import PathLike
+from w2vcli.progress import Note, Report, ignore
 from w2vcli.text.aligned import Inputs, check_aligned, cut_records, cut_texts, record_sources
+from w2vcli.text.recipe import Recipe, StopWords
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.strings import Texts, as_texts
-from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.text.tokenizer import Tokenizer, make_recipe
+from w2vcli.texts.index_file import IndexFile, write_index
+from w2vcli.texts.ranking import best, rank
+from w2vcli.texts.terms import folded, terms
 
 MOST_QUERY_WORDS = 1000
-_BEST_NEAR_MATCH = 0.6
-_WEIGHT_POWER = 1.5
+_NEAR_WORDS, _LEAST_SHARE_OF_A_STOP_WORD = 4, 0.01
 
 
-class Hit(NamedTuple):
-    """A record that fits. `record` counts from 1 in each file; strings have no file."""
-
+class _Columns(NamedTuple):
     score: float
     file: str | None
     record: int
     text: str
+
+
+class Hit(_Columns):
+    """A record that fits. `record` counts from 1 in each file; strings have no file."""
+
+    occurrences: int  # of this very text among all records
+    words: list[
+        str
+    ]  # that were looked for: the query's from the rarest on, and then those near them
 
 
 def search(
@@ -43,108 +56,176 @@ def search(
     inputs: Inputs | None = None,
     text: TextSettings | None = None,
     *,
-    texts: Texts | None = None,
     k: int = 10,
     all_words: bool = False,
-    workers: int | None = None,
-    report: Report = ignore,
+    per_file: bool = False,
+    **options: Any,
 ) -> list[Hit]:
-    """Find the records that fit a query best, best first. Of equals, the earlier comes first.
+    """Ask one query, as `Index.search` does. The other arguments are those of `Index`."""
+    index = Index(model, inputs, text, **options)
+    return index.search(query, k, all_words=all_words, per_file=per_file)
+
+
+class Index:
+    """Texts that are ready for queries, from several threads at once if need be.
 
     Args:
         model: The word vectors.
-        query: A word, or a raw text.
-        inputs: A file or folder to search, or a list of them.
+        inputs: NAME.index to open. Or a file or folder to index, or a list of them.
         text: How files are read. They are cut as the model's corpus was, and by these options.
-        texts: Raw strings to search, in place of `inputs`.
-        k: The most records to return.
-        all_words: Keep only the records that have every word of the query as a token.
+        texts: Raw strings to index, in place of `inputs`.
+        output: NAME.index to write. Without it, a new index lasts as long as this object.
         workers: The processes that cut text; by default one for each core.
         report: Is called with notes and progress.
     """
-    if (inputs is None) == (texts is None):
-        raise UsageError("Give either the names of files, or strings as texts=.")
-    if k < 1:
-        raise UsageError("k must be at least 1.")
-    text = text or TextSettings()
-    tokenizer = model.tokenizer(text)
-    matcher = Matcher(model.word_space, _query_words(tokenizer, query), all_words)
-    if inputs is None:
-        check_aligned(text, has_files=False)
-        groups = cut_texts(as_texts(() if texts is None else texts), text, tokenizer, workers)
+
+    def __init__(
+        self,
+        model: Embeddings,
+        inputs: Inputs | None = None,
+        text: TextSettings | None = None,
+        *,
+        texts: Texts | None = None,
+        output: PathLike | None = None,
+        workers: int | None = None,
+        report: Report = ignore,
+    ) -> None:
+        if (inputs is None) == (texts is None):
+            raise UsageError("Give either the names of files, or strings as texts=.")
+        names = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs or ())
+        text = replace(text or TextSettings(), dedupe=False)  # An index always does that.
+        if not any(map(_is_index, names)):
+            file = _write(model, names, texts, text, output, workers, report)
+        elif names[1:] or output or workers or text != TextSettings():
+            raise UsageError("An index can only be searched: alone, and without input options.")
+        else:
+            file = Path(names[0]).open("rb")  # noqa: SIM115
+        self._model, self._name, self._lock = model, file.name, threading.Lock()
+        self._near_words = lru_cache(10_000)(self._find_near_words)
+        with file, self._unless_damaged():
+            self._file = index = IndexFile(file)
+            if index.facts["digest"] != _model_digest(model):
+                raise W2VError(f"Another model made {file.name}. Name that one, or index again.")
+            self._tokenizer = _tokenizer(model, index.recipe)
+            self._directions = unit(model.vectors[index.arrays["word_rows"]]).astype(np.float32)
+            for name, state in index.facts["inputs"].items():
+                if _state(Path(name)) != state:
+                    report(Note(f"{file.name} is out of date: {name} has changed. Index it again."))
+
+    def __len__(self) -> int:
+        return len(self._file.arrays["record_texts"])
+
+    def search(
+        self, query: str, k: int = 10, *, all_words: bool = False, per_file: bool = False
+    ) -> list[Hit]:
+        """Find the texts that fit a query best, best first. Of equals, the earlier comes first.
+
+        Args:
+            query: A word, or a raw text.
+            k: The most hits to return.
+            all_words: Keep only those that have every word of the query as a token.
+            per_file: Rank whole files, and give the best record of each.
+        """
+        if k < 1:
+            raise UsageError("k must be at least 1.")
+        if per_file and None in self._file.facts["files"]:
+            raise UsageError("--per-file ranks files, but the texts are strings.")
+        with self._lock:  # A tokenizer remembers its cuts.
+            words = self._tokenizer.cut(query)
+        if not 0 < len(set(words)) <= MOST_QUERY_WORDS:
+            limit = f"over {MOST_QUERY_WORDS:,} different" if words else "no"
+            raise QueryError(f'The query "{query[:40]}" has {limit} words.')
+        with self._unless_damaged():
+            words = [word for word in words if not self._is_stop_word(word)] or words
+            near = {w: c for word in words for w, c in self._near_words(word) if w not in words}
+            ranked = rank(self._file, " ".join(words), near, k, all_words, per_file)
+            words.sort(key=lambda word: -self._model.index.get(word, len(self._model)))
+            return [self._hit(score, record, [*words, *near]) for score, record in ranked]
+
+    def _is_stop_word(self, word: str) -> bool:
+        """A model's digests also match some names, which are told by being rare in the texts."""
+        index = self._file
+        is_listed = word in index.facts["stop_words"]
+        if is_listed or word in self._model.index or not index.recipe.stopwords.may_hold(word):
+            return is_listed
+        counts = index.counts(next(terms(folded([word], index.recipe)))[0])
+        least = _LEAST_SHARE_OF_A_STOP_WORD * len(index.arrays["lengths"])
+        return all(len(texts) >= least for texts, _ in counts)
+
+    def _find_near_words(self, word: str) -> list[tuple[str, float]]:
+        """The known words of the texts that lie nearest to this one, and their cosines."""
+        model, rows = self._model, self._file.arrays["word_rows"]
+        row = model.index.get(word)
+        vectors = model.compose_all([word])[1] if row is None else model.vectors[[row]]
+        cosines = self._directions @ unit(vectors.sum(axis=0)).astype(np.float32)
+        places = best(cosines, _NEAR_WORDS)
+        return [(model.words[rows[place]], float(cosines[place])) for place in places]
+
+    def _hit(self, score: float, record: int, words: list[str]) -> Hit:
+        index = self._file
+        texts, edges = index.arrays["record_texts"], index.arrays["file_edges"]
+        file = edges.searchsorted(record, "right") - 1
+        number = record - int(edges[file]) + 1
+        hit = Hit(score, index.facts["files"][file], number, index.text(record))
+        hit.occurrences, hit.words = int(np.count_nonzero(texts == texts[record])), words
+        return hit
+
+    @contextmanager
+    def _unless_damaged(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, LookupError, TypeError) as error:
+            advice = "Delete it, and run w2v index again."
+            raise W2VError(f"{self._name} is damaged, or of another version. {advice}") from error
+
+
+def _write(
+    model: Embeddings,
+    names: list[PathLike],
+    texts: Texts | None,
+    text: TextSettings,
+    output: PathLike | None,
+    workers: int | None,
+    report: Report,
+) -> IO[bytes]:
+    """Index the named files or the `texts`, and open the result."""
+    recipe = replace(make_recipe(text, model.recipe), split_sentences=False)
+    tokenizer = _tokenizer(model, recipe)
+    if texts is None:
+        groups = cut_records(record_sources(names, text), text, tokenizer, workers, report)
     else:
-        groups = cut_records(record_sources(inputs, text), text, tokenizer, workers, report)
-
-    best: list[Hit] = []
-    bar = 0.0
-    for group in groups:
-        scores, file = matcher.scores(group.lines), None if inputs is None else group.source.name
-        better = np.flatnonzero(scores > bar).tolist()
-        best += [Hit(float(scores[n]), file, group.first + n, group.records[n]) for n in better]
-        if len(best) >= 2 * k:
-            best = _ranked(best)[:k]
-            bar = best[-1].score
-    return _ranked(best)[:k]
-
-
-def _ranked(hits: list[Hit]) -> list[Hit]:
-    return sorted(hits, key=lambda hit: -hit.score)
+        check_aligned(text, has_files=False)
+        groups = cut_texts(as_texts(texts), text, tokenizer, workers)
+    if output:
+        if not _is_index(output):
+            raise UsageError(f"An index is known by its suffix. Name it {Path(output).stem}.index.")
+        check_output_file(Path(output), begins_with_mark(b"w2v index "), text.files)
+    paths = [Path(name).resolve() for name in names if output and name != "-"]
+    states = {str(path): state for path in paths if (state := _state(path))}
+    place = atomic_file(Path(output)) if output else nullcontext(TemporaryFile())  # noqa: SIM115
+    with writing(Path(gettempdir())), closing(groups), place as file:
+        write_index(file, groups, model, recipe, digest=_model_digest(model), inputs=states)
+    return Path(output).open("rb") if output else file
 
 
-def _query_words(tokenizer: Tokenizer, query: str) -> list[bytes]:
-    words = list(dict.fromkeys(tokenizer.cut(query)))
-    if not words:
-        raise QueryError(f'The query "{query[:40]}" has no words.')
-    if len(words) > MOST_QUERY_WORDS:
-        raise QueryError(f"The query has over {MOST_QUERY_WORDS:,} different words. Shorten it.")
-    return [word.encode() for word in words]
+def _tokenizer(model: Embeddings, recipe: Recipe) -> Tokenizer:
+    """It keeps stop words. They leave only the query, where they can be told from names."""
+    recipe = replace(recipe, stopwords=StopWords())
+    return Tokenizer(recipe, model.counts_for(recipe))
 
 
-class Matcher:
-    """Scores lines of tokens against the distinct words of one query."""
+def _model_digest(model: Embeddings) -> str:
+    model.check_finite()
+    sample = model.vectors[:: len(model) // 1000 + 1].astype("<f4").tobytes()
+    return hashlib.sha256("\n".join(model.words).encode(errors="replace") + sample).hexdigest()
 
-    def __init__(self, space: WordSpace, query: list[bytes], all_words: bool = False) -> None:
-        self._space = space
-        self._query = Tokens.of_words(query)
-        self._all_words = all_words
-        self._weights, self._directions = self._describe(self._query)
 
-    def scores(self, lines: Sequence[bytes]) -> Doubles:
-        """From 0 to 1 for each line. It is 0 for one that is empty or lacks a required word."""
-        (tokens, edges), scores = Tokens.of_lines(lines), np.zeros(len(lines))
-        if not len(tokens):
-            return scores
-        filled = np.diff(edges) > 0
-        starts = edges[:-1][filled]
-        words, places = tokens.distinct()
-        weights, directions = self._describe(words)
-        recall, has_all = np.zeros(len(starts)), np.ones(len(starts), bool)
-        best_for_word = np.zeros(len(words))
-        for key, weight, direction in zip(
-            self._query.keys, self._weights, self._directions, strict=True
-        ):
-            matches = _BEST_NEAR_MATCH * np.clip(directions @ direction, 0, 1)
-            matches[words.keys == key] = 1
-            best_in_line = np.maximum.reduceat(matches[places], starts)
-            recall += weight * best_in_line
-            has_all &= best_in_line == 1
-            np.maximum(best_for_word, matches, out=best_for_word)
-        recall /= self._weights.sum()
-        precision = np.add.reduceat((weights * best_for_word)[places], starts)
-        precision /= np.add.reduceat(weights[places], starts)
-        if self._all_words:
-            recall *= has_all
-        scores[filled] = recall * (_BEST_NEAR_MATCH + (1 - _BEST_NEAR_MATCH) * precision)
-        return scores.round(9)  # Equal records then tie, whichever lines they are scored with.
+def _state(path: Path) -> str | None:
+    """A digest of the names, sizes and times of a file, or of the files in a folder."""
+    files = filter(Path.is_file, walk(path, set()) if path.is_dir() else [path])
+    states = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files if not _is_index(f)]
+    return hashlib.sha256(ascii(states).encode()).hexdigest() if states else None
 
-    def _describe(self, words: Tokens) -> tuple[Doubles, Doubles]:
-        """The weight and direction of each word. An unknown word weighs as much as the rarest."""
-        space, rows = self._space, self._space.index.rows(words)
-        unknown = np.flatnonzero(rows < 0)
-        stand_ins = rows.copy()
-        stand_ins[unknown] = space.index.stems(words[unknown])
-        vectors = space.vectors[stand_ins] * (stand_ins >= 0)[:, None]
-        composed, composed_vectors = space.composed(words[unknown])
-        vectors[unknown[composed]] = composed_vectors
-        weights = np.where(rows < 0, 1, space.weights[rows]) ** _WEIGHT_POWER
-        return weights, space.directions(vectors)
+
+def _is_index(name: PathLike) -> bool:
+    return Path(name).suffix.lower() == ".index"
