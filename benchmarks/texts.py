@@ -23,7 +23,6 @@ def similarity(model_path, sts_path):
     from w2vcli.evaluation.scores import spearman
     from w2vcli.evaluation.sets import read_evaluation_set
     from w2vcli.model.neighbors import unit
-    from w2vcli.texts.search import Matcher
 
     model = w2vcli.load(model_path)
     first, second, judged = zip(*read_evaluation_set(sts_path).pairs, strict=True)
@@ -37,8 +36,8 @@ def similarity(model_path, sts_path):
 
     close = np.flatnonzero(judged >= 4)
     lines = [" ".join(model.tokenize(text)).encode() for text in second]
-    queries = (list(dict.fromkeys(map(str.encode, model.tokenize(first[n])))) for n in close)
-    ours = [Matcher(model.word_space, query).scores(lines).argmax() for query in queries]
+    index = w2vcli.Index(model, texts=second)
+    ours = [index.search(first[n], 1)[0].record - 1 for n in close]
     for name, picks in {"search": ours, "TF-IDF": cosines[close].argmax(axis=1)}.items():
         right = [lines[pick] == lines[n] for pick, n in zip(picks, close, strict=True)]
         print(f"{name + ', partner first':24}{np.mean(right):.3f} of {len(close)}")

@@ -25,12 +25,13 @@ if TYPE_CHECKING:
     from w2vcli.text.strings import tokenize
     from w2vcli.text.tokenize import write_tokens
     from w2vcli.texts.embed import write_text_vectors
-    from w2vcli.texts.search import search
+    from w2vcli.texts.search import Index, search
     from w2vcli.training.train import train
     from w2vcli.training.vectorizer import Vectorizer
 
 __all__ = [
     "Embeddings",
+    "Index",
     "TextSettings",
     "UnknownWordError",
     "UsageError",
@@ -71,6 +72,7 @@ _MODULES = {
     "write_vector_file": "export.vector_files",
     "write_text_vectors": "texts.embed",
     "search": "texts.search",
+    "Index": "texts.search",
     "tokenize": "text.strings",
     "Vectorizer": "training.vectorizer",
     "Embeddings": "model.embeddings",

@@ -27,6 +27,7 @@ _COMMANDS = {
         "vectors",
         "embed",
         "search",
+        "index",
         "compare",
         "info",
         "evaluate",

@@ -27,12 +27,17 @@ _JSON_CONTROLS = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}
 
 
 def print_table(
-    title: str, headers: Sequence[str], rows: Iterable[Sequence[str]], numbers: bool = True
+    title: str,
+    headers: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    numbers: bool = True,
+    marked: str = "",
 ) -> None:
     """Draw a table whose last column is text; the others hold `numbers`, or else labels.
 
     Terminals disagree on the width of Thai and Bengali letters. With the words last and no
-    border after them, the columns line up in all of them.
+    border after them, the columns line up in all of them. What the pattern `marked` finds in the
+    text stands out.
     """
     from rich import box
     from rich.console import Console
@@ -44,7 +49,9 @@ def print_table(
         table.add_column(header, justify="right" if numbers else "left", style="cyan", no_wrap=True)
     table.add_column(headers[-1], overflow="fold")
     for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
+        cells = [Text(printable(cell)) for cell in row]
+        cells[-1].highlight_regex(marked, "bold yellow")
+        table.add_row(*cells)
     console = Console()
     if title:
         console.print(Text(printable(title), style="bold"))
