@@ -125,6 +125,7 @@ class CountedCorpus:
     sentences: int = 0
     pairs: PairLayout | None = None
     column_counts: Counts | None = None
+    merged: dict[int, int] = field(default_factory=dict)
 
     @property
     def tokens(self) -> int:
@@ -133,6 +134,11 @@ class CountedCorpus:
     def check_has_words(self) -> None:
         if not len(self.counter.counts):
             raise W2VError(f"{self.name} has no words. It is empty, or all of it was dropped.")
+
+    def merge(self, word: int, into: int) -> None:
+        """Let one id count as another from here on."""
+        counts, self.merged[word] = self.counter.counts, into
+        counts[into], counts[word] = counts[into] + counts[word], 0
 
     def encode(
         self, min_count: int, max_vocab: int | None = None, known: Iterable[str] = ()
@@ -144,6 +150,7 @@ class CountedCorpus:
         old_ids, vocabulary = self._choose(min_count, max_vocab, set(known))
         new_ids = np.full(len(self.counter.counts) + 1, DROPPED, np.int32)
         new_ids[old_ids], new_ids[BREAK] = np.arange(len(old_ids)), BREAK
+        new_ids[list(self.merged)] = new_ids[list(self.merged.values())]
         # The ids only become fewer, so the writer never overtakes the reader.
         with self.path.open("rb") as reader, self.path.open("r+b") as writer:
             while block := reader.read(4 * _BLOCK_IDS):
@@ -151,7 +158,7 @@ class CountedCorpus:
                 kept = renumber(ids, new_ids, self.pairs is not None)
                 writer.write(ids[:kept].data)
             length = writer.truncate() // 4
-        figures = self.tokens, self.sentences, len(self.counter.counts)
+        figures = self.tokens, self.sentences, len(self.counter.counts) - len(self.merged)
         return EncodedCorpus(self.path, length, vocabulary, *figures, self.pairs)
 
     def _choose(

@@ -7,8 +7,7 @@ from collections.abc import Container
 
 import numpy as np
 
-from w2vcli.corpus.encoded import CountedCorpus, read_blocks
-from w2vcli.kernels.windows import BREAK
+from w2vcli.corpus.encoded import CountedCorpus
 from w2vcli.text.scripts import converted, has_han
 
 # Traditional text has a few simplified spellings too, such as names and quotations.
@@ -46,14 +45,8 @@ def merge_variants(corpus: CountedCorpus, base: Container[str] = ()) -> bool:
     ]
     if not base and min(tokens) <= _LEAST_SHARE * sum(tokens):
         return False
-    new_ids = np.append(np.arange(len(counts), dtype=np.int32), np.int32(BREAK))
     for word in commonest.keys() & simplified:
         pair = sorted((commonest[word], word), key=lambda w: (w not in base, -counts[chinese[w]]))
         if pair[1] not in base:
-            kept, merged = chinese[pair[0]], chinese[pair[1]]
-            new_ids[merged], counts[kept], counts[merged] = kept, counts[kept] + counts[merged], 0
-    with corpus.path.open("r+b") as file:
-        for block in read_blocks(file):
-            file.seek(-block.nbytes, 1)
-            file.write(new_ids[block].data)
+            corpus.merge(chinese[pair[1]], into=chinese[pair[0]])
     return True

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from w2vcli.model.neighbors import Floats, lengths, unit
 from w2vcli.model.parts import ModelParts
-from w2vcli.model.subwords import FITTED_SCHEME, Subwords, list_ngrams
+from w2vcli.model.subwords import FITTED_SCHEME, Subwords, shared_ngrams
 
 _RIDGE, _STEPS = 0.5, 4
 _MOST_LEANING, _HALF_LEANING_COUNT = 0.3, 2000
@@ -29,10 +29,11 @@ def fit_subwords(model: ModelParts, threads: int, lean: bool) -> Subwords | None
     spelt = ["" if re.search(r"\d", word) else word for word in model.words]
     if spelt.count("") > len(spelt) / 2:
         return None
-    names, holds = _shared_ngrams(spelt)
+    names, listed, edges = shared_ngrams(spelt, most=len(spelt), fewest_words=2)
     if not names:
         return None
-    vectors, sizes = model.vectors, np.maximum(np.diff(holds.indptr), 1).astype(np.float32)[:, None]
+    holds = csr_array((np.ones(len(listed), np.float32), listed, edges))  # words × n-grams
+    vectors, sizes = model.vectors, np.maximum(np.diff(edges), 1).astype(np.float32)[:, None]
     norms = np.maximum(lengths(vectors), 1e-20).astype(np.float32)[:, None]
     centre = np.einsum("ij,ik->j", vectors, 1 / norms) / len(vectors)
     rows = np.empty((len(names), vectors.shape[1]), np.float32)
@@ -45,7 +46,7 @@ def fit_subwords(model: ModelParts, threads: int, lean: bool) -> Subwords | None
         list(pool.map(fit, range(0, vectors.shape[1], _COLUMNS_AT_ONCE)))
     if lean:
         shares = _MOST_LEANING / (1 + model.estimated_counts() / _HALF_LEANING_COUNT)
-        shares = (shares * (np.diff(holds.indptr) > 0))[:, None]
+        shares = (shares * (np.diff(edges) > 0))[:, None]
         for start in range(0, len(vectors), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
             by_spelling = unit(holds[part] @ rows / sizes[part] + centre)
@@ -54,15 +55,6 @@ def fit_subwords(model: ModelParts, threads: int, lean: bool) -> Subwords | None
     # The rows fit unit vectors, and the projection brings them to the length of the model's.
     projection = np.vstack([np.eye(len(centre)), centre]) * np.median(norms)
     return Subwords(FITTED_SCHEME, names, rows, projection.astype(np.float32))
-
-
-def _shared_ngrams(words: list[str]) -> tuple[list[str], csr_array]:
-    """The n-grams that most words share, at most one for each word, and which words hold which."""
-    names, listed, sizes = list_ngrams(words)
-    holds = csr_array((np.ones(len(listed), np.float32), listed, np.append(0, sizes.cumsum())))
-    holders = np.bincount(listed)
-    kept = np.argsort(-holders, kind="stable")[: min(len(words), np.count_nonzero(holders > 1))]
-    return [names[ngram] for ngram in kept.tolist()], holds[:, kept]
 
 
 def _solve(holds: csr_array, sizes: Floats, targets: Floats) -> Floats:

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import accumulate, chain, count, repeat
 from typing import Any
@@ -75,14 +75,22 @@ def _runs(units: Sequence[str], shortest: int, longest: int) -> list[str]:
     return [text[a:b] for size in sizes for a, b in zip(edges, edges[size:], strict=False)]
 
 
-def list_ngrams(words: Iterable[str]) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
-    """Every n-gram; the numbers of each word's n-grams, in one array; and how many each has."""
+def shared_ngrams(
+    words: Sequence[str], most: int, fewest_words: int = 1
+) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
+    """The n-grams that most words share, each word's numbers for them, and the edges between."""
     numbers: dict[str, int] = defaultdict(count().__next__)
-    listed, sizes = array("i"), array("q")
+    listed, edges = array("i"), [0]
     for word in words:
-        listed.extend(map(numbers.__getitem__, ngrams := ngrams_of(word, SCHEME) if word else []))
-        sizes.append(len(ngrams))
-    return list(numbers), np.frombuffer(listed, np.int32), np.frombuffer(sizes, np.int64)
+        listed.extend(map(numbers.__getitem__, ngrams_of(word, SCHEME) if word else ()))
+        edges.append(len(listed))
+    holders, names = np.bincount(np.frombuffer(listed, np.int32)), list(numbers)
+    kept = np.argsort(-holders, kind="stable")[: min(most, np.sum(holders >= fewest_words))]
+    new_numbers = np.full(len(names), -1, np.int32)
+    new_numbers[kept] = np.arange(len(kept))
+    renumbered = new_numbers[np.frombuffer(listed, np.int32)]
+    places = np.flatnonzero(renumbered >= 0)
+    return [names[n] for n in kept.tolist()], renumbered[places], places.searchsorted(edges)
 
 
 def words_inside(word: str, rows: Mapping[str, int]) -> Iterator[tuple[int, float]]:

@@ -3,7 +3,6 @@
 The weights are one matrix: the words' input rows, then the n-grams' rows, then the output rows.
 """
 
-from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,7 +14,7 @@ from w2vcli.kernels.sampling import TargetLists, Targets, build_aliases, build_t
 from w2vcli.kernels.sgd import GROUP, Workspace, train_chunk
 from w2vcli.kernels.simd import LANES
 from w2vcli.kernels.subwords import SubwordRows, average_words
-from w2vcli.model.subwords import SCHEME, ngrams_of
+from w2vcli.model.subwords import shared_ngrams
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.weights import Weights, check_memory, fill_uniform
 
@@ -171,31 +170,12 @@ _NO_NGRAMS = NgramTable(
 
 def _choose_ngrams(words: Sequence[str], word_rates: NDArray[np.float64]) -> NgramTable:
     """Give rows to the n-grams that most words share, up to a few for each word."""
-    names, listed, lengths = _list_rows(words)
-    words_with_ngram = np.bincount(listed)[len(words) :]
     most = max(_NGRAMS_AT_LEAST, _NGRAMS_PER_WORD * len(words))
-    kept = np.argsort(-words_with_ngram, kind="stable")[:most]
-    old_rows = np.append(np.arange(len(words)), len(words) + kept)
-    new_rows = np.full(len(words) + len(names), -1, np.int32)
-    new_rows[old_rows] = np.arange(len(old_rows))
-    rows = new_rows[listed]
-    lengths = np.add.reduceat(rows >= 0, np.cumsum(lengths) - lengths, dtype=np.int64)
-    rows = rows[rows >= 0]
-
-    rates = np.bincount(rows, np.repeat(word_rates, lengths)).astype(np.float64)
+    names, listed, edges = shared_ngrams(words, most)
+    # Each word's own row comes before those of its n-grams.
+    rows = np.insert(listed + np.int32(len(words)), edges[:-1], np.arange(len(words)))
+    edges += np.arange(len(edges))
+    rates = np.bincount(rows, np.repeat(word_rates, np.diff(edges))).astype(np.float64)
     gains = np.minimum(1, _FREQUENT_NGRAM / rates).astype(np.float32)
     gains[: len(words)] = 1
-    of_words = SubwordRows(np.append(0, np.cumsum(lengths)), rows, gains[rows])
-    return NgramTable([names[ngram] for ngram in kept.tolist()], rates[len(words) :], of_words)
-
-
-def _list_rows(words: Sequence[str]) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
-    """Every n-gram; each word's own row and its n-grams' rows; and how many rows each word has."""
-    rows: dict[str, int] = {}
-    listed, lengths = array("i"), []
-    for row, word in enumerate(words):
-        ngrams = ngrams_of(word, SCHEME)
-        listed.append(row)
-        listed.extend([rows.setdefault(ngram, len(words) + len(rows)) for ngram in ngrams])
-        lengths.append(1 + len(ngrams))
-    return list(rows), np.frombuffer(listed, np.int32), np.array(lengths)
+    return NgramTable(names, rates[len(words) :], SubwordRows(edges, rows, gains[rows]))

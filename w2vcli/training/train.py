@@ -156,7 +156,8 @@ def _make_model(request: Request, run: Run, trainer: Trainer, path: Path) -> Emb
 
 def _fits_subwords(run: Run, base: Embeddings | None) -> bool:
     """Whether a run is a default one, as against those that stay plain word2vec."""
-    if "subwords" in run.asked or run.settings["subwords"] or run.format_version < 3:
+    is_older_run = "origin" not in (run.text or {})  # It ends as it would have when it began.
+    if "subwords" in run.asked or run.settings["subwords"] or is_older_run:
         return False
     if base and "settings" in base.info:
         return base.subwords is not None
