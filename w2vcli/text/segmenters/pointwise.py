@@ -32,7 +32,7 @@ MARGIN = " " * 5
 LOGIT = 16
 """The score that stands for odds of e to 1."""
 
-_RUNS_AT_ONCE = 2000  # Their arrays fit in the processor's cache.
+_RUNS_AT_ONCE = 1500  # Their arrays fit in the processor's cache.
 _HASH_FACTOR = np.uint32(0x9E3779B1)
 # A user's word may begin and end at any gap but those that the model is this sure about.
 _SURELY_NO_CUT = -8 * LOGIT
@@ -81,7 +81,9 @@ def segmenter(table: Table, words: Sequence[str]) -> Segment:
                 if end > known_up_to[start]:  # Else it is a known word already, or part of one.
                     is_cut[start] = is_cut[end] = True
                     is_cut[start + 1 : end] = False
-        spaced = np.insert(letters, np.flatnonzero(is_cut & ~is_edge), ord(" "))
+        # Before each letter goes a space or a zero, and the zeros go again: faster than np.insert.
+        pairs = np.column_stack([(is_cut & ~is_edge) * np.uint32(ord(" ")), letters]).ravel()
+        spaced = pairs.compress(pairs != 0)
         return spaced.tobytes().decode("utf-32-le").split(MARGIN)[1:-1]
 
     def segment(runs: Sequence[str]) -> list[str]:
@@ -155,11 +157,15 @@ def _join_known_words(matches: Matches, is_cut: Flags) -> None:
     cuts = np.flatnonzero(is_cut)
     ends = _word_ends(matches, is_cut).take(cuts[:-1])
     has_several_pieces = ends > cuts[1:]
-    starts, done = cuts[:-1][has_several_pieces], 0
-    for start, end in zip(starts.tolist(), ends[has_several_pieces].tolist(), strict=True):
-        if start >= done:
-            is_cut[start + 1 : end] = False
-            done = end
+    starts, ends = cuts[:-1][has_several_pieces], ends[has_several_pieces]
+    # Each round takes the words that no earlier one overlaps. Overlaps are rare, so rounds are few.
+    while len(starts):
+        is_free = starts >= np.maximum.accumulate(np.append(0, ends[:-1]))
+        steps = np.zeros(len(is_cut), np.int8)
+        steps[starts[is_free] + 1], steps[ends[is_free]] = 1, -1
+        is_cut &= steps.cumsum(dtype=np.int8) == 0
+        is_left = ~is_free & is_cut[starts]
+        starts, ends = starts[is_left], ends[is_left]
 
 
 class _OwnWords:
