@@ -9,7 +9,7 @@ OLDEST ?= build/oldest
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: demo test lint docs bench wheels windows oldest clean
+.PHONY: demo test lint docs bench wheels windows oldest tables clean
 
 demo: build/poem.w2v build/poem.projector build/english.w2v
 	$(W2V) neighbors build/poem.w2v ทะเล -k 5
@@ -55,6 +55,11 @@ docs: $(VENV)/developing
 bench: $(VENV)/developing
 	$(if $(CORPUS),,$(error Name a token file: make bench CORPUS=corpus.tok))
 	$(BIN)/python -m benchmarks.speed "$(CORPUS)" $(BENCH_OPTIONS)
+
+# Learns the default engines' tables again. docs/text.md names their texts.
+tables: $(VENV)/developing
+	$(if $(DATA),,$(error Name the folder of the texts: make tables DATA=data))
+	$(BIN)/python -m tools.learn_tables "$(DATA)"
 
 # Other machines, as docs/install.md describes them.
 

@@ -5,8 +5,6 @@
 A .label file has | between words. thaibreak is measured too, if it is installed.
 """
 
-# ruff: noqa: T201
-
 import argparse
 import importlib.util
 import re
@@ -17,12 +15,12 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 import w2vcli
-from w2vcli.compression import open_binary
+from w2vcli.inputs.compression import open_binary
 from w2vcli.text import segmenters
 from w2vcli.text.normalize import normalize
-from w2vcli.text.scripts import BENGALI, HANGUL, THAI
-from w2vcli.text.segmenters import Segment
-from w2vcli.text.settings import Engine, Script, TextSettings
+from w2vcli.text.scripts import BENGALI, HANGUL, THAI, Script
+from w2vcli.text.segmenters import Engine, Segment
+from w2vcli.text.settings import TextSettings
 
 Words = Sequence[str]
 
@@ -50,7 +48,7 @@ def thai_engines() -> dict[str, Segment]:
     engines = {
         engine.value: segmenters.load(engine, [])
         for engine in Engine
-        if Script.THAI in engine.scripts and engine not in left_out
+        if Script.THAI in segmenters.ENGINES[engine].scripts and engine not in left_out
     }
     if importlib.util.find_spec("thaibreak"):
         engines["thaibreak"] = segmenters.one_by_one(importlib.import_module("thaibreak").words)

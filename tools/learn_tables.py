@@ -17,11 +17,11 @@ from pathlib import Path
 import numpy as np
 
 from tools.fitting import Lesson, fit
-from w2vcli.compression import open_binary
-from w2vcli.text.documents import wikipedia
+from w2vcli.inputs.compression import open_binary
+from w2vcli.inputs.formats import wikitext
+from w2vcli.text.recipe import Recipe
 from w2vcli.text.scripts import BENGALI, THAI
 from w2vcli.text.segmenters.pointwise import TABLES
-from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenizer import Tokenizer
 
 _THAI_RUN = re.compile(f"ๆ|(?!ๆ)[{THAI}](?:(?!ๆ)[{THAI}.])*(?: *ๆ)?")
@@ -53,7 +53,7 @@ def bengali(data: Path) -> Lesson:
     from tools.bengali_teacher import teach
 
     articles = _ARTICLE.findall(_read(data / "documents/bn-wikipedia-dump.xml.xz"))
-    texts = [wikipedia.prose(html.unescape(article), ()) for article in articles]
+    texts = [wikitext.prose(html.unescape(article), ()) for article in articles]
     texts.append(_read(data / "corpora/bn-literature.txt.xz"))
     return teach(_BENGALI_WORD.findall(_prepared("\n".join(texts))))
 
@@ -65,7 +65,7 @@ def _read(path: Path) -> str:
 
 def _prepared(text: str) -> str:
     """The text as engines get it: cleaned, and with one spelling for each word."""
-    return Tokenizer(TextSettings()).prepare(text)
+    return Tokenizer(Recipe()).prepare(text)
 
 
 # Each engine's lesson, rows of n-grams and epochs. Bengali has the least text.

@@ -29,7 +29,7 @@ def inspected(tmp_path):
 
 
 def advice(corpus, min_count=1):
-    found = findings(corpus, min_count, Path("new.txt"))
+    found = findings(corpus, Path("new.txt"))
     return {finding.name: (finding.is_problem, *finding.options) for finding in found}
 
 
@@ -104,8 +104,6 @@ def test_a_suggested_pattern_ends_its_finding(finding, start, name, inspected):
 def test_findings_about_words(inspected):
     assert advice(inspected("... !\n")) == {"no_words": (True,)}
     assert advice(inspected("\n".join("abcdefghijkl")))["single_words"] == (True,)
-    assert advice(inspected("a a b c\n"), min_count=2)["rare_words"] == (False, "--subwords")
-    assert advice(inspected("고양이는 생선을 먹는다\n"))["korean"] == (False, "--engine", "kiwi")
 
 
 def test_new_words_are_suggested_only_for_text_that_a_segmenter_cuts(inspected):
@@ -120,7 +118,7 @@ def test_files_of_one_kind_are_one_finding(tmp_path):
     for name in "abc":
         (tmp_path / f"{name}.txt").write_text('{"body": "cats eat fish"}\n')
     sources = find_sources(tmp_path, TextSettings(), stdin_format=InputFormat.TEXT)
-    (finding,) = findings(inspect_corpus(sources, TextSettings()), 1, None)
+    (finding,) = findings(inspect_corpus(sources, TextSettings()), None)
     assert "a.txt and 2 more look like JSON" in finding.text
 
 
@@ -128,6 +126,6 @@ def test_one_odd_file_among_many_is_only_a_tip(tmp_path):
     for number, line in enumerate([*LINES[:30], '{"body": "cats eat fish"}']):
         (tmp_path / f"{number}.txt").write_text(line)
     sources = find_sources(tmp_path, TextSettings(), stdin_format=InputFormat.TEXT)
-    finding, *_ = findings(inspect_corpus(sources, TextSettings()), 1, None)
+    finding, *_ = findings(inspect_corpus(sources, TextSettings()), None)
     assert (finding.name, finding.is_problem) == ("format", False)
     assert "apart from the others" in finding.text

@@ -293,3 +293,14 @@ def test_in_raw_text_a_number_is_a_neighbour_only_of_a_number(kind):
         found = [word for word, _ in model.neighbors(query, 2)]
         assert (found == ["4g", "shop"]) == (kind == "text")
     assert model.neighbors("2030", 1)[0].word in ("2029", "2031")
+
+
+@pytest.mark.parametrize(
+    ("typed", "stem"),
+    [("학교에서는", "학교"), ("사람들의", "사람"), ("বাংলাদেশের", "বাংলাদেশ"), ("ঘরে", "ঘর")],
+)
+def test_a_query_with_a_particle_finds_its_stem(typed, stem):
+    model = model_of({word: [1] for word in ["학교", "사람", "폭력", "বাংলাদেশ", "ঘর"]})
+    assert (model.lookup(typed).word, typed in model) == (stem, False)
+    with pytest.raises(UnknownWordError):
+        model["학교폭력"]

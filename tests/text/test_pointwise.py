@@ -12,9 +12,9 @@ import pytest
 
 from tools.fitting import Lesson, fit
 from w2vcli.text.normalize import normalize
-from w2vcli.text.segmenters import bn_stems, ko_stems, pointwise, th_words
+from w2vcli.text.segmenters import pointwise
 
-ENGINES = {"th-words": th_words, "ko-stems": ko_stems, "bn-stems": bn_stems}
+ENGINES = ["th-words", "ko-stems", "bn-stems"]
 # Model-written runs, with a space at each cut.
 CUTS = {
     "th-words": [
@@ -117,7 +117,7 @@ def plain_cut(table, run):
 
 @each_engine
 def test_everyday_words(engine):
-    assert ENGINES[engine].load([])(list(map(uncut, CUTS[engine]))) == [
+    assert pointwise.load(engine, [])(list(map(uncut, CUTS[engine]))) == [
         normalize(spaced) for spaced in CUTS[engine]
     ]
 
@@ -125,14 +125,14 @@ def test_everyday_words(engine):
 @each_engine
 def test_it_cuts_as_the_plain_version_does(engine):
     table, runs = pointwise.read_table(engine), random_runs(engine, 60)
-    assert ENGINES[engine].load([])(runs) == [plain_cut(table, run) for run in runs]
+    assert pointwise.load(engine, [])(runs) == [plain_cut(table, run) for run in runs]
 
 
 @each_engine
 @pytest.mark.parametrize("has_dictionary", [False, True])
 def test_a_run_is_cut_as_if_alone_into_slices_of_itself(engine, has_dictionary):
     runs = random_runs(engine, 2100)  # more than are cut at once
-    segment = ENGINES[engine].load([run[:4] for run in runs[:50]] if has_dictionary else [])
+    segment = pointwise.load(engine, [run[:4] for run in runs[:50]] if has_dictionary else [])
     cuts = segment(runs)
     assert cuts == [segment([run])[0] for run in runs]
     assert ["".join(cut.split(" ")) for cut in cuts] == runs
@@ -141,14 +141,14 @@ def test_a_run_is_cut_as_if_alone_into_slices_of_itself(engine, has_dictionary):
 
 @each_engine
 def test_no_runs_and_foreign_letters(engine):
-    segment = ENGINES[engine].load([])
+    segment = pointwise.load(engine, [])
     assert segment([]) == []
     assert segment(["a", "\U0010ffff"]) == ["a", "\U0010ffff"]
 
 
 @each_engine
 def test_threads_can_share_an_engine(engine):
-    segment, runs = ENGINES[engine].load([]), random_runs(engine, 500)
+    segment, runs = pointwise.load(engine, []), random_runs(engine, 500)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(segment, [runs] * 8)) == [segment(runs)] * 8
 
@@ -156,7 +156,7 @@ def test_threads_can_share_an_engine(engine):
 @each_engine
 def test_any_word_of_the_user_is_whole_when_it_stands_alone(engine):
     words = random_runs(engine, 300)
-    assert ENGINES[engine].load(words)(words) == words
+    assert pointwise.load(engine, words)(words) == words
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ def test_any_word_of_the_user_is_whole_when_it_stands_alone(engine):
     ],
 )
 def test_words_of_the_user_inside_a_run(engine, words, spaced):
-    assert ENGINES[engine].load(words)([uncut(spaced)]) == [spaced]
+    assert pointwise.load(engine, words)([uncut(spaced)]) == [spaced]
 
 
 @pytest.mark.parametrize(
@@ -192,8 +192,8 @@ def test_a_table_never_changes_since_models_know_it_by_name(engine, digest):
 
 def test_cutting_loads_no_compiler():
     script = (
-        "import sys; from w2vcli.text.segmenters import th_words; "
-        "th_words.load([])(['\\u0e01']); assert 'numba' not in sys.modules"
+        "import sys; from w2vcli.text.segmenters import pointwise; "
+        "pointwise.load('th-words', [])(['\\u0e01']); assert 'numba' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
 

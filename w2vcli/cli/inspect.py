@@ -69,7 +69,7 @@ def inspect(
                 f"{MIN_COUNT} times or more."
             )
     min_count = default_min_count(corpus.tokens)
-    found = findings(corpus, min_count, new_words)
+    found = findings(corpus, new_words)
     if as_json:
         print_json(_facts(corpus, min_count, found))
     elif sys.stdout.isatty():

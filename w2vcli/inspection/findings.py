@@ -6,10 +6,8 @@ from pathlib import Path
 
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inspection.report import Inspection
-from w2vcli.text.scripts import Script
-from w2vcli.text.segmenters import Engine
 
-_SMALL_CORPUS, _LARGE_THAI = 100_000, 10_000_000  # tokens
+_SMALL_CORPUS = 100_000  # tokens
 _ENOUGH_FOR_NEW_WORDS = 10_000
 _MOST_KINDS = 5
 
@@ -24,12 +22,11 @@ class Finding:
     options: tuple[str, ...] = ()
 
 
-def findings(corpus: Inspection, min_count: int, new_words_file: Path | None) -> list[Finding]:
+def findings(corpus: Inspection, new_words_file: Path | None) -> list[Finding]:
     """The findings, problems first.
 
     Args:
         corpus: What `inspect_corpus` counted.
-        min_count: The one that `train` would choose for it.
         new_words_file: Where its new words were written, if they were looked for.
     """
     found = list(_about_files(corpus))
@@ -38,7 +35,7 @@ def findings(corpus: Inspection, min_count: int, new_words_file: Path | None) ->
         found.append(Finding("no_words", True, text))
     # While most files are misread, the figures say little about the text in them.
     elif 2 * sum(map(len, corpus.guesses.values())) <= len(corpus.sources):
-        found += [*_about_lines(corpus), *_about_words(corpus, min_count)]
+        found += [*_about_lines(corpus), *_about_words(corpus)]
         found += _about_segmenters(corpus, new_words_file)
     return sorted(found, key=lambda finding: not finding.is_problem)
 
@@ -80,16 +77,10 @@ def _about_lines(corpus: Inspection) -> Iterator[Finding]:
         yield Finding("single_words", True, text)
 
 
-def _about_words(corpus: Inspection, min_count: int) -> Iterator[Finding]:
+def _about_words(corpus: Inspection) -> Iterator[Finding]:
     if (share := corpus.scripts["Numbers"] / corpus.tokens) >= 0.1:
         text = f"{share:.0%} of the tokens are numbers. To leave them out:"
         yield Finding("numbers", False, text, _for_raw_text(corpus, "--drop", r"\d[\d.,:]*"))
-    if (share := 1 - corpus.vocabulary(min_count)[1]) >= 0.1:
-        text = (
-            f"{share:.0%} of the tokens are of words seen under {min_count} times, which train "
-            "leaves out (--min-count). To give such words vectors from their spelling:"
-        )
-        yield Finding("rare_words", False, text, ("--subwords",))
     if corpus.tokens < _SMALL_CORPUS:
         text = (
             f"With {corpus.tokens:,} tokens, the vectors will show how this text uses its words, "
@@ -99,7 +90,7 @@ def _about_words(corpus: Inspection, min_count: int) -> Iterator[Finding]:
 
 
 def _about_segmenters(corpus: Inspection, new_words_file: Path | None) -> Iterator[Finding]:
-    engines, scripts = corpus.recipe.engine_by_script, corpus.scripts
+    scripts = corpus.scripts
     if corpus.new_words:
         count, where = len(corpus.new_words), "" if corpus.is_cut_here else " on uncut text"
         text = (
@@ -115,12 +106,6 @@ def _about_segmenters(corpus: Inspection, new_words_file: Path | None) -> Iterat
     if unspaced >= max(_ENOUGH_FOR_NEW_WORDS, corpus.tokens / 10) and not is_searched:
         text = "Names and words that the segmenter lacks are cut into scraps. To find them:"
         yield Finding("new_words", False, text, ("--new-words", "new-words.txt"))
-    if scripts["Hangul"] >= corpus.tokens / 4 and engines[Script.KOREAN] is Engine.SPACES:
-        text = "Korean words keep their particles, so a noun has many forms. To cut them off:"
-        yield Finding("korean", False, text, ("--engine", "kiwi"))
-    if scripts["Thai"] >= _LARGE_THAI and engines[Script.THAI] is Engine.NEWMM:
-        text = "For nearly the same Thai cuts, several times as fast:"
-        yield Finding("speed", False, text, ("--engine", "nlpo3"))
 
 
 def _for_raw_text(corpus: Inspection, *options: str) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from w2vcli.errors import W2VError
 from w2vcli.model.parts import ModelParts
 from w2vcli.text.recipe import StopWords
-from w2vcli.text.scripts import Variants, has_han
+from w2vcli.text.scripts import BENGALI, HANGUL, Variants, has_han
 
 if TYPE_CHECKING:
     from w2vcli.text.tokenizer import Tokenizer
@@ -21,7 +21,12 @@ _OPERATOR = re.compile(f"([{re.escape(''.join(_SIGNS))}])")
 _UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]"
 _UNTYPED_JOIN = re.compile(f"(?<={_UNSPACED})_(?=.)|(?<=.)_(?={_UNSPACED})")
 _TYPED_CONSONANT = re.compile("[\u3131-\u314e]")
-_STRETCH_OR_DOT = re.compile(r"(\w)\1\1|\w\.\w.*\.\Z")
+_MAY_BE_CHANGED = re.compile(rf"(\w)\1\1|\w\.\w.*\.\Z|[{HANGUL}{BENGALI}]\Z")
+# Korean compounds are cut too, so its particles are listed. Bengali is cut only before an ending.
+_ENDING = re.compile(
+    "(?:[이가은는을를의에와과도만로들께나란랑서야요]|에서|에게|한테|으로|부터|까지|처럼|보다|마다|조차|마저|밖에"
+    f"|하고|라고|라는|써)+|[{BENGALI}]+"
+)
 _SUGGESTIONS = 5
 _LONGEST_EXPLAINED = 200
 
@@ -166,11 +171,11 @@ class UnknownWords:
         self._model, self._words, self._spellings = model, model.words, spellings
 
     def cleaned_row(self, word: str) -> int | None:
-        """The row that cleaning gives a word such as a stretched one."""
-        if len(word) > _LONGEST_EXPLAINED or not _STRETCH_OR_DOT.search(word):
+        """The row of what the tokenizer makes of a word: it may be stretched, or have endings."""
+        if len(word) > _LONGEST_EXPLAINED or " " in word or not _MAY_BE_CHANGED.search(word):
             return None
-        cuts = self._cuts(word) or []
-        return self._spellings.row(cuts[0]) if len(cuts) == 1 else None
+        stem, *rest = self._cuts(word) or [""]
+        return self._spellings.row(stem) if all(map(_ENDING.fullmatch, rest)) else None
 
     def error(self, word: str) -> UnknownWordError:
         if len(word) > _LONGEST_EXPLAINED:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from w2vcli.text import segmenters
 from w2vcli.text.recipe import Recipe
 from w2vcli.text.scripts import (
+    BENGALI,
     HAN,
     HANGUL,
     KANA,
@@ -76,13 +77,19 @@ _RUNS = {
     Script.CHINESE: f"[{HAN}]+",
     Script.JAPANESE: f"[{HAN}{KANA}][{HAN}{KANA}{KANA_SIGN}]*",
     Script.LAO_KHMER_BURMESE: f"[{LAO_KHMER_BURMESE}]+",
-    # Morphemes depend on the words around them. They are not slices of the text, so a
-    # run must fit in one window.
-    Script.KOREAN: (
-        f"[{ENDING}{HANGUL}]"
-        f"(?:[{HANGUL} .,]{{0,{WINDOW - 1}}}(?![{HANGUL}])|[{HANGUL}]{{0,{WINDOW - 1}}})"
+    Script.KOREAN: f"[{HANGUL}]+",
+    # The parts of an abbreviation, such as কি.মি, are left together.
+    Script.BENGALI: (
+        rf"[{BENGALI}](?<![{BENGALI}]\..)(?<![{BENGALI}\u200c\u200d].)"
+        rf"[{BENGALI}\u200c\u200d]*+(?!\.[{BENGALI}])"
     ),
 }
+# Kiwi's morphemes depend on the words around them. They are not slices of the text, so a run must
+# fit in one window.
+_KIWI_RUN = (
+    f"(?:{ENDING}(?=[{HANGUL}])|[{HANGUL}])"
+    f"(?:[{HANGUL} .,]{{0,{WINDOW - 1}}}(?![{HANGUL}])|[{HANGUL}]{{0,{WINDOW - 1}}})"
+)
 # A few Latin letters beside Han ones may be part of a word, as in T恤 and 卡拉OK.
 _CHINESE_WITH_LATIN = (
     rf"(?:(?<![\w'.])[A-Za-z]{{1,4}})?[{HAN}]+(?:[A-Za-z]{{1,4}}(?:[{HAN}]+|(?![\w']|\.\w)))*"
@@ -97,7 +104,7 @@ _BAR_BETWEEN_WORDS = re.compile(r"\|(?:(?<=\S\|)|(?=\S))")
 # Words of nothing but letters, in which the filter finds nothing to remove.
 _THAI_LETTER = "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46"
 _PLAIN_WORDS = re.compile(
-    f"[\u4e00-\u9fff ]++|[{_THAI_LETTER}][{THAI}]*+(?: [{_THAI_LETTER}][{THAI}]*+)*+"
+    f"[\u4e00-\u9fff{HANGUL} ]++|[{_THAI_LETTER}][{THAI}]*+(?: [{_THAI_LETTER}][{THAI}]*+)*+"
 )
 
 
@@ -140,13 +147,19 @@ class Router:
             if engine is not Engine.SPACES
         }
         taken = {word for segmenter in self._segmenters.values() for word in segmenter.words}
-        particles = HANGUL if Script.KOREAN in self._segmenters else ""
-        self._whole = WholeWords([word for word in words if word not in taken], particles)
+        letters = {Script.KOREAN: HANGUL, Script.BENGALI: BENGALI}
+        endings = "".join(letters.get(script, "") for script in self._segmenters)
+        self._whole = WholeWords([word for word in words if word not in taken], endings)
+        # Kiwi reads whole phrases, so it goes before any other engine has put spaces into them.
+        self._kiwi = self._segmenters.pop(Script.KOREAN) if Engine.KIWI in recipe.engines else None
         self._whole_in_japanese = WholeWords(self._segmenters[Script.CHINESE].words)
 
     def tokens(self, text: str, already_cut: Collection[Script]) -> str:
         """The tokens of each line. Of a script that is `already_cut`, only long runs are cut."""
         text = self._whole.mark(text)
+        if self._kiwi and _HANGUL.search(text):
+            text = self._kiwi.space(text)
+        text = text.replace(ENDING, "")
         if text.isascii():
             return self._filter(text)
         if Script.THAI in already_cut:
@@ -157,38 +170,37 @@ class Router:
         scripts = [Script.THAI] if has_thai(text) else []
         scripts += [
             script
-            for script in (Script.LAO_KHMER_BURMESE, Script.KOREAN)
+            for script in (Script.LAO_KHMER_BURMESE, Script.BENGALI, Script.KOREAN)
             if script in self._segmenters and self._segmenters[script].runs.search(rest)
         ]
         kind = _cjk_letters(rest)
-        is_plain_chinese = not (kind.kana or kind.hangul) and len(rest) > len(text) / 4
-        if is_plain_chinese or not (kind.han or kind.kana):
-            return self._cut(text, scripts, kind, already_cut)
-        # What Han letters are depends on their line, and lines without any need not be searched.
-        groups = itertools.groupby(
-            text.split("\n"), lambda line: _cjk_letters(without_ascii_and_thai(line))
-        )
-        return "\n".join(
-            self._cut("\n".join(lines), scripts, kind, already_cut) for kind, lines in groups
-        )
-
-    def _cut(
-        self, text: str, scripts: list[Script], kind: _CjkLetters, already_cut: Collection[Script]
-    ) -> str:
-        if kind.kana or kind.han:
-            scripts = [*scripts, Script.JAPANESE if kind.kana else Script.CHINESE]
+        if kind.han and not (kind.kana or kind.hangul) and len(rest) > len(text) / 4:
+            scripts.append(Script.CHINESE)
+        elif kind.han or kind.kana:
+            # What Han letters are depends on their line, and lines without any are not searched.
+            groups = itertools.groupby(
+                text.split("\n"), lambda line: _cjk_letters(without_ascii_and_thai(line))
+            )
+            text = "\n".join(
+                self._space_han("\n".join(lines), kind, already_cut) for kind, lines in groups
+            )
         for script in scripts:
-            segmenter = self._segmenters[script]
-            space = segmenter.space_long_runs if script in already_cut else segmenter.space
-            if script is Script.JAPANESE:
-                text = self._whole_in_japanese.mark(text)
-            if script is Script.CHINESE and kind.hangul:
-                text = _around_hanja(space, text)
-            elif script is scripts[-1] and script not in already_cut:
-                return segmenter.space_and_filter(text)
-            else:
-                text = space(text)
+            if script is scripts[-1] and script not in already_cut:
+                return self._segmenters[script].space_and_filter(text)
+            text = self._spacer(script, already_cut)(text)
         return self._filter(text)
+
+    def _spacer(self, script: Script, already_cut: Collection[Script]) -> Callable[[str], str]:
+        segmenter = self._segmenters[script]
+        return segmenter.space_long_runs if script in already_cut else segmenter.space
+
+    def _space_han(self, text: str, kind: _CjkLetters, already_cut: Collection[Script]) -> str:
+        if kind.kana:
+            return self._spacer(Script.JAPANESE, already_cut)(self._whole_in_japanese.mark(text))
+        if not kind.han:
+            return text
+        space = self._spacer(Script.CHINESE, already_cut)
+        return _around_hanja(space, text) if kind.hangul else space(text)
 
 
 def _around_hanja(space_chinese: Callable[[str], str], text: str) -> str:
@@ -221,7 +233,7 @@ class _RunSegmenter:
         recut: Callable[[str], str] | None,
     ) -> None:
         self._engine, self._recut = engine, recut
-        self.runs = re.compile(f"({_RUNS[script]})")
+        self.runs = re.compile(f"({_KIWI_RUN if engine is Engine.KIWI else _RUNS[script]})")
         self._spaced = BatchMemo(self._cut_runs)
         self._filtered = BatchMemo(self._cut_and_filter_runs)
         self._filtered_between = Memo(filter_tokens)

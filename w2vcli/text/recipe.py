@@ -20,6 +20,7 @@ Origin = Literal["recorded", "stated", "assumed"]
 made, or nobody did. What is not known is taken from the vocabulary."""
 
 SWITCHES = ("keep_case", "keep_punctuation", "keep_emoji", "keep_links", "split_sentences")
+DEFAULT_ENGINES = (Engine.TH_WORDS, Engine.KO_STEMS, Engine.BN_STEMS, Engine.JIEBA, Engine.ICU)
 FIRST_ENGINES = (Engine.NEWMM, Engine.JIEBA, Engine.SPACES, Engine.ICU)
 """The engines of a model of version 1 or 2, where it names no other."""
 _ALL_SWITCHES = (*SWITCHES, "marks_gaps", "merges_variants")
@@ -72,7 +73,7 @@ def _crc(word: str) -> int:
 class Recipe:
     """How text is cut. The defaults are those of the command line."""
 
-    engines: tuple[Engine, ...] = FIRST_ENGINES
+    engines: tuple[Engine, ...] = DEFAULT_ENGINES
     keep_case: bool = False
     keep_punctuation: bool = False
     keep_emoji: bool = False

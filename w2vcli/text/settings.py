@@ -23,11 +23,11 @@ class TextSettings(Reading):
     engines: Annotated[
         tuple[Engine, ...],
         _option(
-            "The word segmenter, one for each script. Thai: newmm, nlpo3, deepcut, "
-            "deepcut-keras. Chinese: jieba. Korean: spaces, kiwi. "
-            "Japanese, Lao, Khmer, Burmese: icu.",
+            "The word segmenter, one for each script. Thai: th-words, newmm, nlpo3, deepcut, "
+            "deepcut-keras. Chinese: jieba. Korean: ko-stems, kiwi, spaces. Bengali: bn-stems, "
+            "spaces. Japanese, Lao, Khmer, Burmese: icu.",
             flag="--engine",
-            rule="newmm, jieba, spaces, icu",
+            rule="the first of each",
         ),
     ] = ()
     dictionary: Annotated[tuple[Path, ...], _option("More words to keep whole, one a line.")] = ()

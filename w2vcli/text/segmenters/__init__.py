@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,9 @@ class Engine(StrEnum):
     """A name stands for one way of cutting for good, since models record it."""
 
     SPACES = "spaces"
+    TH_WORDS = "th-words"
+    KO_STEMS = "ko-stems"
+    BN_STEMS = "bn-stems"
     NEWMM = "newmm"
     DEEPCUT = "deepcut"
     DEEPCUT_KERAS = "deepcut-keras"
@@ -42,10 +46,15 @@ class Properties(NamedTuple):
     extra: str = ""
     packages: tuple[str, ...] = ()
     """What its `extra` installs."""
+    has_table: bool = False
+    """Whether it is `pointwise.py` with a table of its name, and so has no module of its own."""
 
 
 ENGINES = {
     Engine.SPACES: Properties((Script.KOREAN, Script.BENGALI)),
+    Engine.TH_WORDS: Properties((Script.THAI,), has_dictionary=True, has_table=True),
+    Engine.KO_STEMS: Properties((Script.KOREAN,), has_dictionary=True, has_table=True),
+    Engine.BN_STEMS: Properties((Script.BENGALI,), has_dictionary=True, has_table=True),
     Engine.NEWMM: Properties((Script.THAI,), has_dictionary=True),
     Engine.DEEPCUT: Properties((Script.THAI,)),
     Engine.DEEPCUT_KERAS: Properties(
@@ -85,9 +94,12 @@ def check_installed(engine: Engine) -> None:
 
 def load(engine: Engine, words: Sequence[str]) -> Segment:
     """Load an engine. `words` are added to its dictionary, if it has one."""
+    properties = ENGINES[engine]
+    name = "pointwise" if properties.has_table else engine.name.lower()
     with _quiet_libraries():
-        module = importlib.import_module(f"{__name__}.{engine.name.lower()}")
-        segment: Segment = module.load(words) if ENGINES[engine].has_dictionary else module.load()
+        module = importlib.import_module(f"{__name__}.{name}")
+        load = partial(module.load, engine) if properties.has_table else module.load
+        segment: Segment = load(words) if properties.has_dictionary else load()
     return segment
 
 

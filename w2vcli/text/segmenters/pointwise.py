@@ -62,6 +62,10 @@ def read_table(name: str) -> Table:
         return Table(**arrays)
 
 
+def load(name: str, words: Sequence[str]) -> Segment:
+    return segmenter(read_table(name), words)
+
+
 def segmenter(table: Table, words: Sequence[str]) -> Segment:
     """Cut by `table`, and keep the user's `words` whole."""
     own_words = _OwnWords(words)
