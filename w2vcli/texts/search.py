@@ -45,9 +45,7 @@ class Hit(_Columns):
     """A record that fits. `record` counts from 1 in each file; strings have no file."""
 
     occurrences: int  # of this very text among all records
-    words: list[
-        str
-    ]  # that were looked for: the query's from the rarest on, and then those near them
+    words: list[str]  # that were looked for: the query's, rarest first, and then the near ones
 
 
 def search(
