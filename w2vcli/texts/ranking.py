@@ -47,25 +47,23 @@ def rank(
 def _match(
     index: IndexFile, letters: str, near: dict[str, float], per_file: bool
 ) -> tuple[np.ndarray, ...]:
-    """Each document's share of the highest possible BM25, and if it has all words, all n-grams."""
-    words, *ngrams = (np.unique(keys) for keys, _ in terms([letters], is_query=True))
-    near_keys, owners = next(terms(folded(near, index.recipe)))
-    keys = np.concatenate([words, *ngrams, near_keys])
-    kinds = np.repeat([0, 1, 2], [len(words), sum(map(len, ngrams)), len(near_keys)])
-    weights = np.append(
-        np.ones((kinds < 2).sum()), _NEAR_WEIGHT * np.take([*near.values()], owners)
-    )
+    """Each document's share of the highest BM25, and if it has all the words, and all n-grams."""
     lengths = index.file_sums(index.arrays["lengths"]) if per_file else index.arrays["lengths"]
     size = len(lengths)
     norms = np.float32(lengths) * float(_K1 * _B * size / max(lengths.sum(), 1)) + _K1 * (1 - _B)
-    scores, has_all = np.zeros(size, np.float32), np.ones((2, size), bool)
+    scores, (has_words, has_ngrams) = np.zeros(size, np.float32), np.ones((2, size), bool)
+    words, *ngrams = (np.unique(keys) for keys, _ in terms([letters], is_query=True))
+    near_keys, owners = next(terms(folded(near, index.recipe)))
+    # The query's own terms come first, each with the mask that it narrows.
+    masks = [has_words] * len(words) + [has_ngrams] * sum(map(len, ngrams))
+    weights = [1.0] * len(masks) + (_NEAR_WEIGHT * np.take([*near.values()], owners)).tolist()
+    keys = np.concatenate([words, *ngrams, near_keys])
     for term, (documents, counts) in enumerate(index.counts(keys, per_file)):
         weights[term] *= math.log((size + 1) / (len(documents) + 0.5))
-        saturated = counts / (counts + norms.take(documents))
-        np.add.at(scores, documents, float(weights[term]) * saturated)
-        if kinds[term] < 2 and has_all[kinds[term]].any():
-            has_all[kinds[term]] &= np.bincount(documents, minlength=size) > 0
-    return scores / float(weights.sum()), has_all[0], has_all[1]
+        np.add.at(scores, documents, weights[term] * counts / (counts + norms.take(documents)))
+        if term < len(masks) and masks[term].any():
+            masks[term] &= np.bincount(documents, minlength=size) > 0
+    return scores / sum(weights), has_words, has_ngrams
 
 
 def best(scores: np.ndarray, k: int) -> np.ndarray:
