@@ -61,8 +61,9 @@ def _match(
     for term, (documents, counts) in enumerate(index.counts(keys, per_file)):
         weights[term] *= math.log((size + 1) / (len(documents) + 0.5))
         np.add.at(scores, documents, weights[term] * counts / (counts + norms.take(documents)))
-        if term < len(masks) and masks[term].any():
-            masks[term] &= np.bincount(documents, minlength=size) > 0
+        if term < len(masks) and (mask := masks[term]).any():
+            kept = documents[mask.take(documents)]
+            mask[:], mask[kept] = False, True
     return scores / sum(weights), has_words, has_ngrams
 
 
