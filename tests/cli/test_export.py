@@ -59,7 +59,7 @@ def test_a_name_that_promises_another_format_is_refused(model, tmp_path, name):
         ("news.txt", "news.txt", b"the king and the queen\n"),
         ("ids.txt", "ids.txt", b"7 12 3\n8 12 4\n"),
         ("ids.txt", "ids.txt", b"7 12\n8 12\n"),
-        ("news.txt.gz", "news.txt.gz", gzip.compress(b"the king\n")),
+        ("news.txt.gz", "news.txt.gz", gzip.compress(b"the king\n", mtime=0)),
         ("cc.bin", "cc.bin", b"\xba\x16\x4f\x2f" + bytes(100)),
         ("e.npy", "e.npy", b"my notes"),
         ("e.words.txt", "e.npy", b"my words\n"),

@@ -38,7 +38,7 @@ def corpus_with(name):
 @pytest.mark.parametrize("name", WORDS)
 def test_three_commands_lead_from_raw_text_to_a_vector_for_a_new_name(name, w2v, tmp_path):
     (tmp_path / "news.txt").write_text(corpus_with(name), "utf-8")
-    w2v("inspect", "-", "--new-words", "words.txt", stdin=corpus_with(name))
+    w2v("inspect", "-", "--new-words", "words.txt", "--engine", "newmm", stdin=corpus_with(name))
     assert (tmp_path / "words.txt").read_text("utf-8").startswith(f"{name}\t")
     w2v("train", "news.txt", "--dictionary", "words.txt", "--epochs", 1, "--workers", 1)
     assert f"{name}\t20\n" in (tmp_path / "news.w2v/vocab.tsv").read_text("utf-8")

@@ -409,3 +409,14 @@ def test_what_cannot_be_drawn_is_refused_before_any_work(tmp_path, monkeypatch):
         write_explorer(royal(), tmp_path / "map.png")
     with pytest.raises(W2VError, match="not finite"):
         write_explorer(model_of({"a": [1, np.nan]}), tmp_path / "map.html")
+
+
+def test_the_page_lists_numbers_and_finds_variants_as_neighbors_does(show):
+    words = ["中國", *map(str, range(2000, 2020)), *(f"w{n}" for n in range(20))]
+    info = {"text": {"origin": "recorded", "merges_variants": True}}
+    model = w2vcli.Embeddings(words, random_model(41).vectors, info=info)
+    page = show(model, layout="pca")
+    assert page.evaluate("spelledAs('中国')") == [0]
+    for word in ("w3", "2003"):
+        page.goto(page.url.partition("#")[0] + f"#word={word}")
+        assert listed(page) == [near.word for near in model.neighbors(word, explorer.NEIGHBORS)]

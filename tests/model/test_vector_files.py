@@ -83,7 +83,7 @@ def test_every_layout_loads_whatever_its_name(read, layout):
         (b"50 2\n" + b"".join(b"w%02d abcdefgh\n" % n for n in range(50)), "line 2: expected"),
         (ROWS * 100 + b"caf\xe9 1 2\n" * 11, "line 201: .* 11 of .* another encoding"),
         (TEXT.replace(b"\n", b"\r"), "CR"),
-        (gzip.compress(TEXT)[:-9], "truncated"),
+        (gzip.compress(TEXT, mtime=0)[:-9], "truncated"),
     ],
 )
 def test_what_is_wrong_is_named(read, content, message):

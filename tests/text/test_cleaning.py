@@ -10,6 +10,7 @@ from w2vcli.text.tokenizer import Tokenizer, make_recipe
 
 
 def cut(text, **options):
+    options = {"engines": ["newmm", "spaces"], **options}
     return " ".join(Tokenizer(make_recipe(TextSettings(**options))).cut(text))
 
 

@@ -128,7 +128,7 @@ def test_progress_adds_up_over_files(save):
 
 @pytest.mark.parametrize(
     ("text", "engine"),
-    [("ฉัน รัก แมวส้ม มาก\nแมว นอน\n" * 2, "newmm"), ("我 喜欢 吃鱼 和 肉\n" * 2, "jieba")],
+    [("ฉัน รัก แมวส้ม มาก\nแมว นอน\n" * 2, "th-words"), ("我 喜欢 吃鱼 和 肉\n" * 2, "jieba")],
 )
 def test_text_that_is_already_cut_keeps_its_cuts(read, save, notes, text, engine):
     path = save("a.txt", text.replace("\n", " !\n"))

@@ -34,9 +34,9 @@ def cut(text, **options):
         ("แมว\u200bนอน", "แมว นอน"),
         ("แมวๆๆนอน", "แมว ๆ นอน"),
         ("我\xa0爱\u3000tea", "我 爱 tea"),
-        ("我喜欢แมว고양이를 বিড়াল", "我 喜欢 แมว 고양이를 বিড়াল"),
+        ("我喜欢แมว고양이를 বিড়াল", "我 喜欢 แมว 고양이 를 বিড়াল"),
         ("老師喜歡圖書館", "老師 喜歡 圖書館"),
-        ("물 '사랑'이라는 2020년", "물 사랑 이라는 2020년"),
+        ("물 '사랑'이라는 2020년", "물 사랑 이 라는 2020 년"),
         ("😀東京に行く", "東京 に 行く"),
         ("ខ្ញុំស្រឡាញ់អ្នក", "ខ្ញុំ ស្រឡាញ់ អ្នក"),
         ("ຂ້ອຍກິນເຂົ້າ", "ຂ້ອຍ ກິນເຂົ້າ"),
@@ -189,7 +189,7 @@ def test_engines_get_bounded_work_and_lose_nothing(monkeypatch, unit, engine):
 
 def test_windows_cut_a_long_run_as_the_library_does(samples):
     run = "".join((samples / "poem.txt").read_text("utf-8").split()) * 20
-    assert [cut(run)] == segmenters.load(Engine.NEWMM, [])([run])
+    assert [cut(run, engines="newmm")] == segmenters.load(Engine.NEWMM, [])([run])
 
 
 def test_the_cache_is_bounded(monkeypatch):
@@ -269,3 +269,21 @@ def test_no_file_of_the_current_folder_changes_the_cuts(w2v, tmp_path):
     for name in ("t2s.json", "TSPhrases.ocd2", "TSCharacters.ocd2"):
         (tmp_path / name).write_text("{")
     assert w2v("tokenize", "-", stdin="我們學習中文").stdout == "我們 學習 中文\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens", "at_spaces"),
+    [
+        ("학교에서 고양이를", "학교 에서 고양이 를", "학교에서 고양이를"),
+        ("মানুষকে", "মানুষ কে", "মানুষকে"),
+    ],
+)
+def test_stems_are_parted_unless_the_engine_is_spaces(text, tokens, at_spaces):
+    assert (cut(text), cut(text, engines="spaces")) == (tokens, at_spaces)
+
+
+def test_the_default_engines_part_endings_from_any_entry(save):
+    words = save("words.txt", "구름 도서관\nA형\nনীল নদী\n")
+    assert (
+        cut("구름 도서관을 A형이 নীল নদীকে", dictionary=words) == "구름_도서관 을 a형 이 নীল_নদী কে"
+    )

@@ -60,7 +60,8 @@ def test_encoder_decoder_keeps_the_cuts_of_cut_text(tmp_path, samples):
 )
 def test_published_neighbours(test_data, name, lowest, nearest):
     path = test_data / "reference" / name
-    models = [w2vcli.train(path, window=2, dim=16, seed=seed) for seed in SEEDS]
+    text = w2vcli.TextSettings(engines="spaces") if name == "bengali.txt" else None
+    models = [w2vcli.train(path, text=text, window=2, dim=16, seed=seed) for seed in SEEDS]
     assert all(lowest - 1e-4 <= model.losses[-1] <= 1.03 * lowest for model in models)
     for word, answers in nearest.items():
         assert sum(model.neighbors(word, 1)[0].word in answers for model in models) >= 18

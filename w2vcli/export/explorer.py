@@ -16,13 +16,15 @@ from numpy.typing import NDArray
 
 from w2vcli.errors import UsageError
 from w2vcli.export.layouts import TITLES, Layout, lay_out, possible_layouts
-from w2vcli.export.neighbor_table import directions, neighbor_table
+from w2vcli.export.neighbor_table import NeighborTable, directions, neighbor_table
 from w2vcli.files import atomic_file, begins_with_mark, check_output_file
 from w2vcli.inputs.folders import PLOT_SIGNATURE
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.neighbors import TILE_QUERIES, nearest
+from w2vcli.model.lookup import is_number
+from w2vcli.model.neighbors import TILE_QUERIES, Floats, nearest
 from w2vcli.progress import Progress, Report, ignore
 from w2vcli.text.normalize import normalize
+from w2vcli.text.scripts import converted
 
 MOST_WORDS = 50_000  # The page numbers its words in 16 bits.
 DEFAULT_TOP = 3000
@@ -62,14 +64,17 @@ def write_explorer(
     layouts = possible_layouts(model.vectors[:mapped], layout)
     rows, exact = _page_rows(model, mapped, report)
     vectors = model.vectors[rows]
-    neighbors = neighbor_table(directions(vectors), NEIGHBORS, report)
+    words, points = [model.words[row] for row in rows], directions(vectors)
+    neighbors = neighbor_table(points, NEIGHBORS, report)
+    if model.sets_numbers_apart:
+        _list_no_numbers(neighbors, words, points, report)
     data = {
         "title": title,
         "vocabulary": len(model),
         "dim": model.dim,
         "mapped": mapped,
         "exact": exact,
-        "words": [model.words[row] for row in rows],
+        "words": words,
         "counts": None if model.counts is None else model.counts[rows].tolist(),
         "zeros": np.flatnonzero(~vectors.any(axis=1)).tolist(),
         "losses": [float(f"{loss:.6g}") for loss in model.losses if math.isfinite(loss)],
@@ -82,11 +87,26 @@ def write_explorer(
             }
             for name in layouts
         },
-        "respellings": _respellings(),
+        "respellings": _respellings(model.recipe.merges_variants),
     }
     with atomic_file(path) as file:
         file.write(_page(data).encode(errors="backslashreplace"))
     return mapped
+
+
+def _list_no_numbers(
+    table: NeighborTable, words: list[str], points: Floats, report: Report
+) -> None:
+    """Find other neighbours for the words that have a number among theirs."""
+    numbers, listed = np.array(list(map(is_number, words))), table.rows.shape[1]
+    others, crowded = (
+        np.flatnonzero(~numbers),
+        np.flatnonzero(~numbers & numbers[table.rows].any(axis=1)),
+    )
+    if len(others) > listed:
+        # Each word is its own nearest one.
+        rows, cosines = neighbor_table(points[others], listed + 1, report, points[crowded])
+        table.rows[crowded], table.cosines[crowded] = others[rows[:, 1:]], cosines[:, 1:]
 
 
 def _page_rows(model: Embeddings, mapped: int, report: Report) -> tuple[list[int], int]:
@@ -114,13 +134,15 @@ def _packed(numbers: NDArray[Any], dtype: str) -> str:
     return base64.b64encode(numbers.astype(dtype).tobytes()).decode()
 
 
-def _respellings() -> dict[str, str]:
+def _respellings(merges_variants: bool) -> dict[str, str]:
     """What `normalize` makes of each character that it changes, for the page's search."""
     planes = [range(0x20, 0xD800), range(0xE000, 0x10000), range(0x1D400, 0x1D800)]
     characters = [chr(code) for codes in [*planes, range(0xE0000, 0xE01F0)] for code in codes]
     # What becomes of joiners and of Thai lakkhangyao depends on the letters beside them.
     characters = [character for character in characters if character not in "\u200c\u200d\u0e45"]
     spellings = normalize("\n".join(characters)).split("\n")
+    if merges_variants:
+        spellings = converted(spellings, "t2s")
     return {old: new for old, new in zip(characters, spellings, strict=True) if old != new}
 
 

@@ -10,7 +10,9 @@ from w2vcli.text.normalize import lower, normalize
 from w2vcli.text.recipe import Recipe
 from w2vcli.text.scripts import HAN, Variants
 
-UNKNOWN, CHANGE, SPLIT = 10.0, 2.0, 2.0
+# Costs are surprises, -log p. An unknown word costs this much more than the rarest known one, and
+# any word this much more if it is not the engine's own.
+_UNKNOWN_COST, _CHANGE_COST = 10.0, 2.0
 _LONGEST_WORD = 30
 
 
@@ -35,7 +37,7 @@ class Fitter:
                 best[own_end], starts[own_end] = cost, start
             end = start + 1
             while end <= len(run) and (cost := costs.get(run[start:end], 0)):
-                cost += before + (0 if end == own_end else CHANGE) + (0 if own_end else SPLIT)
+                cost += before + (0 if end == own_end else _CHANGE_COST)
                 if cost < best[end]:
                     best[end], starts[end] = cost, start
                 end += 1
@@ -47,7 +49,7 @@ class Fitter:
 
     @cached_property
     def _costs(self) -> dict[str, float]:
-        """The surprise, -log p, of each word. What only begins a word costs infinitely much."""
+        """The cost of each word. What only begins a word costs infinitely much."""
         counts = {
             w: n for w, n in self._counts.items() if not w.isascii() and len(w) <= _LONGEST_WORD
         }
@@ -57,7 +59,7 @@ class Fitter:
 
     @cached_property
     def _unknown_cost(self) -> float:
-        return math.log(sum(self._counts.values()) / min(self._counts.values())) + UNKNOWN
+        return math.log(sum(self._counts.values()) / min(self._counts.values())) + _UNKNOWN_COST
 
     def respelt(self, token: str) -> str:
         """The token as the vocabulary spells it, if that differs only by case or by typing."""

@@ -11,6 +11,7 @@ const VIRAMA = "[\u094d\u09cd\u0a4d\u0acd\u0b4d\u0bcd\u0c4d\u0ccd\u0d4d\u0dca]";
 const ARABIC = "[\u0620-\u06d3]";
 const EMOJI = "[\u2190-\u2bff\u{1f000}-\u{1faff}]";
 const TONE = "\u0e48-\u0e4b";
+const STACKED_VOWEL = "\u0e31\u0e34-\u0e39\u0e47\u0e4d";
 const THAI_SIGN = "\u0e30-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e";
 
 const compiled = (rules) => rules.map(([pattern, to]) => [new RegExp(pattern, "gu"), to]);
@@ -28,11 +29,17 @@ const LETTER_RULES = compiled([
   ],
   ["\u0985\u09be", "\u0986"],
   ["(?<![\u0e24\u0e26])\u0e45", "\u0e32"],
+  // PDFs put a space before a Thai mark.
+  [
+    `(?<=[\u0e01-\u0e2e]) (?=[${STACKED_VOWEL}${TONE}\u0e4c\u0e30\u0e33])` +
+    `|(?<=[${STACKED_VOWEL}]) (?=[${TONE}\u0e4c])|(?<=[${TONE}]) (?=[\u0e30\u0e33])`,
+    "",
+  ],
 ]);
 // Thai vowels and tone marks that were typed in the wrong order, in two parts, or twice.
 const THAI_RULES = compiled([
   ["\u0e40\u0e40", "\u0e41"],
-  [`([${TONE}\u0e4c]+)([\u0e31\u0e34-\u0e39\u0e47\u0e4d]+)`, "$2$1"],
+  [`([${TONE}\u0e4c]+)([${STACKED_VOWEL}]+)`, "$2$1"],
   [`\u0e4d([${TONE}]*)\u0e32`, "$1\u0e33"],
   [`([\u0e30\u0e32\u0e33\u0e45]+)([${TONE}]+)`, "$2$1"],
   [`\u0e4d([${TONE}]*\u0e33)`, "$1"],
