@@ -19,6 +19,14 @@ if hasattr(signal, "SIGHUP"):
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Whatever starts the command or a browser, or reads real corpora, is slow."""
+    for item in items:
+        if item.get_closest_marker("heavy") or {"w2v", "browser", "test_data"} & {*item.fixturenames}:
+            item.add_marker("slow")
+
+
 def pytest_runtest_setup(item):
     if os.name != "posix" and item.get_closest_marker("posix"):
         pytest.skip("needs POSIX")
