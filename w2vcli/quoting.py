@@ -10,7 +10,7 @@ _CONTROLS = {code: f"\\x{code:02x}" for code in [*range(0x20), *range(0x7F, 0xA0
 
 def printable(text: str) -> str:
     """Spell out the control characters that a terminal would obey."""
-    return text.translate(_CONTROLS)
+    return text if text.isprintable() else text.translate(_CONTROLS)  # The test is far quicker.
 
 
 def shell_words(arguments: Iterable[str]) -> str:
