@@ -72,7 +72,7 @@ def write_index(
         waiting.seek(0)
         postings = np.sort(np.frombuffer(waiting.read(), np.uint64))
         keys_and_sizes.append(np.unique(postings >> _POSTING_BITS, return_counts=True))
-        return postings & (1 << _POSTING_BITS) - 1
+        return postings & np.uint64((1 << _POSTING_BITS) - 1)
 
     def store(name: str, kind: str, parts: Iterable[Any]) -> None:
         file.write(bytes(-file.tell() % 8))

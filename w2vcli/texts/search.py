@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -54,27 +54,36 @@ def search(
     inputs: Inputs | None = None,
     text: TextSettings | None = None,
     *,
+    texts: Texts | None = None,
     k: int = 10,
     all_words: bool = False,
     per_file: bool = False,
-    **options: Any,
+    workers: int | None = None,
+    report: Report = ignore,
 ) -> list[Hit]:
-    """Ask one query, as `Index.search` does. The other arguments are those of `Index`."""
-    index = Index(model, inputs, text, **options)
+    """Find the records that fit a query best, best first. Of equals, the earlier comes first.
+
+    Args:
+        model: The word vectors.
+        query: A word, or a raw text.
+        inputs: NAME.index, or a file or folder to search, or a list of files and folders.
+        text: How files are read. They are cut as the model's corpus was, and by these options.
+        texts: Raw strings to search, in place of `inputs`.
+        k: The most records to return.
+        all_words: Keep only the records that have every word of the query as a token.
+        per_file: Rank whole files, and give the best record of each.
+        workers: The processes that cut text; by default one for each core.
+        report: Is called with notes and progress.
+    """
+    index = Index(model, inputs, text, texts=texts, workers=workers, report=report)
     return index.search(query, k, all_words=all_words, per_file=per_file)
 
 
 class Index:
     """Texts that are ready for queries, from several threads at once if need be.
 
-    Args:
-        model: The word vectors.
-        inputs: NAME.index to open. Or a file or folder to index, or a list of them.
-        text: How files are read. They are cut as the model's corpus was, and by these options.
-        texts: Raw strings to index, in place of `inputs`.
-        output: NAME.index to write. Without it, a new index lasts as long as this object.
-        workers: The processes that cut text; by default one for each core.
-        report: Is called with notes and progress.
+    The arguments are those of `w2vcli.search`. A new index is written to `output`, NAME.index.
+    Without that, it lasts as long as this object.
     """
 
     def __init__(
@@ -116,14 +125,7 @@ class Index:
     def search(
         self, query: str, k: int = 10, *, all_words: bool = False, per_file: bool = False
     ) -> list[Hit]:
-        """Find the texts that fit a query best, best first. Of equals, the earlier comes first.
-
-        Args:
-            query: A word, or a raw text.
-            k: The most hits to return.
-            all_words: Keep only those that have every word of the query as a token.
-            per_file: Rank whole files, and give the best record of each.
-        """
+        """The hits of one query, as `w2vcli.search` gives them."""
         if k < 1:
             raise UsageError("k must be at least 1.")
         if per_file and None in self._file.facts["files"]:
