@@ -14,6 +14,7 @@ WRITERS = {
     "out.npz": ["pairs", "a.txt", "-o"],
     "words.txt": ["inspect", "a.txt", "--new-words"],
     "texts.npy": ["embed", "m", "a.txt", "-o"],
+    "out.index": ["index", "m", "a.txt", "-o"],
     "words.npy": ["export", "m", "-o"],
     "out.vec": ["export", "m", "-o"],
     "out.html": ["plot", "m", "--layout", "pca", "--top", "3", "-o"],
