@@ -23,7 +23,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def pytest_collection_modifyitems(items):
     """Whatever starts the command or a browser, or reads real corpora, is slow."""
     for item in items:
-        if item.get_closest_marker("heavy") or {"w2v", "browser", "test_data"} & {*item.fixturenames}:
+        if item.get_closest_marker("heavy") or {"w2v", "browser", "test_data"} & {
+            *item.fixturenames
+        }:
             item.add_marker("slow")
 
 

@@ -82,6 +82,7 @@ def main() -> None:
     parser.add_argument("--engine", action="append", choices=_ENGINES, help="default: all")
     parser.add_argument("--output", type=Path, default=TABLES, help="default: the package's own")
     arguments = parser.parse_args()
+    arguments.output.mkdir(exist_ok=True)
     for engine in arguments.engine or _ENGINES:
         started = time.perf_counter()
         lesson, size, epochs = _ENGINES[engine]

@@ -48,3 +48,7 @@ def test_training_goes_on_in_the_spellings_of_its_base(tmp_path):
         texts=["中国的问题", "中国的問題", "问题"], from_model=tmp_path / "m", **QUICK
     )
     assert set(newer.words) - set(base.words) == {"问题"}
+
+
+def test_a_little_quoted_chinese_does_not_count():
+    assert not trained(["a b c d"] * 100 + ["中國 中国"]).recipe.merges_variants

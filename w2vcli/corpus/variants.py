@@ -10,7 +10,7 @@ import numpy as np
 from w2vcli.corpus.encoded import CountedCorpus
 from w2vcli.text.scripts import converted, has_han
 
-# Traditional text has a few simplified spellings too, such as names and quotations.
+# Any corpus may quote a little Chinese, and traditional text a few simplified names.
 _LEAST_SHARE = 0.02
 _FIRST_BYTES = range(0xE3, 0xEA)  # of the usual Han characters in UTF-8
 
@@ -43,7 +43,8 @@ def merge_variants(corpus: CountedCorpus, base: Container[str] = ()) -> bool:
     tokens = [
         sum(counts[chinese[w]] for w in each) for each in (only_simplified, commonest.values())
     ]
-    if not base and min(tokens) <= _LEAST_SHARE * sum(tokens):
+    is_chinese = sum(tokens) > _LEAST_SHARE * corpus.tokens
+    if not (base or (is_chinese and min(tokens) > _LEAST_SHARE * sum(tokens))):
         return False
     for word in commonest.keys() & simplified:
         pair = sorted((commonest[word], word), key=lambda w: (w not in base, -counts[chinese[w]]))

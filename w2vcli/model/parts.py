@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.model.neighbors import Doubles, Floats, Rows
-from w2vcli.model.subwords import FITTED_SCHEME, Subwords, words_inside
+from w2vcli.model.subwords import FITTED_SCHEME, Subwords, add_by_owner, words_inside
 from w2vcli.text.recipe import Recipe
 
 
@@ -59,10 +60,11 @@ class ModelParts:
             return np.zeros(0, np.intp), self.vectors[:0]
         found, vectors = self.subwords.compose(words)
         if self.subwords.scheme == FITTED_SCHEME:
-            for vector, place in zip(vectors, found.tolist(), strict=True):
-                for row, share in words_inside(words[place], self.index):
-                    # Squared, the share keeps a short word that is there by chance from counting.
-                    vector += share**2 * self.vectors[row]
+            parts = [words_inside(words[place], self.index) for place in found.tolist()]
+            owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+            rows, shares = np.array(list(chain(*parts))).reshape(-1, 2).T
+            # Squared, the share keeps a short word that is there by chance from counting.
+            add_by_owner(vectors, owners, self.vectors, rows.astype(np.intp), shares**2)
         return found, vectors
 
     def counts_for(self, recipe: Recipe) -> dict[str, float]:

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import accumulate, chain, count, repeat
 from typing import Any
@@ -93,15 +93,26 @@ def shared_ngrams(
     return [names[n] for n in kept.tolist()], renumbered[places], places.searchsorted(edges)
 
 
-def words_inside(word: str, rows: Mapping[str, int]) -> Iterator[tuple[int, float]]:
+def words_inside(word: str, rows: Mapping[str, int]) -> list[tuple[int, float]]:
     """The row of each known word in `word` that is in no longer one, and its share of it."""
-    word, reach = word[:_MOST_UNITS], 0
-    for start in range(len(word)):
-        for end in range(len(word), max(start, reach), -1):
-            if (row := rows.get(word[start:end])) is not None:
-                yield row, (end - start) / len(word)
+    found, reach, length = [], 0, min(len(word), _MOST_UNITS)
+    for start in range(length):
+        for end in range(length, max(start, reach), -1):
+            if word[start:end] in rows:
+                found.append((rows[word[start:end]], (end - start) / length))
                 reach = end
                 break
+        if reach == length:
+            break
+    return found
+
+
+def add_by_owner(sums: Floats, owners: Rows, table: Floats, rows: Rows, weights: Doubles) -> None:
+    """Add weighted `rows` of a table to the sums of their `owners`, which are in rising order."""
+    places = np.arange(len(owners)) - owners.searchsorted(owners)
+    for place in range(places.max(initial=-1) + 1):  # Each owner's first row, then its second…
+        now = np.flatnonzero(places == place)
+        sums[owners[now]] += table[rows[now]] * weights[now, None].astype(np.float32)
 
 
 def fasttext_scheme(shortest: int, longest: int) -> str:
@@ -181,7 +192,9 @@ class Subwords:
     def compose(self, words: Sequence[str]) -> tuple[Rows, Floats]:
         """Which of these words have a known n-gram, and the vectors that their n-grams give."""
         found, means = self._means(words)
-        return found, (means @ self.projection[:-1] + self.projection[-1]).astype(np.float32)
+        # In float64, rounding does not depend on how many words come at once.
+        vectors = means.astype(np.float64) @ self.projection[:-1] + self.projection[-1]
+        return found, vectors.astype(np.float32)
 
     def fit_projection(self, words: list[str], vectors: Floats) -> None:
         """Choose the projection that best composes the vectors of known words."""
@@ -196,7 +209,7 @@ class Subwords:
         misses = vectors[found * step] - inputs @ self.projection
         self.projection += np.linalg.solve(products, inputs.T @ misses)
 
-    def _means(self, words: Sequence[str]) -> tuple[Rows, Doubles]:
+    def _means(self, words: Sequence[str]) -> tuple[Rows, Floats]:
         if self._hashed and len(self.vectors):
             encoded = [word.encode(errors="replace") for word in words]
             sizes = int(self._hashed[1]), int(self._hashed[2])
@@ -206,8 +219,7 @@ class Subwords:
             rows = np.fromiter(map(self._rows.get, chain(*ngrams), repeat(-1)), np.intp)
             owners = np.repeat(np.arange(len(words)), list(map(len, ngrams)))[rows >= 0]
             rows = rows[rows >= 0]
-        found, starts, counts = np.unique(owners, return_index=True, return_counts=True)
-        means = np.zeros((len(found), self.vectors.shape[1]))
-        for place in range(counts.max(initial=0)):  # Each word's first n-gram, then its second…
-            means[counts > place] += self.vectors[rows[starts[counts > place] + place]]
-        return found, means / counts[:, None]
+        found, owners, counts = np.unique(owners, return_inverse=True, return_counts=True)
+        means = np.zeros((len(found), self.vectors.shape[1]), np.float32)
+        add_by_owner(means, owners, self.vectors, rows, 1 / counts[owners])
+        return found, means
