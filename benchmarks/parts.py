@@ -18,8 +18,7 @@ from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.kernels.rows import address_of
 from w2vcli.kernels.simd import LANES, TILE, fma, load, splat, total
-from w2vcli.progress import ignore
-from w2vcli.text.tokenize import token_blocks
+from w2vcli.text.reading import Feed
 from w2vcli.text.tokenizer import Tokenizer, make_recipe
 from w2vcli.training.defaults import PRESETS, resolve
 from w2vcli.training.loop import Trainer
@@ -44,7 +43,7 @@ def seconds(work):
 def encode(corpus, folder):
     text = w2vcli.TextSettings()
     sources = find_sources(corpus, text, stdin_format=InputFormat.TOKENS)
-    blocks = token_blocks(sources, text, Tokenizer(make_recipe(text)), THREADS, ignore)
+    blocks = Feed(sources, text, Tokenizer(make_recipe(text)), THREADS).blocks()
     return count_tokens(blocks, folder / "corpus", corpus.name).encode(min_count=5)
 
 

@@ -12,9 +12,11 @@ from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import ignore
 from w2vcli.text import aligned, reading
-from w2vcli.text.aligned import cut_records, cut_texts
+from w2vcli.text.aligned import cut_records
+from w2vcli.text.reading import Feed
 from w2vcli.text.recipe import Recipe
 from w2vcli.text.settings import TextSettings
+from w2vcli.text.strings import cut_texts
 from w2vcli.text.tokenizer import Tokenizer, make_recipe
 
 DEFAULTS = TextSettings()
@@ -68,7 +70,7 @@ def test_records_are_numbered_within_each_file_on_all_cores(save):
     paths = save("a.txt", "\n".join(lines)), save("b.tok", f"One\n\n{long} \nTwo")
     found = [
         (group.source.path, number, record, line.decode())
-        for group in cut_records(sources(*paths), DEFAULTS, Tokenizer(Recipe()), 2, ignore)
+        for group in cut_records(Feed(sources(*paths), DEFAULTS, Tokenizer(Recipe()), 2))
         for number, (record, line) in enumerate(
             zip(group.records, group.lines, strict=True), group.first
         )
@@ -82,14 +84,14 @@ def test_records_are_numbered_within_each_file_on_all_cores(save):
 def test_labels_and_the_text_before_drop_come_with_the_tokens(save):
     path = save("a.csv", "stars,text\n5,Good (ad)\n1,\n,Bad\n")
     (group,) = cut_records(
-        sources(path), TextSettings(drop=r"\(ad\)"), Tokenizer(Recipe()), 1, ignore, "stars"
+        Feed(sources(path), TextSettings(drop=r"\(ad\)"), Tokenizer(Recipe()), 1), "stars"
     )
     assert (group.records, group.labels) == (["Good (ad)", "", "Bad"], ["5", "1", ""])
     assert group.lines == [b"good", b"", b"bad"]
     with pytest.raises(UsageError, match="no column 'stars'"):
         list(
             cut_records(
-                sources(save("a.txt", "cat")), DEFAULTS, Tokenizer(Recipe()), 1, ignore, "stars"
+                Feed(sources(save("a.txt", "cat")), DEFAULTS, Tokenizer(Recipe()), 1), "stars"
             )
         )
 

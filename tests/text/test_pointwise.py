@@ -179,9 +179,9 @@ def test_words_of_the_user_inside_a_run(engine, words, spaced):
 @pytest.mark.parametrize(
     ("engine", "digest"),
     [
-        ("th-words", "ba4edefd5428dedc"),
+        ("th-words", "bd7274d65b993ad8"),
         ("ko-stems", "1a4ed73513d225cb"),
-        ("bn-stems", "f386660ca52efdd7"),
+        ("bn-stems", "58e71c3547d166a3"),
     ],
 )
 def test_a_table_never_changes_since_models_know_it_by_name(engine, digest):

@@ -18,17 +18,20 @@ from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import Progress, ignore
 from w2vcli.text import batches, reading
 from w2vcli.text.batches import Batch
-from w2vcli.text.reading import read_batches
+from w2vcli.text.reading import Feed
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenize import (
     sentence_blocks,
-    token_blocks,
     write_tokens,
 )
 from w2vcli.text.tokenizer import Tokenizer, make_recipe
 from w2vcli.text.workers import ParallelTokenizer
 
 DEFAULTS = TextSettings()
+
+
+def feed(found, settings=DEFAULTS, report=ignore):
+    return Feed(found, settings, Tokenizer(make_recipe(settings)), 1, report)
 
 
 def sources(*paths):
@@ -43,9 +46,7 @@ def blocks_in_small_steps(name, content, step, settings=DEFAULTS):
     ):
         path = Path(folder, name)
         path.write_bytes(content)
-        blocks = list(
-            token_blocks(sources(path), settings, Tokenizer(make_recipe(settings)), 1, ignore)
-        )
+        blocks = list(feed(sources(path), settings).blocks())
     assert all(block.endswith((b" ", b"\n")) for block in blocks)
     return b"".join(blocks).decode()
 
@@ -89,12 +90,7 @@ def test_each_file_ends_a_sentence(read, save):
 )
 def test_a_corpus_on_one_line_comes_in_bounded_pieces(save, name, unit):
     text = unit * 400_000 + "end\n"
-    parts = [
-        batch.content
-        for batch in read_batches(
-            sources(save(name, text)), DEFAULTS, Tokenizer(make_recipe(DEFAULTS)), ignore
-        )
-    ]
+    parts = [batch.content for batch in feed(sources(save(name, text)), report=ignore).batches()]
     assert max(map(len, parts)) < 600_000
     assert "".join(part if isinstance(part, str) else part.decode() for part in parts) == text
 
@@ -110,19 +106,12 @@ def test_the_limit_on_a_token(read, save, name):
 def test_the_start_of_every_file_is_checked_before_the_first_piece(save):
     found = sources(save("a.txt", "cat"), save("b.csv", "id,body\n1,dog"))
     with pytest.raises(W2VError, match=r"b\.csv has no column"):
-        next(read_batches(found, DEFAULTS, Tokenizer(make_recipe(DEFAULTS)), ignore))
+        next(feed(found, report=ignore).batches())
 
 
 def test_progress_adds_up_over_files(save):
     events = []
-    list(
-        read_batches(
-            sources(save("a.txt", "cat"), save("b.tok", "fish")),
-            DEFAULTS,
-            Tokenizer(make_recipe(DEFAULTS)),
-            events.append,
-        )
-    )
+    list(feed(sources(save("a.txt", "cat"), save("b.tok", "fish")), report=events.append).batches())
     assert events == [Progress("Reading", 3, 7, "B"), Progress("Reading", 7, 7, "B")]
 
 
@@ -159,22 +148,17 @@ def test_short_posts_and_verse_are_not_cut_text(read, save, notes, text):
 def test_stdin_is_refused_as_tokens_only_if_it_is_raw(read, samples, stdin, name):
     stdin((samples / name).read_bytes())
     with pytest.raises(W2VError, match="--input-format"):
-        list(token_blocks(sources("-"), DEFAULTS, Tokenizer(make_recipe(DEFAULTS)), 1, ignore))
+        list(feed(sources("-"), DEFAULTS).blocks())
     for keep in (False, True):
         tokens = read(samples / name, keep_punctuation=keep).encode()
         stdin(tokens)
-        assert (
-            b"".join(
-                token_blocks(sources("-"), DEFAULTS, Tokenizer(make_recipe(DEFAULTS)), 1, ignore)
-            )
-            == tokens
-        )
+        assert b"".join(feed(sources("-"), DEFAULTS).blocks()) == tokens
 
 
 def test_pairs_on_stdin_are_not_taken_for_tokens(stdin):
     stdin("cat\tdog\n")
     with pytest.raises(W2VError, match="tabs"):
-        list(token_blocks(sources("-"), DEFAULTS, Tokenizer(make_recipe(DEFAULTS)), 1, ignore))
+        list(feed(sources("-"), DEFAULTS).blocks())
 
 
 def many_pieces(count):
@@ -241,10 +225,7 @@ def test_raw_text_below_cut_text_is_cut(read, save):
 
 def test_one_tab_on_stdin_does_not_make_it_pairs(stdin):
     stdin("red fish\ncat\tdog\nhen\n")
-    assert (
-        b"".join(token_blocks(sources("-"), DEFAULTS, Tokenizer(make_recipe(DEFAULTS)), 1, ignore))
-        == b"red fish\ncat dog\nhen\n"
-    )
+    assert b"".join(feed(sources("-"), DEFAULTS).blocks()) == b"red fish\ncat dog\nhen\n"
 
 
 def test_dedupe_spans_files_and_formats(read, save, notes):

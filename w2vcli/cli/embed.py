@@ -30,7 +30,7 @@ def embed(
     """
     from w2vcli.model.folder import model_files
     from w2vcli.model.formats.vector_files import decimal_rows
-    from w2vcli.text.aligned import record_sources
+    from w2vcli.text.aligned import record_feed
     from w2vcli.texts.embed import vector_blocks, write_text_vectors
 
     pooling = pooling or "weighted"
@@ -39,9 +39,8 @@ def embed(
     embeddings = open_model(model)
     with reporting(live=output is not None) as report:
         if output is None:
-            sources = record_sources(inputs, text)
-            blocks = vector_blocks(embeddings, sources, text, pooling, workers, report)
-            with closing(blocks):
+            feed = record_feed(inputs, text, embeddings.tokenizer(text), workers, report)
+            with closing(vector_blocks(embeddings, feed, pooling)) as blocks:
                 for block in blocks:
                     sys.stdout.buffer.writelines(decimal_rows(block, b"\t"))
             return

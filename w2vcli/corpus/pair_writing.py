@@ -21,11 +21,9 @@ from w2vcli.kernels.compiling import announcing_compilation
 from w2vcli.kernels.windows import Ids
 from w2vcli.options import checked, declared_defaults
 from w2vcli.progress import Progress, Report, ignore
-from w2vcli.text.reading import check_cutting_applies
 from w2vcli.text.recipe import Recipe
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenize import Output, corpus_recipe, input_files, token_blocks, token_file
-from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.text.tokenize import Output, corpus_feed, input_files, token_file
 
 _CHUNK = 1 << 14
 
@@ -56,8 +54,7 @@ def write_pairs(
     if min_count < 1:
         raise UsageError("--min-count must be at least 1.")
     sources = find_sources(inputs, text, stdin_format=InputFormat.TOKENS)
-    check_cutting_applies(sources, text)
-    tokenizer = Tokenizer(corpus_recipe(sources, text, report))
+    feed = corpus_feed(sources, text, workers, report)
     path = Path(output) if isinstance(output, str | Path) else None
     arrays = path if path and path.suffix.lower() == ".npz" else None
     if arrays:
@@ -66,14 +63,14 @@ def write_pairs(
         advice = "Pairs are NAME.npz, or TSV such as NAME.pairs or NAME.pairs.gz."
         files.check_suffix(path, (".pairs", ".tsv", ".txt"), advice, compressible=True)
 
-    def final_recipe() -> Recipe:
-        return tokenizer.recipe_of_tokens.within(corpus.vocabulary.words)
+    def within_vocabulary(recipe: Recipe) -> Recipe:
+        return recipe.within(corpus.vocabulary.words)
 
-    as_text = token_file(output, sources, text, final_recipe, "pairs")
+    as_text = token_file(output, feed, within_vocabulary, "pairs")
     with (
         files.atomic_file(arrays) if arrays else as_text as file,
         files.working_folder(path) as folder,
-        closing(token_blocks(sources, text, tokenizer, workers, report)) as blocks,
+        closing(feed.blocks()) as blocks,
         announcing_compilation(report),
     ):
         with files.writing(folder):
@@ -82,7 +79,8 @@ def write_pairs(
         chunks = Chunks(corpus, form_windows(windows), _CHUNK)
         check_has_examples(corpus, chunks.windows, counted.name)
         if arrays:
-            settings = {**windows, "min_count": min_count, "text": final_recipe().to_json()}
+            recipe = within_vocabulary(feed.tokenizer.recipe_of_tokens)
+            settings = {**windows, "min_count": min_count, "text": recipe.to_json()}
             _write_arrays(file, chunks, settings, report)
         else:
             _write_tsv(file, chunks, report)

@@ -24,17 +24,10 @@ from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import Note, Progress, Report, ignore
 from w2vcli.text.cleaning import GAP
-from w2vcli.text.reading import check_cutting_applies, is_raw
+from w2vcli.text.reading import is_raw, joined
 from w2vcli.text.recipe import Recipe
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenize import (
-    Output,
-    check_token_suffix,
-    corpus_recipe,
-    joined,
-    token_blocks,
-    token_file,
-)
+from w2vcli.text.tokenize import Output, check_token_suffix, corpus_feed, token_file
 from w2vcli.text.tokenizer import Tokenizer
 
 Integers = NDArray[np.int64]
@@ -72,18 +65,15 @@ def write_phrases(
     settings = text or TextSettings()
     check_token_suffix(output)
     sources = find_sources(inputs, settings, stdin_format=InputFormat.TOKENS, output=output)
-    check_cutting_applies(sources, settings)
-    recipe = corpus_recipe(sources, settings, report)
-    tokenizer = Tokenizer(
-        replace(recipe, marks_gaps=recipe.marks_gaps or any(map(is_raw, sources)))
-    )
+    feed = corpus_feed(sources, settings, workers, report)
+    if any(map(is_raw, sources)):
+        feed = replace(feed, tokenizer=Tokenizer(replace(feed.tokenizer.recipe, marks_gaps=True)))
 
-    def final_recipe() -> Recipe:
-        pairs = frozenset(corpus.spelt(phrases))
-        return replace(tokenizer.recipe_of_tokens, phrases=(*recipe.phrases, pairs))
+    def with_phrases(recipe: Recipe) -> Recipe:
+        return replace(recipe, phrases=(*recipe.phrases, frozenset(corpus.spelt(phrases))))
 
     with (
-        token_file(output, sources, settings, final_recipe) as file,
+        token_file(output, feed, with_phrases) as file,
         files.working_folder(
             Path(output) if isinstance(output, str | os.PathLike) else None
         ) as folder,
@@ -91,7 +81,7 @@ def write_phrases(
         tempfile.TemporaryFile(dir=folder) as spill,
     ):
         with files.writing(folder):
-            with closing(token_blocks(sources, settings, tokenizer, workers, report)) as blocks:
+            with closing(feed.blocks()) as blocks:
                 corpus = _Corpus(blocks, spool)
             buckets = _PairBuckets(corpus, spill, report)
         phrases = _choose(corpus, buckets, score, threshold, min_count)

@@ -18,11 +18,11 @@ from sklearn.svm import LinearSVC
 
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.evaluation.scores import Evaluation, share_right, with_intervals
-from w2vcli.inputs.sources import Source
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.neighbors import Pooling, Rows
 from w2vcli.progress import Note, Progress, Report, ignore
-from w2vcli.text.aligned import Inputs, cut_records, record_sources
+from w2vcli.text.aligned import Inputs, cut_records, record_feed
+from w2vcli.text.reading import Feed
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenizer import Tokenizer, make_recipe
 
@@ -61,9 +61,10 @@ def evaluate_labels(
     if not named or not label:
         raise UsageError("Give a model, and the name of the column that holds the labels.")
     text = text or TextSettings()
-    sources = record_sources(inputs, text)
+    feed = record_feed(inputs, text, Tokenizer(make_recipe(text)), workers, report)
+    sources = feed.sources
     file = sources[0].name + (f" and {len(sources) - 1:,} more" if sources[1:] else "")
-    texts, labels, lines, total = _read(sources, text, label, workers, report)
+    texts, labels, lines, total = _read(feed, label)
     classes = _classes(labels, len(set(texts)), label, file)
     if total > len(texts):
         report(Note(f"{file}: {total - len(texts):,} records have no {label}, and are left out."))
@@ -71,7 +72,9 @@ def evaluate_labels(
 
     predictions = []
     for name, model in named.items():
-        vectors = model.embed_with(model.tokenizer(text), texts, pooling, text, workers)
+        vectors = model.embed_with(
+            model.tokenizer(text), texts, pooling, TextSettings(drop=text.drop), workers
+        )
         features = partial(_split, vectors)
         predictions.append((name, _cross_validate(name, features, classes, folds, report)))
     features = partial(_tf_idf, _ngram_counts(texts, lines))
@@ -86,13 +89,10 @@ def evaluate_labels(
     return with_intervals(results, statistics)
 
 
-def _read(
-    sources: list[Source], text: TextSettings, label: str, workers: int | None, report: Report
-) -> tuple[list[str], list[str], list[bytes], int]:
+def _read(feed: Feed, label: str) -> tuple[list[str], list[str], list[bytes], int]:
     """The texts, labels and tokens of the labelled records, and the number of all records."""
     texts, labels, lines, total = [], [], [], 0
-    tokenizer = Tokenizer(make_recipe(text))
-    with closing(cut_records(sources, text, tokenizer, workers, report, label)) as groups:
+    with closing(cut_records(feed, label)) as groups:
         for group in groups:
             total += len(group.records)
             for record, value, line in zip(group.records, group.labels, group.lines, strict=True):

@@ -20,7 +20,7 @@ from w2vcli.inspection.file_kinds import Guess, guess_kind
 from w2vcli.inspection.new_words import NewWord, NewWordFinder, unspaced_runs
 from w2vcli.progress import Progress, Report, ignore
 from w2vcli.text.batches import Batch
-from w2vcli.text.reading import check_cutting_applies, read_batches
+from w2vcli.text.reading import Feed, check_cutting_applies
 from w2vcli.text.recipe import Recipe
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenizer import Tokenizer, make_recipe
@@ -108,7 +108,9 @@ def inspect_corpus(
     with (
         ParallelTokenizer(tokenizer, workers) as parallel,
         SeenLines() as seen,
-        closing(_surveyed(result, settings, tokenizer, Boilerplate(seen), report)) as batches,
+        closing(
+            _surveyed(result, Feed(sources, settings, tokenizer, report=report), Boilerplate(seen))
+        ) as batches,
     ):
         last_byte = b"\n"
         for examined in parallel.apply(job, batches):
@@ -127,18 +129,14 @@ def inspect_corpus(
 
 
 def _surveyed(
-    result: Inspection,
-    settings: TextSettings,
-    tokenizer: Tokenizer,
-    boilerplate: Boilerplate,
-    report: Report,
+    result: Inspection, feed: Feed, boilerplate: Boilerplate
 ) -> Generator[Batch, None, None]:
     """The corpus's batches. On their way, `result` gets all that can be told without cutting."""
     formats = {source.name: source.format for source in result.sources}
     by_lines = (InputFormat.TEXT, InputFormat.TOKENS)
     records: Counter[str] = Counter()
     name = None
-    for batch in read_batches(result.sources, settings, tokenizer, report, records):
+    for batch in feed.batches(records):
         text = batch.content if isinstance(batch.content, str) else batch.content.decode()
         if batch.source_name != name:
             name = batch.source_name

@@ -334,7 +334,7 @@ class Embeddings(ModelParts):
         """
         from w2vcli.text.aligned import check_aligned
 
-        check_aligned(text := text or TextSettings(), has_files=False)
+        check_aligned(text := text or TextSettings())
         tokenizer = self.tokenizer(text) if text.given(CUTTING_OPTIONS) else self._own_tokenizer
         return self.embed_with(tokenizer, texts, pooling, text, workers)
 
@@ -348,10 +348,9 @@ class Embeddings(ModelParts):
     ) -> Floats:
         """`embed` for a caller who keeps the tokenizer. Of `text`, only `drop` still applies."""
         from w2vcli.model.pooling import Pooler
-        from w2vcli.text.aligned import cut_texts
-        from w2vcli.text.strings import as_texts
+        from w2vcli.text.strings import cut_texts
 
-        with closing(cut_texts(as_texts(texts), text, tokenizer, workers)) as groups:
+        with closing(cut_texts(texts, text, tokenizer, workers)) as groups:
             return Pooler(self.word_space, pooling).matrix(group.lines for group in groups)
 
     @cached_property

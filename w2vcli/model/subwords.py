@@ -220,6 +220,6 @@ class Subwords:
             owners = np.repeat(np.arange(len(words)), list(map(len, ngrams)))[rows >= 0]
             rows = rows[rows >= 0]
         found, owners, counts = np.unique(owners, return_inverse=True, return_counts=True)
-        means = np.zeros((len(found), self.vectors.shape[1]), np.float32)
-        add_by_owner(means, owners, self.vectors, rows, 1 / counts[owners])
-        return found, means
+        sums = np.zeros((len(found), self.vectors.shape[1]), np.float32)
+        add_by_owner(sums, owners, self.vectors, rows, np.ones(len(rows)))
+        return found, sums / counts[:, None].astype(np.float32)

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, repeat
 
 from w2vcli.errors import UsageError
 from w2vcli.inputs.decoding import unify_line_ends
@@ -15,14 +15,7 @@ from w2vcli.inputs.sources import Source, find_sources
 from w2vcli.options import PathLike
 from w2vcli.progress import Report, ignore
 from w2vcli.text.batches import Batch, batch_size
-from w2vcli.text.reading import (
-    STRINGS,
-    check_cutting_applies,
-    check_reads_no_files,
-    each_source,
-    text_batches,
-    token_file_blocks,
-)
+from w2vcli.text.reading import STRINGS, Feed, check_cutting_applies, token_file_blocks
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenizer import Tokenizer
 from w2vcli.text.workers import ParallelTokenizer
@@ -40,7 +33,7 @@ class CutRecords:
     records: list[str] = field(default_factory=list)
     """The texts as the user has them, before `--drop`."""
     labels: list[str] = field(default_factory=list)
-    """Each record's label, if a label field was named."""
+    """Each record's label, which is empty unless a label field was named."""
     lines: list[bytes] = field(default_factory=list)
     """Each record's tokens in UTF-8, with one space between them and no line end."""
 
@@ -49,41 +42,35 @@ class CutRecords:
 _Waiting = deque[tuple[CutRecords, list[int]]]
 
 
-def record_sources(inputs: Inputs, settings: TextSettings) -> list[Source]:
+def record_feed(
+    inputs: Inputs,
+    settings: TextSettings,
+    tokenizer: Tokenizer,
+    workers: int | None = None,
+    report: Report = ignore,
+) -> Feed:
     """The checked files of a command that gives one result for each record."""
-    check_aligned(settings, has_files=True)
+    check_aligned(settings)
     names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     paths = [os.fspath(name) for name in names]
     sources = find_sources(paths, settings, stdin_format=InputFormat.TEXT)
     check_cutting_applies(sources, settings)
-    return sources
+    return Feed(sources, settings, tokenizer, workers, report)
 
 
-def check_aligned(settings: TextSettings, has_files: bool) -> None:
+def check_aligned(settings: TextSettings) -> None:
     """Refuse the options that would do nothing where each text gives exactly one result."""
     for option in settings.given(["split_sentences", "dedupe"]):
         raise UsageError(f"{option} does not apply here, since each record stays whole.")
-    if not has_files:
-        check_reads_no_files(settings)
 
 
 def cut_records(
-    sources: Sequence[Source],
-    settings: TextSettings,
-    tokenizer: Tokenizer,
-    workers: int | None,
-    report: Report,
-    label: str | None = None,
-    keep_cuts: bool = False,
+    feed: Feed, label: str | None = None, keep_cuts: bool = False
 ) -> Generator[CutRecords, None, None]:
-    """Read and cut the records of `sources`, in order. Closing the generator stops its workers.
+    """Read and cut the records of a feed, in order. Closing the generator stops its workers.
 
     Args:
-        sources: What `find_sources` gave.
-        settings: How to read them.
-        tokenizer: It must not split sentences.
-        workers: The processes that cut text; None for one on each core.
-        report: Is called with notes and progress.
+        feed: Its tokenizer must not split sentences.
         label: A further column or key to read from each record.
         keep_cuts: Whether a file that is already cut into words keeps those cuts. Without
             it, the tokens of a record never depend on the other records.
@@ -91,51 +78,34 @@ def cut_records(
     waiting: _Waiting = deque()
 
     def batches() -> Iterator[Batch]:
-        for source, overall in each_source(sources, settings, report):
+        for source, report in feed.each_source():
             if source.format is not InputFormat.TOKENS:
-                records = read_labelled(source, settings, label, overall)
-                chunks = _queue_records(records, bool(label), source, settings, tokenizer, waiting)
-                yield from text_batches(chunks, source, settings, tokenizer, overall, keep_cuts)
+                records: Iterable[tuple[str, str]] = zip(feed.texts, repeat(""))
+                if source is not STRINGS:
+                    records = read_labelled(source, feed.settings, label, report)
+                chunks = _queue_records(records, source, feed, waiting)
+                yield from feed.text_batches(chunks, source, report, keep_cuts)
             elif label:
                 raise UsageError(f"{source.name} holds tokens, and has no column '{label}'.")
             else:
-                blocks = token_file_blocks(source, settings, overall)
+                blocks = token_file_blocks(source, feed.settings, report)
                 yield from _queue_token_lines(blocks, source, waiting)
 
-    with ParallelTokenizer(tokenizer, workers) as parallel:
+    with ParallelTokenizer(feed.tokenizer, feed.workers) as parallel:
         yield from _matched(parallel.map(batches()), waiting)
 
 
-def cut_texts(
-    texts: Iterable[str], settings: TextSettings, tokenizer: Tokenizer, workers: int | None
-) -> Generator[CutRecords, None, None]:
-    """`cut_records` for strings."""
-    waiting: _Waiting = deque()
-    chunks = _queue_records(
-        ((text, "") for text in texts), False, STRINGS, settings, tokenizer, waiting
-    )
-    with ParallelTokenizer(tokenizer, workers) as parallel:
-        batches = text_batches(chunks, STRINGS, settings, tokenizer, ignore, keep_cuts=False)
-        yield from _matched(parallel.map(batches), waiting)
-
-
 def _queue_records(
-    records: Iterable[tuple[str, str]],
-    has_labels: bool,
-    source: Source,
-    settings: TextSettings,
-    tokenizer: Tokenizer,
-    waiting: _Waiting,
+    records: Iterable[tuple[str, str]], source: Source, feed: Feed, waiting: _Waiting
 ) -> Iterator[str]:
     """Put the records on `waiting` in groups, and give the text to cut for each group."""
-    drop, size = dropper(settings.drop, tokenizer.gap), batch_size(tokenizer.recipe)
+    drop, size = dropper(feed.settings.drop, feed.tokenizer.gap), batch_size(feed.tokenizer.recipe)
     remaining, first = iter(records), 1
     while True:
         group, length = CutRecords(source, first), 0
         for record, label in remaining:
             group.records.append(record)
-            if has_labels:
-                group.labels.append(label)
+            group.labels.append(label)
             length += len(record) + 1
             if length >= size:
                 break

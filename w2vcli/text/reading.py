@@ -1,8 +1,13 @@
-"""From a list of sources to the batches that are cut, with one report of progress for all."""
+"""From the inputs of a call to blocks of tokens, with one report of progress for them all.
+
+A block is valid UTF-8 with one space between tokens and LF after a sentence. It ends with LF,
+or with a space where its last line goes on in the next block.
+"""
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from w2vcli.errors import UsageError
 from w2vcli.inputs.decoding import read_text, split_lines, unify_line_ends
@@ -18,6 +23,7 @@ from w2vcli.text.scripts import is_plainly_uncut, scripts_already_cut, without_c
 from w2vcli.text.segmenters import by_script
 from w2vcli.text.settings import CUTTING_OPTIONS, TextSettings
 from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.text.workers import ParallelTokenizer
 
 STRINGS = Source(None, "the texts", InputFormat.TEXT)
 """The source of texts that a Python caller gives."""
@@ -44,66 +50,98 @@ def check_reads_no_files(settings: TextSettings) -> None:
         raise UsageError(f"{option} says how to read a file, but the texts are strings.")
 
 
-def read_batches(
-    sources: Sequence[Source],
-    settings: TextSettings,
-    tokenizer: Tokenizer,
-    report: Report,
-    records: Counter[str] | None = None,
-) -> Iterator[Batch]:
-    """The units of work for a `ParallelTokenizer`. Each source ends with a line end.
+@dataclass(frozen=True)
+class Feed:
+    """What one call reads, how it reads and cuts that, and whom it tells."""
 
-    `records` counts the records with text under each source's name, where they are not lines.
-    """
-    with SeenLines() as seen:
-        for source, overall in each_source(sources, settings, report):
-            if source.format is not InputFormat.TOKENS:
-                chunks = read_document(source, settings, overall, records, tokenizer.gap)
+    sources: Sequence[Source]
+    settings: TextSettings
+    tokenizer: Tokenizer
+    workers: int | None = None
+    report: Report = ignore
+    texts: Iterable[str] = ()
+    """The records of the source `STRINGS`."""
+
+    def blocks(self) -> Generator[bytes, None, None]:
+        """Read and cut the sources, in order. Closing the generator stops its workers."""
+        with ParallelTokenizer(self.tokenizer, self.workers) as parallel:
+            yield from joined(parallel.map(self.batches()))
+
+    def batches(self, records: Counter[str] | None = None) -> Iterator[Batch]:
+        """The units of work for a `ParallelTokenizer`. Each source ends with a line end.
+
+        `records` counts the records with text under each source's name, where they are not lines.
+        """
+        settings, gap = self.settings, self.tokenizer.gap
+        with SeenLines() as seen:
+            for source, report in self.each_source():
+                if source.format is InputFormat.TOKENS:
+                    blocks = token_file_blocks(source, settings, report)
+                    if settings.dedupe:
+                        lines = seen.new_lines(split_lines(map(bytes.decode, blocks), source))
+                        blocks = map(str.encode, self._portions(lines, source))
+                    yield from (Batch(block, source.name) for block in blocks)
+                    continue
+                if source is STRINGS:
+                    drop = dropper(settings.drop, gap)
+                    chunks: Iterable[str] = (
+                        drop(unify_line_ends(t)) + "\n" for t in self.texts if t
+                    )
+                else:
+                    chunks = read_document(source, settings, report, records, gap)
                 if settings.dedupe:
                     chunks = seen.new_lines(split_lines(chunks, source))
-                yield from text_batches(chunks, source, settings, tokenizer, overall)
-                continue
-            blocks = token_file_blocks(source, settings, overall)
+                yield from self.text_batches(chunks, source, report, source is not STRINGS)
             if settings.dedupe:
-                lines = seen.new_lines(split_lines(map(bytes.decode, blocks), source))
-                size = batch_size(tokenizer.recipe)
-                blocks = map(str.encode, bounded_texts(lines, size, source.name))
-            yield from (Batch(block, source.name) for block in blocks)
-        if settings.dedupe:
-            report(Note(f"Left out {seen.repeats:,} repeated lines."))
+                self.report(Note(f"Left out {seen.repeats:,} repeated lines."))
 
+    def each_source(self) -> Iterator[tuple[Source, Report]]:
+        """Each source with the report to read it by, once the start of each has been checked."""
+        for source in self.sources:
+            if source.format is InputFormat.PAIRS:
+                raise UsageError(f"{source.name} holds pairs, but text or tokens are needed here.")
+        # A wrong encoding or field in the last file should not wait for all the others to be cut.
+        for source in self.sources[1:]:
+            if source.size:
+                read = read_text if source.format is InputFormat.TOKENS else read_document
+                next(read(source, self.settings, ignore), None)
+        overall = _OverallReport(self.sources, self.report)
+        for source in self.sources:
+            if source.note:
+                self.report(Note(source.note))
+            yield source, overall
+            overall.next_source()
 
-def string_batches(
-    texts: Iterable[str], settings: TextSettings, tokenizer: Tokenizer, report: Report
-) -> Iterator[Batch]:
-    """`read_batches` for strings, each of which is a record."""
-    check_reads_no_files(settings)
-    drop = dropper(settings.drop, tokenizer.gap)
-    chunks: Iterable[str] = (drop(unify_line_ends(text)) + "\n" for text in texts if text)
-    with SeenLines() as seen:
-        if settings.dedupe:
-            chunks = seen.new_lines(split_lines(chunks, STRINGS))
-        yield from text_batches(chunks, STRINGS, settings, tokenizer, report, keep_cuts=False)
+    def text_batches(
+        self, chunks: Iterable[str], source: Source, report: Report, keep_cuts: bool
+    ) -> Iterator[Batch]:
+        """With `keep_cuts`, a script that is already cut stays so, unless its engine was named."""
+        texts = self._portions(chunks, source)
+        first_part = list(itertools.islice(texts, 2))
+        named = by_script(self.settings.engines).keys()
+        is_treebank = source.format is InputFormat.CONLLU and not named
+        sample = "".join(first_part) if keep_cuts and not is_treebank else ""
+        found = scripts_already_cut(rejoin_thai_marks(sample))
+        for script in sorted(found - named):
+            engine = self.tokenizer.recipe.engine_by_script[script]
+            report(
+                Note(
+                    f"{source.name}: its {script} is already cut into words, and keeps those cuts. "
+                    f"To cut it again, add --engine {engine}."
+                )
+            )
+        self.tokenizer.has_kept_cuts |= is_treebank or bool(found - named)
+        starts_line = True
+        for text in itertools.chain(first_part, texts):
+            # Raw text may follow the cut text in one file.
+            already_cut = {script for script in found if not is_plainly_uncut(text, script)}
+            for script in already_cut & named:
+                text = without_cuts(text, script)
+            yield Batch(text, source.name, frozenset(already_cut - named), starts_line, is_treebank)
+            starts_line = text.endswith("\n")
 
-
-def each_source(
-    sources: Sequence[Source], settings: TextSettings, report: Report
-) -> Iterator[tuple[Source, Report]]:
-    """Each source with the report to read it by, once the start of every one has been checked."""
-    for source in sources:
-        if source.format is InputFormat.PAIRS:
-            raise UsageError(f"{source.name} holds pairs, but text or tokens are needed here.")
-    # A wrong encoding or field in the last file should not wait for all the others to be cut.
-    for source in sources[1:]:
-        if source.size:
-            is_tokens = source.format is InputFormat.TOKENS
-            next((read_text if is_tokens else read_document)(source, settings, ignore), None)
-    overall = _OverallReport(sources, report)
-    for source in sources:
-        if source.note:
-            report(Note(source.note))
-        yield source, overall
-        overall.next_source()
+    def _portions(self, chunks: Iterable[str], source: Source) -> Iterator[str]:
+        return bounded_texts(chunks, batch_size(self.tokenizer.recipe), source.name)
 
 
 def token_file_blocks(source: Source, settings: TextSettings, report: Report) -> Iterator[bytes]:
@@ -113,40 +151,18 @@ def token_file_blocks(source: Source, settings: TextSettings, report: Report) ->
     return read_tokens(source, settings, report, is_assumed)
 
 
-def text_batches(
-    chunks: Iterable[str],
-    source: Source,
-    settings: TextSettings,
-    tokenizer: Tokenizer,
-    report: Report,
-    keep_cuts: bool = True,
-) -> Iterator[Batch]:
-    """Batches of raw text.
-
-    With `keep_cuts`, a script that is already cut keeps its cuts, unless its engine was named.
-    """
-    texts = bounded_texts(chunks, batch_size(tokenizer.recipe), source.name)
-    first_part = list(itertools.islice(texts, 2))
-    named = by_script(settings.engines).keys()
-    is_treebank = source.format is InputFormat.CONLLU and not named
-    looks = keep_cuts and not is_treebank
-    found = scripts_already_cut(rejoin_thai_marks("".join(first_part))) if looks else frozenset()
-    for script in sorted(found - named):
-        report(
-            Note(
-                f"{source.name}: its {script} is already cut into words, and keeps those cuts. "
-                f"To cut it again, add --engine {tokenizer.recipe.engine_by_script[script]}."
-            )
-        )
-    tokenizer.has_kept_cuts |= is_treebank or bool(found - named)
-    starts_line = True
-    for text in itertools.chain(first_part, texts):
-        # Raw text may follow the cut text in one file.
-        already_cut = {script for script in found if not is_plainly_uncut(text, script)}
-        for script in already_cut & named:
-            text = without_cuts(text, script)
-        yield Batch(text, source.name, frozenset(already_cut - named), starts_line, is_treebank)
-        starts_line = text.endswith("\n")
+def joined(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Leave out empty blocks, and the space after a line's last token if a border fell there."""
+    held = b""
+    for block in filter(None, blocks):
+        if held:
+            yield held[:-1] + b"\n" if block.startswith(b"\n") else held
+            block = block.removeprefix(b"\n")
+        held = block if block.endswith(b" ") else b""
+        if block and not held:
+            yield block
+    if held:
+        yield held[:-1] + b"\n"
 
 
 class _OverallReport:

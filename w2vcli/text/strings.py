@@ -1,11 +1,12 @@
 """Raw strings from Python: lists, generators and table columns, with their missing values."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from numbers import Real
 
 from w2vcli.errors import UsageError
-from w2vcli.text.aligned import check_aligned, cut_texts
+from w2vcli.text.aligned import CutRecords, check_aligned, cut_records
+from w2vcli.text.reading import STRINGS, Feed, check_reads_no_files
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenizer import Tokenizer, make_recipe
 
@@ -39,6 +40,14 @@ def _as_text(number: int, item: object) -> str:
     )
 
 
+def cut_texts(
+    texts: Texts, settings: TextSettings, tokenizer: Tokenizer, workers: int | None
+) -> Generator[CutRecords, None, None]:
+    """`cut_records` for strings."""
+    check_reads_no_files(settings)
+    return cut_records(Feed([STRINGS], settings, tokenizer, workers, texts=as_texts(texts)))
+
+
 def tokenize(
     texts: Texts, text: TextSettings | None = None, *, workers: int | None = None
 ) -> list[list[str]]:
@@ -50,7 +59,6 @@ def tokenize(
         workers: The processes that cut many texts; by default one for each core.
     """
     settings = text or TextSettings()
-    check_aligned(settings, has_files=False)
-    tokenizer = Tokenizer(make_recipe(settings))
-    with closing(cut_texts(as_texts(texts), settings, tokenizer, workers)) as groups:
+    check_aligned(settings)
+    with closing(cut_texts(texts, settings, Tokenizer(make_recipe(settings)), workers)) as groups:
         return [line.decode().split() for group in groups for line in group.lines]

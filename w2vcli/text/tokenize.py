@@ -1,8 +1,4 @@
-"""The `tokenize` stage, and the stream of token blocks that every later stage reads.
-
-A block is valid UTF-8 with one space between tokens and LF after a sentence. It ends with LF,
-or with a space where its last line goes on in the next block.
-"""
+"""The `tokenize` stage, and the token files that it writes, each with its recipe in a stamp."""
 
 import itertools
 import os
@@ -19,12 +15,10 @@ from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import Source, find_sources
 from w2vcli.progress import Note, Report, ignore
 from w2vcli.text.aligned import cut_records
-from w2vcli.text.batches import Batch
-from w2vcli.text.reading import check_cutting_applies, is_raw, read_batches
+from w2vcli.text.reading import Feed, check_cutting_applies, is_raw
 from w2vcli.text.recipe import Origin, Recipe
 from w2vcli.text.settings import CUTTING_OPTIONS, TextSettings
 from w2vcli.text.tokenizer import Tokenizer, make_recipe
-from w2vcli.text.workers import ParallelTokenizer
 
 Output = str | os.PathLike[str] | BinaryIO
 
@@ -53,12 +47,10 @@ def write_tokens(
         raise UsageError(f"--aligned writes one line for each record, so leave out {other}.")
     check_token_suffix(output)
     sources = find_sources(inputs, settings, stdin_format=InputFormat.TEXT, output=output)
-    check_cutting_applies(sources, settings)
-    tokenizer = Tokenizer(corpus_recipe(sources, settings, report))
-    cut = _aligned_blocks if aligned else token_blocks
+    feed = corpus_feed(sources, settings, workers, report)
     with (
-        token_file(output, sources, settings, lambda: tokenizer.recipe_of_tokens) as file,
-        closing(cut(sources, settings, tokenizer, workers, report)) as blocks,
+        token_file(output, feed) as file,
+        closing(_aligned_blocks(feed) if aligned else feed.blocks()) as blocks,
     ):
         has_tokens = False
         for block in blocks:
@@ -66,6 +58,20 @@ def write_tokens(
             file.write(block)
     if not has_tokens:
         report(Note("The input has no tokens."))
+
+
+def _aligned_blocks(feed: Feed) -> Generator[bytes, None, None]:
+    with closing(cut_records(feed, keep_cuts=True)) as groups:
+        yield from (b"\n".join(group.lines) + b"\n" for group in groups)
+
+
+def corpus_feed(
+    sources: Sequence[Source], settings: TextSettings, workers: int | None, report: Report
+) -> Feed:
+    """The feed of a stage that passes its inputs' recipe on."""
+    check_cutting_applies(sources, settings)
+    tokenizer = Tokenizer(corpus_recipe(sources, settings, report))
+    return Feed(sources, settings, tokenizer, workers, report)
 
 
 def check_token_suffix(output: Output) -> None:
@@ -87,14 +93,12 @@ def stamped_recipe(source: Source, report: Report) -> Recipe | None:
     return None
 
 
-def note_other_cuts(sources: Sequence[Source], recipe: Recipe, report: Report) -> None:
+def note_other_cuts(feed: Feed) -> None:
     """Tokens are taken as they are, so say if their stamp tells that they do not fit a model."""
-    for source in sources:
-        theirs = None if is_raw(source) else stamped_recipe(source, report)
-        if theirs and (differences := theirs.conflicts(recipe)):
-            report(
-                Note(f"{source.name} was not cut as the model's text: {', '.join(differences)}.")
-            )
+    for source in feed.sources:
+        theirs = None if is_raw(source) else stamped_recipe(source, feed.report)
+        if theirs and (found := ", ".join(theirs.conflicts(feed.tokenizer.recipe))):
+            feed.report(Note(f"{source.name} was not cut as the model's text: {found}."))
 
 
 def corpus_recipe(
@@ -144,22 +148,24 @@ def corpus_recipe(
 @contextmanager
 def token_file(
     output: Output,
-    sources: Sequence[Source],
-    settings: TextSettings,
-    final_recipe: Callable[[], Recipe],
+    feed: Feed,
+    finish: Callable[[Recipe], Recipe] = lambda recipe: recipe,
     kind: str = "tokens",
 ) -> Iterator[BinaryIO]:
-    """Open the output of a stage that writes tokens or pairs. A file's stamp gets their recipe."""
+    """Open the output of a stage that writes tokens or pairs.
+
+    A file's stamp gets the feed's recipe, with what the stage adds to it in `finish`.
+    """
     if not isinstance(output, str | os.PathLike):
         yield output
         return
 
     def facts() -> dict[str, object]:
-        names = dict.fromkeys(source.path.name for source in sources if source.path)
-        return {"sources": list(names), "recipe": final_recipe().to_json()}
+        names = dict.fromkeys(source.path.name for source in feed.sources if source.path)
+        return {"sources": list(names), "recipe": finish(feed.tokenizer.recipe_of_tokens).to_json()}
 
     path, own_suffix = Path(output), ".pairs" if kind == "pairs" else ".tok"
-    files.check_stamped_file(path, kind, input_files(sources, settings), own_suffix)
+    files.check_stamped_file(path, kind, input_files(feed.sources, feed.settings), own_suffix)
     with files.stamped_file(path, kind, facts) as file, compressing(file, path) as stream:
         yield stream
 
@@ -171,50 +177,6 @@ def input_files(sources: Iterable[Source], settings: TextSettings) -> list[Path]
 
 
 _BLOCK_CHARACTERS = 1 << 18
-
-
-def token_blocks(
-    sources: Sequence[Source],
-    settings: TextSettings,
-    tokenizer: Tokenizer,
-    workers: int | None,
-    report: Report,
-) -> Generator[bytes, None, None]:
-    """Read and cut `sources`, in order. Closing the generator stops its workers."""
-    return cut_batches(read_batches(sources, settings, tokenizer, report), tokenizer, workers)
-
-
-def cut_batches(
-    batches: Iterable[Batch], tokenizer: Tokenizer, workers: int | None
-) -> Generator[bytes, None, None]:
-    with ParallelTokenizer(tokenizer, workers) as parallel:
-        yield from joined(parallel.map(batches))
-
-
-def _aligned_blocks(
-    sources: Sequence[Source],
-    settings: TextSettings,
-    tokenizer: Tokenizer,
-    workers: int | None,
-    report: Report,
-) -> Generator[bytes, None, None]:
-    groups = cut_records(sources, settings, tokenizer, workers, report, keep_cuts=True)
-    with closing(groups):
-        yield from (b"\n".join(group.lines) + b"\n" for group in groups)
-
-
-def joined(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Leave out empty blocks, and the space after a line's last token if a border fell there."""
-    held = b""
-    for block in filter(None, blocks):
-        if held:
-            yield held[:-1] + b"\n" if block.startswith(b"\n") else held
-            block = block.removeprefix(b"\n")
-        held = block if block.endswith(b" ") else b""
-        if block and not held:
-            yield block
-    if held:
-        yield held[:-1] + b"\n"
 
 
 def sentence_blocks(sentences: Iterable[Sequence[str]]) -> Generator[bytes, None, None]:

@@ -1,18 +1,18 @@
 """The `embed` stage: one vector for each record of some files, in order."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 
 from w2vcli.files import check_output_file, check_suffix
-from w2vcli.inputs.sources import Source
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.formats.npy import npy_rows, word_list_path, write_npy
 from w2vcli.model.neighbors import Floats, Pooling
 from w2vcli.model.pooling import Pooler
 from w2vcli.options import PathLike
 from w2vcli.progress import Note, Report, ignore
-from w2vcli.text.aligned import Inputs, cut_records, record_sources
+from w2vcli.text.aligned import Inputs, cut_records, record_feed
+from w2vcli.text.reading import Feed
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenize import input_files, note_other_cuts
 
@@ -41,10 +41,10 @@ def write_text_vectors(
         report: Is called with notes and progress.
     """
     text, path = text or TextSettings(), Path(output)
-    sources = record_sources(inputs, text)
+    feed = record_feed(inputs, text, model.tokenizer(text), workers, report)
     check_suffix(path, [".npy"], "Name a .npy file, or leave out -o to get the numbers as text.")
-    check_output_file(path, _is_matrix_of_texts, input_files(sources, text))
-    with closing(vector_blocks(model, sources, text, pooling, workers, report)) as blocks:
+    check_output_file(path, _is_matrix_of_texts, input_files(feed.sources, text))
+    with closing(vector_blocks(model, feed, pooling)) as blocks:
         return write_npy(blocks, model.dim, path)
 
 
@@ -52,18 +52,11 @@ def _is_matrix_of_texts(path: Path) -> bool:
     return npy_rows(path) is not None and not word_list_path(path).exists()
 
 
-def vector_blocks(
-    model: Embeddings,
-    sources: Sequence[Source],
-    text: TextSettings,
-    pooling: Pooling,
-    workers: int | None,
-    report: Report,
-) -> Generator[Floats, None, None]:
+def vector_blocks(model: Embeddings, feed: Feed, pooling: Pooling) -> Generator[Floats, None, None]:
     """The records' vectors, some rows at a time. Closing the generator stops its workers."""
-    pooler, tokenizer = Pooler(model.word_space, pooling), model.tokenizer(text)
-    note_other_cuts(sources, tokenizer.recipe, report)
-    with closing(cut_records(sources, text, tokenizer, workers, report)) as groups:
+    pooler, report = Pooler(model.word_space, pooling), feed.report
+    note_other_cuts(feed)
+    with closing(cut_records(feed)) as groups:
         for group in groups:
             yield from pooler.blocks(group.lines)
     if pooler.empty_texts:

@@ -21,10 +21,11 @@ from w2vcli.model.lookup import QueryError
 from w2vcli.model.neighbors import unit
 from w2vcli.options import PathLike
 from w2vcli.progress import Note, Report, ignore
-from w2vcli.text.aligned import Inputs, check_aligned, cut_records, cut_texts, record_sources
+from w2vcli.text.aligned import Inputs, check_aligned, cut_records, record_feed
 from w2vcli.text.recipe import Recipe, StopWords
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.strings import Texts, as_texts
+from w2vcli.text.strings import Texts, cut_texts
+from w2vcli.text.tokenize import note_other_cuts
 from w2vcli.text.tokenizer import Tokenizer, make_recipe
 from w2vcli.texts.index_file import IndexFile, write_index
 from w2vcli.texts.ranking import best, rank
@@ -192,10 +193,11 @@ def _write(
     recipe = replace(make_recipe(text, model.recipe), split_sentences=False)
     tokenizer = _tokenizer(model, recipe)
     if texts is None:
-        groups = cut_records(record_sources(names, text), text, tokenizer, workers, report)
+        note_other_cuts(feed := record_feed(names, text, tokenizer, workers, report))
+        groups = cut_records(feed)
     else:
-        check_aligned(text, has_files=False)
-        groups = cut_texts(as_texts(texts), text, tokenizer, workers)
+        check_aligned(text)
+        groups = cut_texts(texts, text, tokenizer, workers)
     if output:
         if not _is_index(output):
             raise UsageError(f"An index is known by its suffix. Name it {Path(output).stem}.index.")

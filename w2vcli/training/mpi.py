@@ -15,7 +15,7 @@ import numpy as np
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.machine import own_cores, usable_cores
 from w2vcli.text.batches import Batch
-from w2vcli.text.tokenize import cut_batches, joined
+from w2vcli.text.reading import Feed, joined
 from w2vcli.text.tokenizer import Tokenizer
 from w2vcli.text.workers import ParallelTokenizer
 
@@ -38,11 +38,9 @@ class Cluster:
     def add_up(self, array: np.ndarray) -> None:
         """Replace an array by its sum over all ranks."""
 
-    def cut_batches(
-        self, batches: Iterator[Batch], tokenizer: Tokenizer, threads: int
-    ) -> Generator[bytes, None, None]:
-        """As the leader, have all ranks cut the batches, and yield the blocks in order."""
-        return cut_batches(batches, tokenizer, threads)
+    def blocks(self, feed: Feed) -> Generator[bytes, None, None]:
+        """As the leader, have all ranks cut the feed, and yield the blocks in order."""
+        return feed.blocks()
 
     @contextmanager
     def together(self, task: Task) -> Iterator[None]:
@@ -77,9 +75,9 @@ class _MpiCluster(Cluster):
     def add_up(self, array: np.ndarray) -> None:
         _wait(self._world.Iallreduce(self._mpi.IN_PLACE, array))
 
-    def cut_batches(
-        self, batches: Iterator[Batch], tokenizer: Tokenizer, threads: int
-    ) -> Generator[bytes, None, None]:
+    def blocks(self, feed: Feed) -> Generator[bytes, None, None]:
+        batches, tokenizer, threads = feed.batches(), feed.tokenizer, feed.workers or 1
+
         def blocks(parallel: ParallelTokenizer) -> Iterator[bytes]:
             ranks = self.size
             while group := list(itertools.islice(batches, ranks * threads * _BATCHES_PER_THREAD)):

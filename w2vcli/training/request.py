@@ -21,13 +21,13 @@ from w2vcli.model.folder import check_model_place
 from w2vcli.model.loading import load
 from w2vcli.options import declared, declared_defaults
 from w2vcli.progress import Note, Report
-from w2vcli.text.reading import STRINGS, check_cutting_applies, is_raw, read_batches, string_batches
+from w2vcli.text.reading import STRINGS, Feed, check_cutting_applies, check_reads_no_files, is_raw
 from w2vcli.text.recipe import ANY_UNKNOWN_WORD, FIRST_ENGINES, Recipe
 from w2vcli.text.scripts import Script
 from w2vcli.text.segmenters import Engine, by_script
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.strings import Texts, as_texts
-from w2vcli.text.tokenize import corpus_recipe, cut_batches, input_files, sentence_blocks
+from w2vcli.text.tokenize import corpus_recipe, input_files, sentence_blocks
 from w2vcli.text.tokenizer import Tokenizer
 from w2vcli.training import softmax
 from w2vcli.training.checkpoint import Fingerprint, Run
@@ -82,6 +82,8 @@ class Request:
         else:
             self.sources = [_SENTENCES if texts is None else STRINGS]
         check_cutting_applies(self.sources, self.text, () if self.inputs else declared(Reading))
+        if texts is not None:
+            check_reads_no_files(self.text)
         self.is_raw = any(map(is_raw, self.sources))
 
         self.base_path = Path(asked["from_model"]) if "from_model" in asked else None
@@ -191,14 +193,12 @@ class Request:
         if any(source.format is InputFormat.PAIRS for source in sources):
             is_cbow = chosen_settings(self.asked).get("model") == "cbow"
             return count_pairs(sources, text, path, report, is_cbow)
-        if self.inputs:
-            batches = read_batches(sources, text, tokenizer, report)
-            blocks = self.cluster.cut_batches(batches, tokenizer, self.threads)
-        elif self._texts is not None:
-            batches = string_batches(self._texts, text, tokenizer, report)
-            blocks = cut_batches(batches, tokenizer, self.threads)
-        else:
-            blocks = sentence_blocks(self._sentences)
+        feed = Feed(sources, text, tokenizer, self.threads, report, self._texts or ())
+        blocks = (
+            sentence_blocks(self._sentences)
+            if sources == [_SENTENCES]
+            else self.cluster.blocks(feed)
+        )
         with closing(blocks):
             return count_tokens(blocks, path, describe(sources if self.inputs else []))
 

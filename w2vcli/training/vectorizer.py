@@ -14,7 +14,6 @@ from w2vcli.model.loading import load
 from w2vcli.model.neighbors import Floats, Pooling
 from w2vcli.options import PathLike, declared
 from w2vcli.progress import ignore
-from w2vcli.text.reading import check_reads_no_files
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.strings import Texts, as_texts
 from w2vcli.text.tokenizer import Tokenizer
@@ -52,7 +51,6 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Texts, y: object = None) -> Self:
         """Train on the texts `X`, unless `embeddings` were given. The labels `y` are not used."""
-        check_reads_no_files(self.text or TextSettings())
         options: Any = {
             name: value
             for name in declared(TrainOptions)
