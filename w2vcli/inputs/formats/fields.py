@@ -44,8 +44,9 @@ class Request:
     def missing(self, field: str, kind: str, found: Iterable[str], advice: str = "") -> W2VError:
         names = [name.strip()[:60] for name in dict.fromkeys(found) if name.strip()]
         listed = ", ".join(names[:MOST_LISTED]) + (", ..." if names[MOST_LISTED:] else "")
+        option = "--label" if field == self.label else "--field"
         return MissingFieldError(
-            f"{self.source.name} has no {kind} '{field}'. Name one with --field. "
+            f"{self.source.name} has no {kind} '{field}'. Name one with {option}. "
             f"Found: {listed or 'none'}.{advice}"
         )
 
