@@ -19,7 +19,7 @@ from w2vcli.errors import UsageError, W2VError
 _FORMAT_SUFFIXES = {
     *(".tok", ".pairs", ".npz", ".npy", ".vec", ".bin", ".glove", ".pt", ".pkl", ".h5", ".kv"),
     *(".txt", ".csv", ".tsv", ".json", ".jsonl", ".xml", ".parquet", ".xlsx", ".docx", ".tar"),
-    *(".html", ".htm", ".svg", ".png", ".jpg", ".jpeg", ".pdf", ".zip", ".7z"),
+    *(".html", ".htm", ".svg", ".png", ".jpg", ".jpeg", ".pdf", ".zip", ".7z", ".clf"),
 }
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
 # The files of a model, and of a checkpoint. A folder that has the first two is taken for one.
