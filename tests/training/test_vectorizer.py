@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 import w2vcli
+from tests.estimators import CHECKS
 from tests.model.samples import royal, royal_with_subwords
 from w2vcli import Vectorizer
 
@@ -70,20 +71,7 @@ def test_pandas_output_keeps_each_vector_on_its_row(index):
     assert columns.transform(table).equals(rows)
 
 
-@pytest.mark.parametrize(
-    "check",
-    [
-        "check_do_not_raise_errors_in_init_or_set_params",
-        "check_estimator_cloneable",
-        "check_estimator_repr",
-        "check_get_params_invariance",
-        "check_mixin_order",
-        "check_no_attributes_set_in_init",
-        "check_parameters_default_constructible",
-        "check_set_params",
-        "check_valid_tag_types",
-    ],
-)
+@pytest.mark.parametrize("check", CHECKS)
 def test_scikit_learns_checks_that_need_no_table_of_numbers(check):
     for vectorizer in (Vectorizer(), Vectorizer(dim=4, pooling="mean")):
         getattr(estimator_checks, check)("Vectorizer", vectorizer)
