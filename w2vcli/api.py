@@ -24,12 +24,14 @@ if TYPE_CHECKING:
     from w2vcli.text.settings import TextSettings
     from w2vcli.text.strings import tokenize
     from w2vcli.text.tokenize import write_tokens
+    from w2vcli.texts.classifier import Classifier
     from w2vcli.texts.embed import write_text_vectors
     from w2vcli.texts.search import Index, search
     from w2vcli.training.train import train
     from w2vcli.training.vectorizer import Vectorizer
 
 __all__ = [
+    "Classifier",
     "Embeddings",
     "Index",
     "TextSettings",
@@ -74,6 +76,7 @@ _MODULES = {
     "search": "texts.search",
     "Index": "texts.search",
     "tokenize": "text.strings",
+    "Classifier": "texts.classifier",
     "Vectorizer": "training.vectorizer",
     "Embeddings": "model.embeddings",
     "TextSettings": "text.settings",
