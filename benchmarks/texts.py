@@ -1,7 +1,6 @@
 """Vectors for texts, beside TF-IDF and gensim: python -m benchmarks.texts --help"""
 
 import argparse
-import csv
 import tempfile
 import time
 from pathlib import Path
@@ -43,44 +42,6 @@ def similarity(model_path, sts_path):
         print(f"{name + ', partner first':24}{np.mean(right):.3f} of {len(close)}")
 
 
-def labels(model_path, train_path, test_path):
-    """A linear SVM's accuracy on the test table, as the mean over samples of the training table."""
-    import numpy as np
-    from scipy.sparse import hstack
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.svm import LinearSVC
-
-    from w2vcli.evaluation.labels import SVM_COST
-
-    model = w2vcli.load(model_path)
-
-    def read(path):
-        with path.open(encoding="utf-8", newline="") as file:
-            rows = list(csv.DictReader(file))
-        texts = [row["text"] for row in rows]
-        vectors = {pooling: model.embed(texts, pooling) for pooling in ("mean", "weighted")}
-        return w2vcli.tokenize(texts), vectors, np.array([row["label"] for row in rows])
-
-    (tokens, vectors, classes), (test_tokens, test_vectors, truth) = map(
-        read, (train_path, test_path)
-    )
-    print(f"majority class: {np.unique(truth, return_counts=True)[1].max() / len(truth):.3f}")
-    generator = np.random.default_rng(0)
-    for size, samples in ((100, 20), (1000, 10), (len(classes), 1)):
-        scores = {}
-        for _ in range(samples):
-            rows = generator.permutation(len(classes))[:size]
-            counted = TfidfVectorizer(analyzer=list, sublinear_tf=True)
-            words = counted.fit_transform(tokens[n] for n in rows), counted.transform(test_tokens)
-            features = {name: (vectors[name][rows], test_vectors[name]) for name in vectors}
-            features["TF-IDF"] = words
-            features["both"] = map(hstack, zip(words, features["weighted"], strict=True))
-            for name, (known, unseen) in features.items():
-                classifier = LinearSVC(C=SVM_COST, random_state=0).fit(known, classes[rows])
-                scores.setdefault(name, []).append(classifier.score(unseen, truth))
-        print(f"{size:,} labels:", ", ".join(f"{n} {np.mean(s):.3f}" for n, s in scores.items()))
-
-
 def speed(model_path, tokens_path):
     """Peak memory on a tenth of the lines and on all, then CPU time from loaded vectors."""
     with tempfile.TemporaryDirectory() as folder:
@@ -115,7 +76,6 @@ def main():
     commands = parser.add_subparsers(required=True)
     for function, names in [
         (similarity, ["model_path", "sts_path"]),
-        (labels, ["model_path", "train_path", "test_path"]),
         (speed, ["model_path", "tokens_path"]),
     ]:
         command = commands.add_parser(function.__name__, help=function.__doc__)

@@ -120,3 +120,10 @@ def test_the_baseline_sees_letters_and_depends_on_no_model(save):
     for models in ({"a": royal(), "b": cased}, {"b": cased, "a": royal()}):
         results = w2vcli.evaluate_labels(models, table, "label")
         assert {result.model: result.score for result in results}["TF-IDF"] > 0.9
+
+
+def test_the_baseline_sees_nothing_that_is_dropped(save):
+    rows = [f"{chr(0xAC00 + n)} #{'ab'[n % 2]},{'ab'[n % 2]}" for n in range(20)]
+    table = save("tagged.csv", "\n".join(["text,label", *rows]))
+    results = w2vcli.evaluate_labels(royal(), table, "label", w2vcli.TextSettings(drop="#."))
+    assert results[1].score == 0.5

@@ -28,6 +28,8 @@ _COMMANDS = {
         "embed",
         "search",
         "index",
+        "classify",
+        "predict",
         "compare",
         "info",
         "evaluate",

@@ -83,15 +83,10 @@ def evaluate(
 
         _refuse("is for pairs, not --label", score_column=score_column, pair_columns=pair_columns)
         models = {n: restricted(m, top, compose) for n, m in _open(paths, subwords).items()}
+        pooling = pooling or "weighted"
         with reporting() as report:
             results = evaluate_labels(
-                models,
-                [str(path) for path in files],
-                label,
-                text,
-                pooling=pooling or "weighted",
-                workers=workers,
-                report=report,
+                models, files, label, text, pooling=pooling, workers=workers, report=report
             )
     else:
         columns = None if pair_columns is None else pair_columns.split(",")
@@ -102,11 +97,8 @@ def evaluate(
             problem = "is for similarity files, not analogies"
             _refuse(problem, score_column=score_column, pair_columns=pair_columns)
         if "sentences" not in kinds:
-            given = {name: getattr(text, name) for name in declared(TextSettings)}
-            changed = {n: value for n, value in given.items() if value != getattr(TextSettings, n)}
-            _refuse(
-                "is for sentence pairs and --label", pooling=pooling, workers=workers, **changed
-            )
+            given = text.given(declared(TextSettings))
+            _refuse("is for sentence pairs and --label", *given, pooling=pooling, workers=workers)
         scorers = {
             name: Scorer(embeddings, top, compose, pooling or "weighted", text, workers)
             for name, embeddings in _open(paths, subwords).items()
@@ -118,11 +110,9 @@ def evaluate(
     _show(results, as_json)
 
 
-def _refuse(problem: str, **options: object) -> None:
-    for name, value in options.items():
-        if value is not None:
-            option = declared(TextSettings).get(name)
-            raise UsageError(f"{(option and option.flag) or flag(name)} {problem}.")
+def _refuse(problem: str, *given: str, **options: object) -> None:
+    for option in [*(flag(name) for name, value in options.items() if value is not None), *given]:
+        raise UsageError(f"{option} {problem}.")
 
 
 def _open(paths: list[Path], subwords: bool | None) -> dict[str, "Embeddings"]:

@@ -1,39 +1,60 @@
-"""`evaluate --label`: how well a linear classifier predicts a table's labels from its texts.
+"""How well the labels of a table are predicted from its texts, for `evaluate` and `classify`.
 
-Each model's text vectors are scored beside two baselines that depend on no model: TF-IDF of word
-and letter n-grams, and always answering with the commonest label. All get the same five folds.
+Both score beside two baselines that use no vectors: TF-IDF of word and letter n-grams, and always
+answering with the commonest label.
 """
 
 import warnings
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections import Counter
+from collections.abc import Collection, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import hstack
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import LinearSVC
 
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.evaluation.scores import Evaluation, share_right, with_intervals
+from w2vcli.inputs.formats import read_labelled
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.neighbors import Pooling, Rows
+from w2vcli.model.neighbors import Pooling
 from w2vcli.progress import Note, Progress, Report, ignore
-from w2vcli.text.aligned import Inputs, cut_records, record_feed
+from w2vcli.text.aligned import Inputs, record_feed
+from w2vcli.text.normalize import normalize_word
 from w2vcli.text.reading import Feed
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenizer import Tokenizer, make_recipe
+from w2vcli.texts.classifier import Classifier, TrainingSet, deal_folds
+from w2vcli.texts.features import count_ngrams, fit_idf, tf_idf
 
-FOLDS = 5
-MOST_LABELS = 200
-SVM_COST = 0.3
-"""Rows of length 1, dense or TF-IDF, overfit at scikit-learn's default of 1."""
-TF_IDF, MAJORITY = "TF-IDF", "majority class"
+_SVM_COST, _TF_IDF_LENGTH = 0.3, 1.5
+"""Vectors overfit at scikit-learn's cost of 1. At 0.3, TF-IDF rows of length 1 would underfit."""
 
-# The features of the training rows and of the test rows, which must not inform the former.
-_Features = Callable[[Rows, Rows], tuple[Any, Any]]
+
+def read_examples(
+    feed: Feed, field: str, known: Collection[str] = ()
+) -> tuple[list[str], list[str], int]:
+    """The texts and labels of the records that have a label, and the number of all records.
+
+    Labels that differ only by case or blanks take the `known` spelling, or else the commonest.
+    """
+    records: list[tuple[str, str]] = []
+    for source, overall in feed.each_source():
+        records += read_labelled(source, feed.settings, field, overall)
+    if not (labels := [" ".join(label.split()) for _, label in records if label]):
+        raise W2VError(f"No record of {feed.sources[0].name} has a value of '{field}'.")
+    if missing := len(records) - len(labels):
+        feed.report(Note(f"{missing:,} records have no {field}, and are left out."))
+    spellings: dict[str, str] = {}
+    for label in [*known, *dict(Counter(labels).most_common())]:
+        if (usual := spellings.setdefault(normalize_word(label), label)) != label:
+            feed.report(Note(f"The label '{label}' counts as '{usual}'."))
+        elif known and label not in known:
+            feed.report(Note(f"No training row has the label '{label}', so it is never predicted."))
+    labels = [spellings[normalize_word(label)] for label in labels]
+    return [record for record, label in records if label], labels, len(records)
 
 
 def evaluate_labels(
@@ -61,109 +82,66 @@ def evaluate_labels(
     if not named or not label:
         raise UsageError("Give a model, and the name of the column that holds the labels.")
     text = text or TextSettings()
-    feed = record_feed(inputs, text, Tokenizer(make_recipe(text)), workers, report)
-    sources = feed.sources
+    feed = record_feed(inputs, text, Tokenizer(make_recipe(text)), report=report)
+    sources, dropping = feed.sources, TextSettings(drop=text.drop)
     file = sources[0].name + (f" and {len(sources) - 1:,} more" if sources[1:] else "")
-    texts, labels, lines, total = _read(feed, label)
-    classes = _classes(labels, len(set(texts)), label, file)
-    if total > len(texts):
-        report(Note(f"{file}: {total - len(texts):,} records have no {label}, and are left out."))
-    folds = _folds(lines, classes)
-
-    predictions = []
-    for name, model in named.items():
-        vectors = model.embed_with(
-            model.tokenizer(text), texts, pooling, TextSettings(drop=text.drop), workers
-        )
-        features = partial(_split, vectors)
-        predictions.append((name, _cross_validate(name, features, classes, folds, report)))
-    features = partial(_tf_idf, _ngram_counts(texts, lines))
-    predictions.append((TF_IDF, _cross_validate(TF_IDF, features, classes, folds, report)))
-    predictions.append((MAJORITY, np.full(len(classes), np.bincount(classes).argmax())))
-
-    results, statistics = [], []
-    for name, predicted in predictions:
-        statistics.append(partial(share_right, predicted == classes))
-        score = statistics[-1](np.arange(len(classes)))
-        results.append(Evaluation(file, "labels", score, len(classes), total, model=name))
-    return with_intervals(results, statistics)
+    texts, labels, total = read_examples(feed, label)
+    counts, lines = count_ngrams(texts, feed.tokenizer, text)
+    classes, folds = deal_folds(labels, lines)
+    tables = [
+        (name, model.embed_with(model.tokenizer(text), texts, pooling, dropping, workers))
+        for name, model in named.items()
+    ]
+    tables.append(("TF-IDF", _TF_IDF_LENGTH * tf_idf(counts, fit_idf(counts))))
+    svm, marks = LinearSVC(C=_SVM_COST, random_state=0), []
+    for done, (name, features) in enumerate(tables):
+        report(Progress("Classifying", done, len(tables), "models"))
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            predicted = cross_val_predict(svm, features, classes, cv=PredefinedSplit(folds))
+        marks.append((name, predicted == classes))
+    marks.append(("majority class", classes == np.bincount(classes).argmax()))
+    results = [
+        Evaluation(file, "labels", float(is_right.mean()), len(classes), total, model=name)
+        for name, is_right in marks
+    ]
+    return with_intervals(results, [partial(share_right, is_right) for _, is_right in marks])
 
 
-def _read(feed: Feed, label: str) -> tuple[list[str], list[str], list[bytes], int]:
-    """The texts, labels and tokens of the labelled records, and the number of all records."""
-    texts, labels, lines, total = [], [], [], 0
-    with closing(cut_records(feed, label)) as groups:
-        for group in groups:
-            total += len(group.records)
-            for record, value, line in zip(group.records, group.labels, group.lines, strict=True):
-                if value:
-                    texts.append(record)
-                    labels.append(value)
-                    lines.append(line)
-    return texts, labels, lines, total
+def assess(
+    classifier: Classifier, training: TrainingSet, test: tuple[Any, Any] | None, steps: list[int]
+) -> tuple[dict[str, Any], dict[int, float]]:
+    """The figures on the `test` texts and labels, or else on held-out rows, and a learning curve.
 
+    The curve maps a number of rows to an accuracy: for every n-th row, by `steps`, and for all.
+    """
+    names, (weight, cost) = classifier.classes_, classifier.model_.info["settings"]["chosen"]
+    if test:
+        splits, truth = [(np.arange(len(training.classes)), classifier.features(test[0]))], test[1]
+    else:  # The settings were chosen on the lowest folds, so these are the highest.
+        splits, classes = training.hold_out(-training.folds)
+        truth = names[classes].tolist()
 
-def _classes(labels: list[str], distinct_texts: int, label: str, file: str) -> Rows:
-    numbers = {name: number for number, name in enumerate(sorted(set(labels)))}
-    if not 2 <= len(numbers) <= min(MOST_LABELS, max(2, len(labels) // 2)):
-        raise W2VError(
-            f"{file} has {len(numbers):,} different values of {label} in {len(labels):,} records. "
-            f"--label needs 2 to {MOST_LABELS} classes, which repeat."
-        )
-    if distinct_texts < FOLDS:
-        raise W2VError(f"{file} has fewer than {FOLDS} different labelled texts, too few to score.")
-    return np.array([numbers[name] for name in labels])
+    def figures(predicted: list[str]) -> dict[str, float]:
+        macro_f1 = f1_score(truth, predicted, average="macro")
+        return {"accuracy": accuracy_score(truth, predicted), "macro_f1": macro_f1}
 
-
-def _folds(lines: list[bytes], classes: Rows) -> Rows:
-    """Deal each class evenly to the folds. Copies of a text share a fold, or they would leak."""
-    firsts: dict[bytes, int] = {}
-    originals: Rows = np.array([firsts.setdefault(line, row) for row, line in enumerate(lines)])
-    shuffled = np.random.default_rng(0).permutation(list(firsts.values()))
-    dealt = shuffled[np.argsort(classes[shuffled], kind="stable")]
-    folds: Rows = np.empty(len(lines), np.intp)
-    folds[dealt] = np.arange(len(dealt)) % FOLDS
-    return folds[originals]
-
-
-def _cross_validate(
-    name: str, features: _Features, classes: Rows, folds: Rows, report: Report
-) -> Rows:
-    """Each record's class, as predicted by a classifier that was trained on the other folds."""
-    predicted = np.empty_like(classes)
-    for fold in np.unique(folds).tolist():
-        report(Progress(f"Classifying with {name}", fold, FOLDS, "folds"))
-        train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        if len(np.unique(classes[train])) < 2:
-            predicted[test] = classes[train].max(initial=0)
-            continue
-        known, unseen = features(train, test)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            classifier = LinearSVC(C=SVM_COST, random_state=0).fit(known, classes[train])
-        predicted[test] = classifier.predict(unseen)
-    return predicted
-
-
-def _split(vectors: np.ndarray, train: Rows, test: Rows) -> tuple[Any, Any]:
-    return vectors[train], vectors[test]
-
-
-def _ngram_counts(texts: list[str], lines: list[bytes]) -> list[Any]:
-    """Two tables: of one or two words in a row, and of one to four letters."""
-    words = CountVectorizer(tokenizer=_tokens, token_pattern=None, ngram_range=(1, 2))
-    letters = CountVectorizer(analyzer="char_wb", ngram_range=(1, 4))
-    return [words.fit_transform(lines), letters.fit_transform(texts)]
-
-
-def _tokens(line: str) -> list[str]:
-    return line.split() or [""]  # scikit-learn refuses a table that has no token at all.
-
-
-def _tf_idf(tables: list[Any], train: Rows, test: Rows) -> tuple[Any, Any]:
-    known, unseen = [], []
-    for counts in tables:
-        seen = np.flatnonzero(counts[train].getnnz(axis=0))
-        weighting = TfidfTransformer(sublinear_tf=True)
-        known.append(weighting.fit_transform(counts[train][:, seen]))
-        unseen.append(weighting.transform(counts[test][:, seen]))
-    return hstack(known, "csr"), hstack(unseen, "csr")
+    curve = {}
+    for step in [*steps, 1]:
+        thinned = [(training.thinned(rows, step), held) for rows, held in splits]
+        predicted = names[training.scores(thinned, weight, cost).argmax(axis=1)].tolist()
+        curve[len(thinned[0][0])] = accuracy_score(truth, predicted)
+    occurring = sorted({*truth, *predicted})
+    columns = np.transpose(precision_recall_fscore_support(truth, predicted, zero_division=0))
+    mistakes = Counter(f"{a} → {b}" for a, b in zip(truth, predicted, strict=True) if a != b)
+    return {
+        **figures(predicted),
+        "rows": len(truth),
+        "chosen": {"vector_weight": weight, "cost": cost},
+        "ngrams": figures(names[training.scores(splits, 0, cost).argmax(axis=1)]),
+        "majority": figures([names[np.bincount(training.classes).argmax()]] * len(truth)),
+        "labels": {
+            name: {"precision": precision, "recall": recall, "f1": f1, "rows": int(rows)}
+            for name, (precision, recall, f1, rows) in zip(occurring, columns.tolist(), strict=True)
+        },
+        "confusions": dict(mistakes.most_common(10)),
+    }, curve

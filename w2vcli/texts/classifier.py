@@ -20,6 +20,7 @@ from w2vcli.model.neighbors import Floats, Rows
 from w2vcli.options import PathLike
 from w2vcli.progress import Progress, Report, ignore
 from w2vcli.text.aligned import check_aligned
+from w2vcli.text.reading import check_reads_no_files
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.strings import Texts, as_texts
 from w2vcli.texts.classifier_file import read_classifier, write_classifier
@@ -117,7 +118,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     text: TextSettings | None = None
 
     def fit(self, X: Texts, y: Any) -> Self:
-        check_aligned(self.text or _NO_OPTIONS, has_files=False)
+        check_aligned(self.text or _NO_OPTIONS)
+        check_reads_no_files(self.text or _NO_OPTIONS)
         texts, labels = list(as_texts(X)), np.asarray(y, object)
         if labels.shape != (len(texts),) or not all(as_texts(labels)):
             raise UsageError("Give one label for each text, and leave out the texts that lack one.")

@@ -13,8 +13,9 @@ from w2vcli.inputs.dropping import dropper
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.neighbors import Floats, unit
 from w2vcli.model.pooling import Pooler
-from w2vcli.text.aligned import cut_texts
+from w2vcli.text.aligned import cut_records
 from w2vcli.text.normalize import normalize_word
+from w2vcli.text.reading import STRINGS, Feed
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.strings import Texts, as_texts
 from w2vcli.text.tokenizer import Tokenizer
@@ -29,7 +30,8 @@ def count_ngrams(texts: Texts, tokenizer: Tokenizer, text: TextSettings) -> tupl
     """The counts, and each text's tokens. Letters are those of the raw text, with its emoji."""
     if not (raw := list(as_texts(texts))):
         raise UsageError("Give at least one text.")
-    lines = [line for group in cut_texts(raw, text, tokenizer, workers=1) for line in group.lines]
+    groups = cut_records(Feed([STRINGS], text, tokenizer, workers=1, texts=raw))
+    lines = [line for group in groups for line in group.lines]
     pairs = zip(lines, map(normalize_word, map(dropper(text.drop), raw)), strict=True)
     return _HASHER.transform(_words(line) + _letters(f" {whole} ") for line, whole in pairs), lines
 
