@@ -1,7 +1,8 @@
 """w2v's defaults beside gensim and fastText, on the same tokens, for each language.
 
 DATA holds corpora/ and eval/ with the files named below. A score is taken over the items that
-every trainer has in its vocabulary; in brackets, over all that subwords let it answer.
+every trainer has in its vocabulary; in brackets, over all pairs, where one that it cannot answer
+counts at the mean cosine.
 """
 
 import argparse
@@ -31,8 +32,8 @@ LANGUAGES = {
 }
 
 
-def train_all(corpus, folder, seeds, workers):
-    """The two slowest peers get one seed."""
+def train_all(corpus, folder, seeds, workers, only):
+    """The peers are slow, and get one seed."""
 
     def gensim(name, seeds, **arguments):
         return [
@@ -45,14 +46,16 @@ def train_all(corpus, folder, seeds, workers):
             trainers.run_w2v(corpus, folder, name, s, "--workers", workers, *options) for s in seeds
         ]
 
-    return {
-        "w2v": w2v("default"),
-        "w2v --subwords": w2v("subwords", "--subwords"),
-        "gensim": gensim("gensim-cbow", seeds),
-        "gensim, skip-gram": gensim("gensim-skipgram", seeds, sg=1),
-        "gensim, tuned": gensim("gensim-tuned", [1], sg=1, alpha=0.05, sample=1e-4),
-        "fastText": [trainers.run_fasttext(corpus, folder, "fasttext", 1, workers)],
+    runs = {
+        "w2v": lambda: w2v("default"),
+        "w2v --no-subwords": lambda: w2v("plain", "--no-subwords"),
+        "w2v --subwords": lambda: w2v("subwords", "--subwords"),
+        "gensim": lambda: gensim("gensim-cbow", [1]),
+        "gensim, skip-gram": lambda: gensim("gensim-skipgram", [1], sg=1),
+        "gensim, tuned": lambda: gensim("gensim-tuned", [1], sg=1, alpha=0.05, sample=1e-4),
+        "fastText": lambda: [trainers.run_fasttext(corpus, folder, "fasttext", 1, workers)],
     }
+    return {name: run() for name, run in runs.items() if not only or name in only}
 
 
 def fasttext_with_unseen(vectors, words):
@@ -72,7 +75,7 @@ def column(runs, path):
     import numpy as np
 
     from w2vcli import load
-    from w2vcli.evaluation.scores import Scorer
+    from w2vcli.evaluation.scores import Scorer, spearman
     from w2vcli.evaluation.sets import read_evaluation_set
 
     test = read_evaluation_set(path)
@@ -82,25 +85,34 @@ def column(runs, path):
     answered = {name: ~np.isnan(each[0].score_each(test).values) for name, each in known.items()}
     common = list(itertools.compress(items, np.all(list(answered.values()), axis=0)))
 
-    def mean(scorers, items):
-        chosen = replace(test, **{"questions" if test.questions else "pairs": tuple(items)})
-        results = [scorer.score(chosen) for scorer in scorers]
-        return f"{statistics.mean(result.score or 0 for result in results):.3f}", results[0].covered
+    chosen = replace(test, **{"questions" if test.questions else "pairs": tuple(common)})
+
+    def over_all_pairs(model):
+        cosines = Scorer(model).score_each(test).values
+        cosines[np.isnan(cosines)] = np.nanmean(cosines)
+        return spearman(cosines, np.array([pair.score for pair in items]))
 
     cells = {}
     for name, scorers in known.items():
-        cells[name], covered = mean(scorers, common)[0], answered[name].sum()
-        if test.pairs and covered < 0.98 * len(items) and name in ("w2v --subwords", "fastText"):
-            words = {word for pair in items for word in pair.words}
-            whole = (
-                [fasttext_with_unseen(runs[name][0][0], words)]
-                if name == "fastText"
-                else models[name]
-            )
-            score, covered = mean([Scorer(model) for model in whole], items)
-            cells[name] += f" ({score})"
-        cells[name] += f", {covered / len(items):.0%}"
+        cells[name] = f"{statistics.mean(each.score(chosen).score or 0 for each in scorers):.3f}"
+        if test.pairs and len(common) < 0.98 * len(items):
+            words, whole = {word for pair in items for word in pair.words}, models[name]
+            if name == "fastText":
+                whole = [fasttext_with_unseen(runs[name][0][0], words)]
+            cells[name] += f" ({statistics.mean(map(over_all_pairs, whole)):.3f})"
     return f"{path.stem} ({len(common)})", cells
+
+
+def look_alikes(path):
+    """The share of the neighbours of ranks 200 to 1,200 that share four letters with their word."""
+    from w2vcli import load
+
+    model = load(path)
+    return statistics.mean(
+        any(answer.query[at : at + 4] in word for at in range(len(answer.query) - 3))
+        for answer in model.answers(model.words[200:1200])
+        for word, _ in answer.neighbors
+    )
 
 
 def main():
@@ -110,6 +122,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--keep", type=Path, help="a folder in which peers' runs are kept")
+    parser.add_argument("--only", nargs="+", help="the rows to measure, by their names")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         for language in options.languages:
@@ -120,14 +133,18 @@ def main():
             inputs = [options.data / "corpora" / name for name in corpora]
             if not (corpus := folder / "corpus.tok").exists():
                 measure([*W2V, "tokenize", *inputs, "-o", corpus])
-            runs = train_all(corpus, folder, range(1, options.seeds + 1), options.workers)
+            runs = train_all(
+                corpus, folder, range(1, options.seeds + 1), options.workers, options.only
+            )
             titles, columns = zip(
                 *(column(runs, options.data / "eval" / t) for t in tests), strict=True
             )
-            trainers.print_header(language, "Seconds", *titles)
+            trainers.print_header(language, "Seconds", *titles, "Look-alikes")
             for name, each in runs.items():
                 seconds = trainers.median_cost(cost for _, cost in each).seconds
-                trainers.print_row(name, f"{seconds:.1f}", *(cells[name] for cells in columns))
+                alike = statistics.mean(look_alikes(output) for output, _ in each)
+                scores = (cells[name] for cells in columns)
+                trainers.print_row(name, f"{seconds:.1f}", *scores, f"{alike:.0%}")
             print()
 
 

@@ -80,7 +80,7 @@ def main():
     parser.add_argument("--one-line", nargs="+", type=Path, default=[])
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    engines = ["newmm", "nlpo3"] if importlib.util.find_spec("nlpo3") else ["newmm"]
+    engines = ["th-words", "newmm", *(["nlpo3"] if importlib.util.find_spec("nlpo3") else [])]
     with tempfile.TemporaryDirectory() as folder:
         output, many, one = (Path(folder, name) for name in ["out.tok", "many.txt", "one.txt"])
         tokenize = [*W2V, "tokenize", "-o", output]

@@ -222,4 +222,5 @@ class Subwords:
         found, owners, counts = np.unique(owners, return_inverse=True, return_counts=True)
         sums = np.zeros((len(found), self.vectors.shape[1]), np.float32)
         add_by_owner(sums, owners, self.vectors, rows, np.ones(len(rows)))
-        return found, sums / counts[:, None].astype(np.float32)
+        sums /= counts[:, None]
+        return found, sums
