@@ -127,7 +127,11 @@ def main():
     for path in arguments.gold:
         script, gold = read_gold(path)
         for engine in arguments.engine or Engine:
-            if script not in engine.scripts:
+            # Our own engines have no bare library, and benchmarks/words.py measures them.
+            if (
+                script not in segmenters.ENGINES[engine].scripts
+                or segmenters.ENGINES[engine].has_table
+            ):
                 continue
             try:
                 segmenters.check_installed(engine)

@@ -12,16 +12,23 @@ import w2vcli
 
 FORMATS = Path(__file__).parent / "formats"
 TOKENS = FORMATS / "1/corpus.tok"
-each_version = pytest.mark.parametrize("version", ["1", "2"])
+each_version = pytest.mark.parametrize("version", ["1", "2", "3"])
 
 
-@each_version
-def test_a_model(version):
+@pytest.mark.parametrize(
+    ("version", "known", "unseen"),
+    [
+        ("1", [0.133473, -0.514826], [0.433429, -0.334588]),
+        ("2", [0.133473, -0.514826], [0.433429, -0.334588]),
+        ("3", [0.035146, 0.073064], [0.296251, 0.186196]),
+    ],
+)
+def test_a_model(version, known, unseen):
     model = w2vcli.load(FORMATS / version / "model")
     assert model.words == ["แมว", "cats", "eat", "กิน"]
     assert (model.counts.tolist(), len(model.losses)) == ([3, 2, 2, 2], 3)
-    np.testing.assert_allclose(model["แมว"], [0.133473, -0.514826], atol=1e-5)
-    np.testing.assert_allclose(model["cat"], [0.433429, -0.334588], atol=1e-5)
+    np.testing.assert_allclose(model["แมว"], known, atol=1e-5)
+    np.testing.assert_allclose(model["cat"], unseen, atol=1e-5)
     same = w2vcli.train(TOKENS, from_model=FORMATS / version / "model", lr=1e-20, epochs=1)
     np.testing.assert_allclose(same.vectors, model.vectors, atol=1e-5)
 
@@ -65,7 +72,7 @@ def test_a_version_1_checkpoint_keeps_its_tree_and_its_optimizer(tmp_path, loss)
     np.testing.assert_allclose(resumed.vectors, expected, atol=1e-3)
 
 
-@each_version
+@pytest.mark.parametrize("version", ["1", "2"])
 def test_a_model_keeps_the_engines_that_made_it(tmp_path, version):
     first = {"newmm", "jieba", "spaces", "icu"}
     assert set(w2vcli.load(FORMATS / version / "model").recipe.engines) == first
@@ -77,3 +84,19 @@ def test_a_pickled_vectorizer_of_version_2():
     vectorizer = pickle.loads((FORMATS / "2/vectorizer.pickle").read_bytes())
     rows = vectorizer.transform(["แมวกิน Cats", "eat"])
     np.testing.assert_allclose(rows, np.load(FORMATS / "2/vectorizer.npy"), atol=1e-5)
+
+
+def test_a_default_model_of_version_3_keeps_its_recipe_and_composes():
+    model = w2vcli.load(FORMATS / "3/default")
+    tokens = model.tokenize("The cat in New York, a C++ 고양이는 zorblat")
+    assert tokens == ["cat", "in", "new_york", "c++", "고양이", "는", "zorblat"]
+    np.testing.assert_allclose(model["catfish"], [-0.013997, -0.135173], atol=1e-5)
+
+
+def test_a_stamp():
+    recipe = w2vcli.train(FORMATS / "3/stamped.tok", epochs=1).recipe
+    assert (recipe.origin, recipe.keep_case, "deepcut" in recipe.engines) == (
+        "recorded",
+        True,
+        True,
+    )

@@ -94,3 +94,9 @@ def test_the_rows_are_those_of_plain_ridge_regression(monkeypatch):
 def test_the_longest_known_words_inside_a_word_count():
     rows = {"ข้าว": 0, "ข้าวผัด": 1, "ผัด": 2, "กุ้ง": 3}
     assert list(words_inside("ข้าวผัดกุ้ง", rows)) == [(1, 7 / 11), (3, 4 / 11)]
+
+
+def test_a_known_word_inside_is_enough_if_it_is_most_of_the_whole():
+    model = w2vcli.train([*SENTENCES, *[["zebu", "q", "farms"]] * 5], **QUICK)
+    assert model.neighbors("zebux", 1)[0].word == "zebu"
+    assert model.compose("qxzvw") is None

@@ -59,13 +59,20 @@ class ModelParts:
         if self.subwords is None or not words:
             return np.zeros(0, np.intp), self.vectors[:0]
         found, vectors = self.subwords.compose(words)
-        if self.subwords.scheme == FITTED_SCHEME:
-            parts = [words_inside(words[place], self.index) for place in found.tolist()]
-            owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
-            rows, shares = np.array(list(chain(*parts))).reshape(-1, 2).T
-            # Squared, the share keeps a short word that is there by chance from counting.
-            add_by_owner(vectors, owners, self.vectors, rows.astype(np.intp), shares**2)
-        return found, vectors
+        if self.subwords.scheme != FITTED_SCHEME:
+            return found, vectors
+        sums, is_found = (
+            np.zeros((len(words), vectors.shape[1]), np.float32),
+            np.zeros(len(words), bool),
+        )
+        sums[found], is_found[found] = vectors, True
+        parts = [words_inside(word, self.index) for word in words]
+        owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+        rows, shares = np.array(list(chain(*parts))).reshape(-1, 2).T
+        # A short word may be there by chance, so it counts for little, and alone for nothing.
+        add_by_owner(sums, owners, self.vectors, rows.astype(np.intp), shares**2)
+        is_found[owners[shares > 0.5]] = True
+        return np.flatnonzero(is_found), sums[is_found]
 
     def counts_for(self, recipe: Recipe) -> dict[str, float]:
         """The count of each word, if a tokenizer with this recipe needs the vocabulary."""
