@@ -19,6 +19,8 @@ from benchmarks.trainers import gensim_file
 from tests import corpora
 from tests.reference import reference
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 WORDS = "ข้าว น้ำ ชาวนา ทะเล ข้าวเหนียว king man woman queen 고양이 애교 new york city"

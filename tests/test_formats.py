@@ -30,7 +30,9 @@ def test_a_model(version, known, unseen):
     np.testing.assert_allclose(model["แมว"], known, atol=1e-5)
     np.testing.assert_allclose(model["cat"], unseen, atol=1e-5)
     same = w2vcli.train(TOKENS, from_model=FORMATS / version / "model", lr=1e-20, epochs=1)
-    np.testing.assert_allclose(same.vectors, model.vectors, atol=1e-5)
+    # Version 3's model is a blend, whose vectors `--from` centres anew.
+    shift = same.vectors[0] - model.vectors[0] if version == "3" else 0
+    np.testing.assert_allclose(same.vectors - shift, model.vectors, atol=1e-5)
 
 
 def test_a_version_1_model_sheds_its_patterns_and_paths_when_it_is_saved_again(tmp_path):

@@ -5,7 +5,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
 import w2vcli
+
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
 

@@ -30,7 +30,7 @@ LAYOUTS = {
     "tabs": TEXT.replace(b" ", b"\t"),
     "blank lines": b"\n" + TEXT.replace(b"\n", b"\n\n"),
     "no last newline": TEXT.rstrip(),
-    "gzip": gzip.compress(TEXT),
+    "gzip": gzip.compress(TEXT, mtime=0),
     "bzip2": bz2.compress(BINARY),
     "xz": lzma.compress(ROWS),
 }

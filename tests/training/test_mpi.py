@@ -15,6 +15,8 @@ import pytest
 import w2vcli
 from tests import corpora
 
+pytestmark = pytest.mark.slow
+
 MPIEXEC = shutil.which("mpiexec", path=sysconfig.get_path("scripts"))
 needs_mpi = pytest.mark.skipif(MPIEXEC is None, reason="the cluster extra is not installed")
 
