@@ -26,7 +26,7 @@ def tokens_of(name, data, folder):
     if not corpus.exists():
         inputs = [data / "corpora" / each for each in LANGUAGES[name[:2]][0]]
         inputs = inputs[:1] if name == THAI_NEWS else inputs
-        measure([*W2V, "tokenize", *inputs, "-o", whole])
+        measure([*W2V, "tokenize", *inputs, "--engine", "newmm", "--engine", "spaces", "-o", whole])
         with whole.open() as lines, corpus.open("w") as kept:
             seen = 0
             for line in lines:
@@ -56,7 +56,7 @@ def blend_beside_mean(names, data, folder):
     for name in names:
         corpus = tokens_of(name, data, folder)
         for seed, kind in itertools.product(SEEDS, ("mean", "blend")):
-            run = trainers.run_w2v(corpus, folder, f"{name}-{kind}", seed, "--vectors", kind)
+            run = trainers.run_w2v(corpus, folder, f"{name}-{kind}", seed, "--vectors", kind, "--no-subwords", "--keep-variants")
             runs.setdefault((name, kind), []).append(run)
     trainers.print_header("Corpus", "Vectors", "Shared", "Rare", "Similarity", "Seconds", "Peak MB")
     for (name, kind), each in runs.items():
