@@ -56,7 +56,16 @@ def blend_beside_mean(names, data, folder):
     for name in names:
         corpus = tokens_of(name, data, folder)
         for seed, kind in itertools.product(SEEDS, ("mean", "blend")):
-            run = trainers.run_w2v(corpus, folder, f"{name}-{kind}", seed, "--vectors", kind, "--no-subwords", "--keep-variants")
+            run = trainers.run_w2v(
+                corpus,
+                folder,
+                f"{name}-{kind}",
+                seed,
+                "--vectors",
+                kind,
+                "--no-subwords",
+                "--keep-variants",
+            )
             runs.setdefault((name, kind), []).append(run)
     trainers.print_header("Corpus", "Vectors", "Shared", "Rare", "Similarity", "Seconds", "Peak MB")
     for (name, kind), each in runs.items():
