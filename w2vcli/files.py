@@ -82,10 +82,10 @@ def check_stamped_file(
     """`check_output_file` for `stamped_file`. An `own_suffix` does for a file with no stamp."""
 
     def is_earlier_output(path: Path) -> bool:
-        has_suffix = own_suffix in [suffix.lower() for suffix in path.suffixes[-2:]]
-        return has_suffix or (
-            read_stamp(stamp_path(path)).get("kind") == kind and is_as_stamped(path)
-        )
+        if own_suffix in [suffix.lower() for suffix in path.suffixes[-2:]]:
+            return True
+        stamp = read_stamp(stamp_path(path))
+        return stamp.get("kind") == kind and is_as_stamped(path, stamp)
 
     check_output_file(output, is_earlier_output, inputs, option)
     if not _is_stream(output):
@@ -176,9 +176,9 @@ def read_stamp(path: Path) -> dict[str, Any]:
     return {}
 
 
-def is_as_stamped(output: Path) -> bool:
+def is_as_stamped(output: Path, stamp: Mapping[str, Any]) -> bool:
     """Whether nobody has changed a file since it was stamped."""
-    return read_stamp(stamp_path(output)).get("sha256") == digest(output)
+    return stamp.get("sha256") == digest(output)
 
 
 def digest(path: Path) -> str:

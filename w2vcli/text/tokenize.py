@@ -43,8 +43,8 @@ def write_tokens(
         report: Is called with notes and progress.
     """
     settings = text or TextSettings()
-    for other in settings.given(["dedupe", "split_sentences"] if aligned else []):
-        raise UsageError(f"--aligned writes one line for each record, so leave out {other}.")
+    if aligned and (others := settings.given(["dedupe", "split_sentences"])):
+        raise UsageError(f"--aligned writes one line for each record, so leave out {others[0]}.")
     check_token_suffix(output)
     sources = find_sources(inputs, settings, stdin_format=InputFormat.TEXT, output=output)
     feed = corpus_feed(sources, settings, workers, report)
@@ -84,12 +84,12 @@ def stamped_recipe(source: Source, report: Report) -> Recipe | None:
     """The recipe in the stamp beside a file of tokens or pairs, if it has one that still holds."""
     if source.path is None or source.archive or not source.path.is_file():
         return None
-    stamp = files.stamp_path(source.path)
-    if (stored := files.read_stamp(stamp).get("recipe")) is None:
+    stamp = files.read_stamp(path := files.stamp_path(source.path))
+    if (stored := stamp.get("recipe")) is None:
         return None
-    if files.is_as_stamped(source.path):
+    if files.is_as_stamped(source.path, stamp):
         return Recipe.from_json(stored)
-    report(Note(f"{source.name} has changed since it was written, so {stamp.name} is passed over."))
+    report(Note(f"{source.name} has changed since it was written, so {path.name} is passed over."))
     return None
 
 
