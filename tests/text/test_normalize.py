@@ -1,4 +1,5 @@
 import itertools
+import random
 import subprocess
 import sys
 import unicodedata
@@ -108,3 +109,14 @@ def test_a_query_loads_no_large_library():
         "print(*{'pythainlp', 'regex', 'numpy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
+
+
+def test_bengali_is_composed_as_nfc_composes_it():
+    chance = random.Random(0)
+    for _ in range(2000):
+        text = "".join(chance.choices("কযডো\u09d7\u09bc\u09cd\u09dc\u09dd\u09dfে া\u0301e", k=6))
+        assert normalize(text) == unicodedata.normalize("NFC", text)
+
+
+def test_an_accent_joins_a_letter_that_was_lowered():
+    assert normalize_word("J\u030c") == "\u01f0"

@@ -192,37 +192,24 @@ def test_windows_cut_a_long_run_as_the_library_does(samples):
     assert [cut(run, engines="newmm")] == segmenters.load(Engine.NEWMM, [])([run])
 
 
-def test_the_cache_is_bounded(monkeypatch):
-    monkeypatch.setattr(by_script, "_MOST_CHARACTERS", 1000)
-    cache = by_script.Memo(str.upper)
-    assert [cache[f"a{n}"] for n in range(500)] == [f"A{n}" for n in range(500)]
-    assert len(cache) < 30
-
-
-def test_the_cache_of_runs_asks_once_for_each_and_forgets_when_full(monkeypatch):
-    monkeypatch.setattr(by_script, "_MOST_CHARACTERS", 1000)
-    asked = []
-    cache = by_script.BatchMemo(lambda texts: asked.extend(texts) or [t.upper() for t in texts])
-    assert (cache(["a", "b", "a"]), cache(["b", "c"])) == (["A", "B", "A"], ["B", "C"])
-    assert asked == ["a", "b", "c"]
-    assert cache(["a", "d" * 1000]) == ["A", "D" * 1000]
-    assert cache(["a"]) == ["A"]
-    assert asked[3:] == ["d" * 1000, "a"]
-
-
-PIECES = ["แมว", "กิน", "พ.ศ.", "貓咪", "图书馆", "물은", "ok", *"\u0e48ๆ\u3007\ufa6eT恤の(，. \n\n"]
+PIECES = [
+    "แมว",
+    "กิน",
+    "พ.ศ.",
+    "貓咪",
+    "图书馆",
+    "물은",
+    "ok",
+    "বইটি",
+    *"\u0e48ๆ\u3007\ufa6eT恤の(，. \n\n",
+]
 
 
 @pytest.mark.parametrize("options", [{}, {"keep_punctuation": True, "keep_case": True}])
-def test_lines_cut_together_are_as_each_line_cut_and_sifted_plainly(monkeypatch, options):
+def test_lines_cut_together_are_as_each_line_cut_alone(options):
     text = "".join(random.Random(0).choices(PIECES, k=5000))
     together = (
         Tokenizer(make_recipe(TextSettings(**options))).cut_batch(Batch(text + "\n")).decode()
-    )
-    monkeypatch.setattr(
-        by_script._RunSegmenter,
-        "space_and_filter",
-        lambda self, text: self._filter(self.space(text)),
     )
     plain = Tokenizer(make_recipe(TextSettings(**options)))
     assert together == "".join(" ".join(plain.cut(line)) + "\n" for line in text.split("\n"))

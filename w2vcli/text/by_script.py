@@ -3,8 +3,7 @@
 import functools
 import itertools
 import re
-from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection
 
 from w2vcli.text import segmenters
 from w2vcli.text.recipe import Recipe
@@ -15,55 +14,14 @@ from w2vcli.text.scripts import (
     KANA,
     KANA_SIGN,
     LAO_KHMER_BURMESE,
+    SHORT_TEXT,
     THAI,
     TOO_LONG_FOR_A_WORD,
     Script,
-    has_thai,
-    without_ascii_and_thai,
+    alphabet,
 )
 from w2vcli.text.segmenters import ENDING, ENGINES, Engine
 from w2vcli.text.word_lists import WholeWords
-
-_MOST_CHARACTERS = 12_000_000
-_ENTRY_OVERHEAD = 40
-_LONGEST_REMEMBERED = 1000
-
-
-class Memo(dict[str, str]):
-    """`memo[text]` is `function(text)`. A hit costs one dictionary look-up and no Python call."""
-
-    def __init__(self, function: Callable[[str], str]) -> None:
-        self._function = function
-        self._characters = 0
-
-    def __missing__(self, text: str) -> str:
-        if len(text) > _LONGEST_REMEMBERED:
-            return self._function(text)
-        if self._characters > _MOST_CHARACTERS:
-            self.clear()
-            self._characters = 0
-        self._characters += len(text) + _ENTRY_OVERHEAD
-        result = self[text] = self._function(text)
-        return result
-
-
-class BatchMemo:
-    """A `Memo` for a function from a list of texts to the list of their results."""
-
-    def __init__(self, function: Callable[[list[str]], list[str]]) -> None:
-        self._function = function
-        self._results: dict[str, str] = {}
-        self._characters = 0
-
-    def __call__(self, texts: Sequence[str]) -> list[str]:
-        if self._characters > _MOST_CHARACTERS:
-            self._results, self._characters = {}, 0
-        results = self._results
-        if new := list(dict.fromkeys(itertools.filterfalse(results.__contains__, texts))):
-            self._characters += sum(map(len, new)) + _ENTRY_OVERHEAD * len(new)
-            results.update(zip(new, self._function(new), strict=True))
-        return list(map(results.__getitem__, texts))
-
 
 # Engines take quadratic time or memory in the length of their input.
 WINDOW = 500
@@ -99,27 +57,9 @@ _HANGUL = re.compile(f"[{HANGUL}]")
 _HAN = re.compile(f"[{HAN}]+")
 _LONGEST_HANJA = 12
 _BAR_BETWEEN_WORDS = re.compile(r"\|(?:(?<=\S\|)|(?=\S))")
-
-
-# Words of nothing but letters, in which the filter finds nothing to remove.
-_THAI_LETTER = "\u0e01-\u0e30\u0e32\u0e33\u0e40-\u0e46"
-_PLAIN_WORDS = re.compile(
-    f"[\u4e00-\u9fff{HANGUL} ]++|[{_THAI_LETTER}][{THAI}]*+(?: [{_THAI_LETTER}][{THAI}]*+)*+"
-)
-
-
-class _CjkLetters(NamedTuple):
-    """Which of these scripts a text has."""
-
-    han: bool
-    kana: bool
-    hangul: bool
-
-
-def _cjk_letters(text: str) -> _CjkLetters:
-    return _CjkLetters(
-        bool(_HAN.search(text)), bool(_KANA.search(text)), bool(_HANGUL.search(text))
-    )
+# It stands for the spaces in what has to be cut as one chunk. No normalised text has it.
+_GLUE = "\0"
+_SPACES_BEFORE_YAMOK = re.compile(" (?<!  ) *+ๆ")
 
 
 class Router:
@@ -128,7 +68,6 @@ class Router:
     Args:
         recipe: The engines and the dictionary.
         filter_tokens: Keeps the wanted tokens of lines whose words have spaces between them.
-        keeps_plain_words: Whether it leaves every word of plain letters as it is.
         recut: Mends an engine's cuts of one run.
     """
 
@@ -136,13 +75,15 @@ class Router:
         self,
         recipe: Recipe,
         filter_tokens: Callable[[str], str],
-        keeps_plain_words: bool,
         recut: Callable[[str], str] | None,
     ) -> None:
-        self._filter = filter_tokens
+        self._filter = _remembering(filter_tokens)
+        self._cutter = functools.cache(
+            lambda already_cut: _remembering(functools.partial(self._cut, already_cut))
+        )
         words = sorted(recipe.dictionary)
         self._segmenters = {
-            script: _RunSegmenter(script, engine, words, filter_tokens, keeps_plain_words, recut)
+            script: _RunSegmenter(script, engine, words, recut)
             for script, engine in recipe.engine_by_script.items()
             if engine is not Engine.SPACES
         }
@@ -154,53 +95,59 @@ class Router:
         self._kiwi = self._segmenters.pop(Script.KOREAN) if Engine.KIWI in recipe.engines else None
         self._whole_in_japanese = WholeWords(self._segmenters[Script.CHINESE].words)
 
-    def tokens(self, text: str, already_cut: Collection[Script]) -> str:
+    def tokens(self, text: str, already_cut: frozenset[Script] = frozenset()) -> str:
         """The tokens of each line. Of a script that is `already_cut`, only long runs are cut."""
         text = self._whole.mark(text)
         if self._kiwi and _HANGUL.search(text):
             text = self._kiwi.space(text)
         text = text.replace(ENDING, "")
-        if text.isascii():
-            return self._filter(text)
         if Script.THAI in already_cut:
             text = _BAR_BETWEEN_WORDS.sub(" ", text)
         if Script.CHINESE in already_cut or Script.JAPANESE in already_cut:
-            already_cut = {*already_cut, Script.CHINESE, Script.JAPANESE}  # they share Han
-        rest = without_ascii_and_thai(text)
-        scripts = [Script.THAI] if has_thai(text) else []
-        scripts += [
-            script
-            for script in (Script.LAO_KHMER_BURMESE, Script.BENGALI, Script.KOREAN)
-            if script in self._segmenters and self._segmenters[script].runs.search(rest)
-        ]
-        kind = _cjk_letters(rest)
-        if kind.han and not (kind.kana or kind.hangul) and len(rest) > len(text) / 4:
-            scripts.append(Script.CHINESE)
-        elif kind.han or kind.kana:
-            # What Han letters are depends on their line, and lines without any are not searched.
-            groups = itertools.groupby(
-                text.split("\n"), lambda line: _cjk_letters(without_ascii_and_thai(line))
-            )
+            already_cut |= {Script.CHINESE, Script.JAPANESE}  # they share Han
+        if "ๆ" in text:
+            text = _SPACES_BEFORE_YAMOK.sub(lambda found: found[0].replace(" ", _GLUE), text)
+        if not text.isascii() and _KANA.search(alphabet(text)):
+            lines = text.split("\n")
+            text = "\n".join(x.replace(" ", _GLUE) if _KANA.search(x) else x for x in lines)
+        return self._cutter(already_cut)(text)
+
+    def _cut(self, already_cut: Collection[Script], text: str) -> str:
+        text, letters = text.replace(_GLUE, " "), alphabet(text)
+        if _KANA.search(letters):  # Han letters are Japanese in a line that has kana.
+            groups = itertools.groupby(text.split("\n"), lambda line: bool(_KANA.search(line)))
             text = "\n".join(
-                self._space_han("\n".join(lines), kind, already_cut) for kind, lines in groups
+                self._space_han("\n".join(lines), has_kana, already_cut)
+                for has_kana, lines in groups
             )
-        for script in scripts:
-            if script is scripts[-1] and script not in already_cut:
-                return self._segmenters[script].space_and_filter(text)
-            text = self._spacer(script, already_cut)(text)
+        elif _HAN.search(letters):
+            space = self._spacer(Script.CHINESE, already_cut)
+            text = _around_hanja(space, text) if _HANGUL.search(letters) else space(text)
+        for script in (Script.THAI, Script.LAO_KHMER_BURMESE, Script.BENGALI, Script.KOREAN):
+            if script in self._segmenters and self._segmenters[script].runs.search(letters):
+                text = self._spacer(script, already_cut)(text)
         return self._filter(text)
 
     def _spacer(self, script: Script, already_cut: Collection[Script]) -> Callable[[str], str]:
         segmenter = self._segmenters[script]
         return segmenter.space_long_runs if script in already_cut else segmenter.space
 
-    def _space_han(self, text: str, kind: _CjkLetters, already_cut: Collection[Script]) -> str:
-        if kind.kana:
+    def _space_han(self, text: str, has_kana: bool, already_cut: Collection[Script]) -> str:
+        if has_kana:
             return self._spacer(Script.JAPANESE, already_cut)(self._whole_in_japanese.mark(text))
-        if not kind.han:
-            return text
-        space = self._spacer(Script.CHINESE, already_cut)
-        return _around_hanja(space, text) if kind.hangul else space(text)
+        return _around_hanja(self._spacer(Script.CHINESE, already_cut), text)
+
+
+def _remembering(function: Callable[[str], str]) -> Callable[[str], str]:
+    """`function` behind a `ChunkMemo`, which is made when a long text first comes."""
+
+    @functools.cache
+    def memo() -> Callable[[str], str]:
+        from w2vcli.text.memo import ChunkMemo  # A process that only feeds workers needs no numpy.
+
+        return ChunkMemo(function)
+
+    return lambda text: memo()(text) if len(text) > SHORT_TEXT else function(text)
 
 
 def _around_hanja(space_chinese: Callable[[str], str], text: str) -> str:
@@ -221,24 +168,17 @@ def _around_hanja(space_chinese: Callable[[str], str], text: str) -> str:
 
 
 class _RunSegmenter:
-    """Finds the runs of one script, and remembers how its engine cut each."""
+    """Finds the runs of one script, and has its engine cut them."""
 
     def __init__(
         self,
         script: Script,
         engine: Engine,
         words: Collection[str],
-        filter_tokens: Callable[[str], str],
-        keeps_plain_words: bool,
         recut: Callable[[str], str] | None,
     ) -> None:
         self._engine, self._recut = engine, recut
         self.runs = re.compile(f"({_KIWI_RUN if engine is Engine.KIWI else _RUNS[script]})")
-        self._spaced = BatchMemo(self._cut_runs)
-        self._filtered = BatchMemo(self._cut_and_filter_runs)
-        self._filtered_between = Memo(filter_tokens)
-        self._filter = filter_tokens
-        self._keeps_plain_words = keeps_plain_words
         self._drops_spaces = script is Script.THAI
         self._too_long = TOO_LONG_FOR_A_WORD.get(script, WINDOW)
         self.words = [
@@ -257,28 +197,18 @@ class _RunSegmenter:
 
     def space(self, text: str) -> str:
         parts = self._split(text)
-        parts[1::2] = self._spaced(parts[1::2])
+        parts[1::2] = self._cut_runs(parts[1::2])
         return " ".join(parts)
-
-    def space_and_filter(self, text: str) -> str:
-        """`filter(space(text))`, but with one look-up for each run instead of one for each word."""
-        parts = self._split(text)
-        parts[0::2] = map(self._filtered_between.__getitem__, parts[0::2])
-        parts[1::2] = self._filtered(parts[1::2])
-        return "\n".join([line.strip(" ") for line in " ".join(filter(None, parts)).split("\n")])
 
     def space_long_runs(self, text: str) -> str:
         return self.runs.sub(
-            lambda run: run[0] if len(run[0]) < self._too_long else self._spaced([run[0]])[0], text
+            lambda run: run[0] if len(run[0]) < self._too_long else self._cut_runs([run[0]])[0],
+            text,
         )
 
-    def _cut_and_filter_runs(self, runs: list[str]) -> list[str]:
-        cuts, is_plain = self._cut_runs(runs), _PLAIN_WORDS.fullmatch
-        if not self._keeps_plain_words:
-            return list(map(self._filter, cuts))
-        return [spaced if is_plain(spaced) else self._filter(spaced) for spaced in cuts]
-
     def _cut_runs(self, runs: list[str]) -> list[str]:
+        if not runs:
+            return []
         if self._drops_spaces:
             runs = [run.replace(" ", "") for run in runs]
         cuts = self._segment([run for run in runs if len(run) <= WINDOW])
@@ -288,8 +218,8 @@ class _RunSegmenter:
     def _cut_long_run(self, run: str) -> str:
         spaced, start = [], 0
         while len(run) - start > WINDOW:
-            [window] = self._spaced([run[start : start + WINDOW]])
+            [window] = self._cut_runs([run[start : start + WINDOW]])
             sure = window[:-_OVERLAP].rpartition(" ")[0] or window.partition(" ")[0]
             spaced.append(sure)
             start += len(sure) - sure.count(" ")
-        return " ".join(spaced + self._spaced([run[start:]]))
+        return " ".join(spaced + self._cut_runs([run[start:]]))

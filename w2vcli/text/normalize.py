@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from w2vcli.text.scripts import THAI_LEADING_VOWEL, has_thai, without_ascii_and_thai
+from w2vcli.text.scripts import THAI_LEADING_VOWEL, alphabet, has_thai
 
 _TYPOGRAPHIC_FORMS = re.compile(
     "[\xb5\u2160-\u217f"  # the micro sign and Roman numerals
@@ -61,6 +61,9 @@ _BENGALI_JOINERS = {
     "\u09a4\u09cd\u200d": "\u09ce",  # khanda ta, before it had a code point
     "\u09b0\u200c\u09cd": "\u09b0\u200d\u09cd",  # ra with ya-phala, on older keyboards
 }
+_AA = "\u09be"
+_BENGALI_NOT_NFC = (f"\u09c7{_AA}", "\u09dc", "\u09dd", "\u09df")
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 _TONE = "\u0e48-\u0e4b"
 _STACKED_VOWEL = "\u0e31\u0e34-\u0e39\u0e47\u0e4d"
@@ -102,29 +105,36 @@ def normalize_word(word: str, keep_case: bool = False) -> str:
 
 def normalize(text: str) -> str:
     """Unify spellings, case apart. Line breaks stay where they are."""
-    # Most text needs few of the steps, which a look at its unusual characters tells quickly.
-    unusual = without_ascii_and_thai(text)
-    if "\x1b" in unusual:
+    # Most text needs few of the steps, which a look at its alphabet tells quickly.
+    letters = alphabet(text)
+    if "\x1b" in letters:
         text = _TERMINAL_COLOUR.sub("", text)
     for wide, narrow in _CHINESE_PUNCTUATION.items():
-        if wide in unusual:
-            text, unusual = text.replace(wide, narrow), unusual.replace(wide, "")
+        if wide in letters:
+            text, letters = text.replace(wide, narrow), letters.replace(wide, "")
     for pattern, replacement in _CHARACTER_STEPS:
-        unusual, found = pattern.subn(replacement, unusual)
+        letters, found = pattern.subn(replacement, letters)
         if found:
             text = pattern.sub(replacement, text)
-    if "\u200c" in unusual or "\u200d" in unusual:
+    if "\u200c" in letters or "\u200d" in letters:
         text = _REPEATED_JOINER.sub(r"\1", text)
         for typed, standard in _BENGALI_JOINERS.items():
             text = text.replace(typed, standard)
         text = _IDLE_JOINER.sub("", text)
     text = text.replace("\u0985\u09be", "\u0986")  # Bengali aa, typed as a and a vowel sign
-    text = unicodedata.normalize("NFC", _LAKKHANGYAO_FOR_AA.sub("\u0e32", text))
-    if not has_thai(text):
+    text = _composed_bengali(text) if _AA in letters else unicodedata.normalize("NFC", text)
+    if not has_thai(letters):
         return text
-    parts = _THAI_SIGNS.split(rejoin_thai_marks(text))
+    parts = _THAI_SIGNS.split(rejoin_thai_marks(_LAKKHANGYAO_FOR_AA.sub("\u0e32", text)))
     parts[1::2] = map(_repair_thai, parts[1::2])
     return "".join(parts)
+
+
+def _composed_bengali(text: str) -> str:
+    """NFC, which is thirty times as fast if it meets no letter that it might have to change."""
+    for letters in _BENGALI_NOT_NFC:
+        text = text.replace(letters, unicodedata.normalize("NFC", letters))
+    return unicodedata.normalize("NFC", text.replace(_AA, "\0")).replace("\0", _AA)
 
 
 def rejoin_thai_marks(text: str) -> str:
@@ -133,8 +143,9 @@ def rejoin_thai_marks(text: str) -> str:
 
 def lower(text: str) -> str:
     """Lower the case of normalised text."""
-    # Python lowers the Turkish İ to an i with a second dot.
-    return unicodedata.normalize("NFC", text.replace("\u0130", "i").lower())
+    text = text.replace("\u0130", "i").lower()  # Python would give this Turkish İ a second dot.
+    # Some accents join only a small letter.
+    return unicodedata.normalize("NFC", text) if _ACCENT.search(alphabet(text)) else text
 
 
 @functools.lru_cache(maxsize=4096)

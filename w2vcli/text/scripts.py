@@ -32,8 +32,8 @@ LAO_KHMER_BURMESE = (
 # The consonants of Thai, Lao, Khmer and Burmese.
 UNSPACED_LETTER = "\u0e01-\u0e2e\u0e81-\u0eae\u1780-\u17a2\u1000-\u1021"
 
-# The backtick is not among them, since it is typed for an apostrophe.
-_ASCII_AND_THAI = re.compile("[\n -_a-~\u0e01-\u0e5b]+")
+SHORT_TEXT = 500
+"""Up to this length, numpy would only slow things down."""
 
 
 @functools.cache
@@ -67,15 +67,17 @@ def has_han(text: str) -> bool:
     return not text.isascii() and re.search(f"[{HAN}]", text) is not None
 
 
-def without_ascii_and_thai(text: str) -> str:
-    """The rest of `text`, which is often so short that searching it costs nothing."""
-    return _ASCII_AND_THAI.sub("", text)
+def alphabet(text: str) -> str:
+    """A short text with the same characters as `text`, in which a search costs next to nothing."""
+    if len(text) <= SHORT_TEXT:
+        return text
+    from w2vcli.text.letters import as_letters, as_text, distinct  # A query does without numpy.
+
+    return as_text(distinct(as_letters(text)))
 
 
 def has_thai(text: str) -> bool:
-    """A search for the first two bytes of Thai in UTF-8 is several times as fast as a pattern."""
-    encoded = text.encode(errors="surrogatepass")
-    return b"\xe0" in encoded and (b"\xe0\xb8" in encoded or b"\xe0\xb9" in encoded)
+    return re.search("[\u0e00-\u0e7f]", text) is not None
 
 
 class _Runs(NamedTuple):

@@ -11,7 +11,7 @@ import regex
 
 from w2vcli.text import segmenters
 from w2vcli.text.batches import Batch
-from w2vcli.text.by_script import Memo, Router
+from w2vcli.text.by_script import Router
 from w2vcli.text.cleaning import GAP, replace_links, strip_html
 from w2vcli.text.fitting import Fitter
 from w2vcli.text.normalize import lower, normalize
@@ -99,11 +99,9 @@ class Tokenizer:
         """Whether it was given text that something else had cut already."""
         self._fitter = Fitter(counts, recipe) if counts and recipe.follows_vocabulary else None
         recut = self._fitter.recut if self._fitter and recipe.origin == "assumed" else None
-        keeps_plain_words = not (recipe.stopwords or self._fitter)
-        self._router = Router(recipe, self._filter_lines, keeps_plain_words, recut)
+        self._router = Router(recipe, self._filter_lines, recut)
         self._shortener = Shortener(recipe.dictionary)
         self._token = _token_pattern(recipe)
-        self._filtered = Memo(self._filter)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tokenizer, (self.recipe, self._counts)
@@ -115,7 +113,7 @@ class Tokenizer:
 
     def cut(self, text: str) -> list[str]:
         """The tokens of one record."""
-        return self._join_phrases(self._router.tokens(self.prepare(text), ())).split()
+        return self._join_phrases(self._router.tokens(self.prepare(text))).split()
 
     def cut_batch(self, batch: Batch) -> bytes:
         """One block in .tok form."""
@@ -162,10 +160,8 @@ class Tokenizer:
         )
 
     def _filter_lines(self, text: str) -> str:
-        filtered = self._filtered.__getitem__
-        return "\n".join(
-            [" ".join(filter(None, map(filtered, line.split()))) for line in text.split("\n")]
-        )
+        lines = (map(self._filter, line.split()) for line in text.split("\n"))
+        return "\n".join([" ".join(filter(None, tokens)) for tokens in lines])
 
     def _filter(self, chunk: str) -> str:
         """The wanted tokens in what stands between two spaces."""

@@ -1,12 +1,13 @@
 """Chinese, by jieba. Its dictionary is simplified, so a simplified copy decides the cuts."""
 
-import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import compress, count
 
+import numpy as np
 import rjieba
 
+from w2vcli.text.letters import as_letters, with_spaces
 from w2vcli.text.scripts import chinese_converter
 from w2vcli.text.segmenters import Segment
 
@@ -31,13 +32,14 @@ def load(words: Sequence[str]) -> Segment:
         # Neither library reads across a line break, and each is faster on one long text.
         text = "\n".join(runs)
         copy = convert(text)
-        if list(map(len, copy.split("\n"))) != list(map(len, runs)):
+        letters = as_letters(text)
+        is_break = letters == ord("\n")
+        if not np.array_equal(is_break, as_letters(copy) == ord("\n")):
             copy = "\n".join(map(simplified, runs))
-        copy = copy.upper()  # as the Latin letters in jieba's dictionary are
-        words: Iterable[str] = cut(copy)
-        if copy != text:
-            words = map(io.StringIO(text).read, map(len, words))
-        return " ".join(words).split(" \n ") if runs else []
+        words = cut(copy.upper())  # as the Latin letters in jieba's dictionary are
+        is_cut = np.zeros(len(letters), np.bool_)
+        is_cut[np.fromiter(map(len, words), np.intp, len(words)).cumsum()[:-1]] = True
+        return with_spaces(letters, is_cut).split(" \n ") if runs else []
 
     def segment(runs: Sequence[str]) -> list[str]:
         cuts = cut_whole(runs)

@@ -16,12 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vcli.text.letters import Flags, Letters, Places, as_letters, with_spaces
 from w2vcli.text.segmenters import Segment
-
-Flags = NDArray[np.bool_]
-Letters = NDArray[np.uint32]
-Places = NDArray[np.intp]
-"""Gap i lies before letter i, so a word goes from the gap at its start to the gap at its end."""
 
 TABLES = Path(__file__).with_name("tables")
 LONGEST_NGRAM = 5
@@ -85,20 +81,13 @@ def segmenter(table: Table, words: Sequence[str]) -> Segment:
                 if end > known_up_to[start]:  # Else it is a known word already, or part of one.
                     is_cut[start] = is_cut[end] = True
                     is_cut[start + 1 : end] = False
-        # Before each letter goes a space or a zero, and the zeros go again: faster than np.insert.
-        pairs = np.column_stack([(is_cut & ~is_edge) * np.uint32(ord(" ")), letters]).ravel()
-        spaced = pairs.compress(pairs != 0)
-        return spaced.tobytes().decode("utf-32-le").split(MARGIN)[1:-1]
+        return with_spaces(letters, is_cut & ~is_edge).split(MARGIN)[1:-1]
 
     def segment(runs: Sequence[str]) -> list[str]:
         starts = range(0, len(runs), _RUNS_AT_ONCE)
         return [spaced for at in starts for spaced in cut(runs[at : at + _RUNS_AT_ONCE])]
 
     return segment
-
-
-def as_letters(text: str) -> Letters:
-    return np.frombuffer(text.encode("utf-32-le"), "<u4")
 
 
 def ngram_rows(letters: Letters, rows: int) -> Iterator[tuple[int, NDArray[np.uint32]]]:

@@ -1,0 +1,56 @@
+import random
+
+import pytest
+
+from w2vcli.text import memo
+from w2vcli.text.memo import ChunkMemo
+from w2vcli.text.scripts import alphabet
+
+
+def tokens(text):
+    """Each chunk gives none, one or several."""
+    lines = text.upper().replace(",", " ").split("\n")
+    return "\n".join(" ".join(line.split()) for line in lines)
+
+
+def thue_morse(letters, length):
+    return "".join(letters[n.bit_count() % 2] for n in range(length))
+
+
+@pytest.mark.parametrize(("slot_bits", "most_letters"), [(20, 1 << 22), (2, 1 << 22), (8, 50)])
+def test_it_gives_what_its_function_gives_however_little_it_remembers(
+    monkeypatch, slot_bits, most_letters
+):
+    monkeypatch.setattr(memo, "_SLOT_BITS", slot_bits)
+    monkeypatch.setattr(memo, "_MOST_LETTERS", most_letters)
+    chance, remembering = random.Random(0), ChunkMemo(tokens)
+    pieces = [*"ab,,   \n\tก😀\0", "x" * 300]
+    for _ in range(400):
+        text = "".join(chance.choices(pieces, k=chance.choice([0, 1, 3, 30, 300])))
+        assert remembering(text) == tokens(text)
+
+
+@pytest.mark.parametrize("length", [128, 1024, 4096])
+def test_chunks_that_defeat_polynomial_hashes_stay_apart(length):
+    one, other = thue_morse("ab", length), thue_morse("ba", length)
+    remembering = ChunkMemo(tokens)
+    assert remembering(f"{one} {other}") == tokens(f"{one} {other}")
+    assert remembering(f"{other} {one}") == tokens(f"{other} {one}")
+
+
+def test_a_chunk_is_cut_once_until_the_memo_is_full(monkeypatch):
+    monkeypatch.setattr(memo, "_MOST_LETTERS", 100)
+    asked = []
+    remembering = ChunkMemo(lambda text: asked.extend(text.split()) or tokens(text))
+    remembering("a b a\nb")
+    remembering("b c")
+    assert sorted(asked) == ["a", "b", "c"]
+    remembering("d" * 100)
+    remembering("a")
+    assert asked[3:] == ["d" * 100, "a"]
+
+
+@pytest.mark.parametrize("repeats", [1, 1000])
+def test_an_alphabet_has_the_characters_of_its_text(repeats):
+    text = "แมว\0 \n😀\ud83d x\udc00"
+    assert set(alphabet(text * repeats)) == set(text)

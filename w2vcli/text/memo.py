@@ -1,0 +1,103 @@
+"""Remembers the tokens of each chunk of text, which is what stands between two spaces.
+
+Most chunks have been seen before. They are hashed, looked up and copied a whole batch at a time,
+since making a Python string of each would take longer than all the rest of cutting.
+"""
+
+import functools
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2vcli.text.letters import Letters, Places, as_letters, as_text
+
+_SPACE, _NEWLINE = b" \n"
+_SLOT_BITS = 20
+_MOST_LETTERS = 1 << 22
+_BASE = 0x9E3779B97F4A7C15
+_LONGEST_HASHED = 200  # Longer texts can be made to share a polynomial hash, and seldom recur.
+_ENTRY = np.dtype([("hash", np.uint64), ("start", np.int32), ("length", np.int32)])
+
+
+class ChunkMemo:
+    """A faster form of `function`, which gives the tokens of lines with one space between them.
+
+    The tokens of a chunk must not depend on the other chunks of its line.
+    """
+
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self._function = function
+        self._chunks_seen = 0
+        self._forget()
+
+    def _forget(self) -> None:
+        # A chunk has one slot, which a later one may take. Its tokens stand in `_tokens`.
+        self._slots = np.zeros(1 << _SLOT_BITS, _ENTRY)
+        self._tokens, self._used = np.empty(0, np.uint32), 0
+
+    def __call__(self, text: str) -> str:
+        if self._used > _MOST_LETTERS:
+            self._forget()
+        # A line end becomes a chunk, so that every chunk ends with a space.
+        letters = as_letters(text.replace("\n", " \n ") + " ")
+        ends = np.flatnonzero(letters == _SPACE) + 1
+        starts = np.append(0, ends[:-1])
+        hashes = self._hashes(letters, starts, ends)
+        entries = self._slots.take(_slots_of(hashes))
+        missing = np.flatnonzero(entries["hash"] != hashes)
+        if len(missing):
+            new, first, each = np.unique(hashes[missing], return_index=True, return_inverse=True)
+            places = missing[first]
+            added = self._add(_gathered(letters, starts[places], ends[places] - starts[places]))
+            added["hash"] = new
+            entries[missing] = added.take(each)
+            self._slots[_slots_of(new)] = added
+        tokens = _gathered(self._tokens, entries["start"], entries["length"])
+        return as_text(tokens).replace(" \n", "\n").rstrip(" ")
+
+    def _hashes(self, letters: Letters, starts: Places, ends: Places) -> NDArray[np.uint64]:
+        powers, inverse_powers = _powers(max(len(letters).bit_length(), 17))
+        sums = np.cumsum(letters * powers[: len(letters)]).take(ends - 1)
+        hashes = np.diff(sums, prepend=np.uint64(0)) * inverse_powers.take(starts)
+        too_long = np.flatnonzero(ends - starts > _LONGEST_HASHED)
+        hashes[too_long] = self._chunks_seen + too_long + 1
+        self._chunks_seen += len(starts)
+        return hashes
+
+    def _add(self, chunks: Letters) -> NDArray[np.void]:
+        """Cut new chunks, and store each one's tokens with a space after them."""
+        is_line_end = chunks[np.append(0, np.flatnonzero(chunks == _SPACE)[:-1] + 1)] == _NEWLINE
+        lines = self._function(as_text(chunks).replace("\n", "").replace(" ", "\n"))
+        tokens = as_letters(lines).copy()
+        ends = np.flatnonzero(tokens == _NEWLINE) + 1
+        tokens[ends[~is_line_end] - 1] = _SPACE
+        lengths = np.diff(ends, prepend=0)
+        entries = np.empty(len(ends), _ENTRY)
+        entries["start"] = self._used + ends - lengths
+        entries["length"] = lengths * ((lengths > 1) | is_line_end)
+        if self._used + len(tokens) > len(self._tokens):
+            self._tokens = np.resize(self._tokens[: self._used], 2 * (self._used + len(tokens)))
+        self._tokens[self._used :][: len(tokens)] = tokens
+        self._used += len(tokens)
+        return entries
+
+
+def _slots_of(hashes: NDArray[np.uint64]) -> Places:
+    return (hashes >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+
+
+def _gathered(letters: Letters, starts: Places, lengths: Places) -> Letters:
+    """These stretches of `letters`, one after another."""
+    shifts = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    shifts += np.arange(len(shifts))
+    return letters.take(shifts)
+
+
+@functools.lru_cache(maxsize=2)
+def _powers(bits: int) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    """Modulo 2⁶⁴: the powers of the base from the second on, and those of its inverse."""
+    powers, inverse = (
+        np.full(1 << bits, n, np.uint64).cumprod() for n in (_BASE, pow(_BASE, -1, 2**64))
+    )
+    return powers * np.uint64(_BASE), inverse
