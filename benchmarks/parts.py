@@ -16,8 +16,7 @@ from benchmarks import trainers
 from w2vcli.corpus.encoded import count_tokens
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
-from w2vcli.kernels.rows import address_of
-from w2vcli.kernels.simd import LANES, TILE, fma, load, splat, total
+from w2vcli.kernels.simd import LANES, TILE, address_of, fma, load, splat, total
 from w2vcli.text.reading import Feed
 from w2vcli.text.tokenizer import Tokenizer, make_recipe
 from w2vcli.training.defaults import PRESETS, resolve

@@ -19,7 +19,7 @@ from w2vcli.corpus.vocabulary import Counts, Vocabulary, WordCounter
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import W2VError
 from w2vcli.inputs.sources import Source
-from w2vcli.kernels.counting import note_places, renumber
+from w2vcli.kernels.counting import note_places
 from w2vcli.kernels.windows import BREAK, DROPPED, Ids
 
 _BLOCK_IDS = 1 << 18
@@ -154,9 +154,8 @@ class CountedCorpus:
         # The ids only become fewer, so the writer never overtakes the reader.
         with self.path.open("rb") as reader, self.path.open("r+b") as writer:
             while block := reader.read(4 * _BLOCK_IDS):
-                ids = np.frombuffer(block, np.int32).copy()
-                kept = renumber(ids, new_ids, self.pairs is not None)
-                writer.write(ids[:kept].data)
+                ids = new_ids.take(np.frombuffer(block, np.int32))
+                writer.write((ids if self.pairs else ids.compress(ids != DROPPED)).data)
             length = writer.truncate() // 4
         figures = self.tokens, self.sentences, len(self.counter.counts) - len(self.merged)
         return EncodedCorpus(self.path, length, vocabulary, *figures, self.pairs)

@@ -10,18 +10,20 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, event
+from numba.extending import register_jitable
 
 from w2vcli.progress import Note, Report
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they need no reference counts (`_nrt`), and they never raise.
-_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy"}
-_INLINING: dict[str, Any] = {
-    "forceinline": True,
-    "no_cpython_wrapper": True,
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "_nrt": False,
+    "error_model": "numpy",
     "no_cfunc_wrapper": True,
 }
+_INLINING: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _VERSION = hashlib.sha256(_SOURCES).hexdigest()[:8]
 
@@ -29,13 +31,19 @@ _VERSION = hashlib.sha256(_SOURCES).hexdigest()[:8]
 class _SelfMendingCache(caching.FunctionCache):
     """A crash or a full disk can leave cache files empty or cut short. They are made again."""
 
+    skips_blas = False
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)  # type: ignore[no-untyped-call]
+            # The public method first loads the whole compiler, which takes longer than a poem.
+            compiled = self._load_overload(signature, context)  # type: ignore[no-untyped-call]
         except Exception:  # Unpickling damaged bytes can raise nearly anything.
             with suppress(OSError):
                 self.flush()  # type: ignore[no-untyped-call]
-            return None
+            compiled = None
+        if compiled is None and self.skips_blas:
+            _load_compiler_without_blas()
+        return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):  # The kernel works without its cache.
@@ -55,7 +63,7 @@ def kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Compile a function that only kernels call, as part of its caller."""
-    return cast(Function, numba.njit(**_OPTIONS, **_INLINING)(function))
+    return register_jitable(**_OPTIONS, **_INLINING)(function)
 
 
 def skip_blas() -> None:
@@ -63,12 +71,16 @@ def skip_blas() -> None:
 
     This affects all numba code in the process, so only the command line calls it.
     """
-    if "scipy" not in sys.modules:
-        sys.modules["scipy"] = None  # type: ignore[assignment]
+    _SelfMendingCache.skips_blas = True
+
+
+def _load_compiler_without_blas() -> None:
+    if "scipy.linalg" not in sys.modules:
+        sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
         try:
             importlib.import_module("numba.np.arraymath")
         finally:
-            del sys.modules["scipy"]
+            del sys.modules["scipy.linalg"]
 
 
 class _Announcer(event.Listener):

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
-from w2vcli.kernels.rows import STRIP, STRIP_BYTES, Matrix, address_of, prefetch_rows
-from w2vcli.kernels.simd import TILE, keep_rolled, splat, store, tile_fma, zero_tile
+from w2vcli.kernels.rows import STRIP, STRIP_BYTES, Matrix, prefetch_rows
+from w2vcli.kernels.simd import TILE, address_of, keep_rolled, splat, store, tile_fma, zero_tile
 from w2vcli.kernels.windows import BREAK, Ids
 
 Floats = NDArray[np.float32]

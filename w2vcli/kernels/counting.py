@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.random import mix
-from w2vcli.kernels.rows import address_of
-from w2vcli.kernels.simd import load_eight_bytes, prefetch
+from w2vcli.kernels.simd import address_of, load_eight_bytes, prefetch
 from w2vcli.kernels.windows import BREAK, Ids
 
 Bytes = NDArray[np.uint8]
@@ -116,20 +115,6 @@ def _hash(token: int, length: int) -> np.uint64:
     for offset in range(8, length, 8):
         value = mix(value ^ _load_prefix(token + offset, length - offset))
     return value
-
-
-@kernel
-def renumber(ids: Ids, new_ids: Ids, keep_dropped: bool) -> int:
-    """Replace each id by its new one, in place, and return how many are left.
-
-    BREAK is -1, so its new id is the last of `new_ids`.
-    """
-    kept = 0
-    for position in range(len(ids)):
-        word = new_ids[ids[position]]
-        ids[kept] = word
-        kept += (word >= BREAK) | keep_dropped
-    return kept
 
 
 @kernel

@@ -20,12 +20,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
-from w2vcli.kernels.rows import add_scaled, address_of
+from w2vcli.kernels.rows import add_scaled
 from w2vcli.kernels.simd import (
     LANES,
     TILE,
     VECTOR_BYTES,
     Vector,
+    address_of,
     fma,
     load,
     load_rows,

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
-from w2vcli.kernels.rows import Addresses, Matrix, address_of, dot
-from w2vcli.kernels.simd import fma, load, next_column, splat, store, total
+from w2vcli.kernels.rows import Addresses, Matrix, dot
+from w2vcli.kernels.simd import address_of, fma, load, next_column, splat, store, total
 from w2vcli.kernels.windows import Ids
 
 MAX_OVERSHOOT = 1.8

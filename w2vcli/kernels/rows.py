@@ -60,11 +60,6 @@ def row_at(block: RowBlock, row: int) -> int:
 
 
 @inlined
-def address_of(array: NDArray[np.generic]) -> int:
-    return int(np.int64(array.ctypes.data))
-
-
-@inlined
 def dot(a: int, b: int, row_bytes: int) -> float:
     products, column = splat(0), 0
     while column < row_bytes:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.random import draw, peek
-from w2vcli.kernels.rows import Addresses, RowBlock, address_of, prefetch_rows, row_at
-from w2vcli.kernels.simd import TILE, keep_rolled, prefetch
+from w2vcli.kernels.rows import Addresses, RowBlock, prefetch_rows, row_at
+from w2vcli.kernels.simd import TILE, address_of, keep_rolled, prefetch
 
 LAPS = 8
 """The number of examples that one negative serves."""

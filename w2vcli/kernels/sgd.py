@@ -14,14 +14,13 @@ from w2vcli.kernels.rows import (
     Addresses,
     Matrix,
     RowBlock,
-    address_of,
     average,
     prefetch_rows,
     row_at,
     spread,
 )
 from w2vcli.kernels.sampling import TargetLists, Targets, choose_targets, list_of
-from w2vcli.kernels.simd import TILE, keep_rolled, load_rows, load_tile
+from w2vcli.kernels.simd import TILE, address_of, keep_rolled, load_rows, load_tile
 from w2vcli.kernels.subwords import SubwordRows, slide, slot
 from w2vcli.kernels.update import learn
 from w2vcli.kernels.windows import Ids, Windows, is_input

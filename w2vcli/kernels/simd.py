@@ -166,6 +166,19 @@ def maximum(builder: _Builder, a: _Value, b: _Value) -> _Value:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
+def _address_of(_context: Any, kind: Any) -> Any:
+    """Where the first element of an array lies."""
+
+    def generate(context: Any, builder: _Builder, _: Any, arguments: Any) -> _Value:
+        array = context.make_array(kind)(context, builder, arguments[0])
+        return builder.ptrtoint(array.data, ir.IntType(64))
+
+    return _address(kind), generate
+
+
+address_of: Any = intrinsic(_address_of)
+
+
 @_operation(types.uint64, _address)
 def load_eight_bytes(builder: _Builder, address: _Value) -> _Value:
     return _load(builder, address, ir.IntType(64))

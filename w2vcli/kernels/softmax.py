@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.random import draw
-from w2vcli.kernels.rows import Matrix, add_scaled, address_of, dot
+from w2vcli.kernels.rows import Matrix, add_scaled, dot
+from w2vcli.kernels.simd import address_of
 from w2vcli.kernels.windows import Ids
 
 Row = NDArray[np.float32]

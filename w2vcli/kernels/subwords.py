@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
-from w2vcli.kernels.rows import Addresses, Matrix, address_of, average, prefetch_rows, spread
-from w2vcli.kernels.simd import VECTOR_BYTES, keep_rolled, prefetch
+from w2vcli.kernels.rows import Addresses, Matrix, average, prefetch_rows, spread
+from w2vcli.kernels.simd import VECTOR_BYTES, address_of, keep_rolled, prefetch
 from w2vcli.kernels.windows import Ids
 
 
@@ -30,7 +30,7 @@ class SubwordRows(NamedTuple):
 @inlined
 def slot(ring: Matrix, position: int) -> int:
     """The address of a position's two rows in a ring whose length is a power of two."""
-    return address_of(ring) + (2 * position & (len(ring) - 1)) * ring.strides[0]
+    return int(address_of(ring)) + (2 * position & (len(ring) - 1)) * ring.strides[0]
 
 
 @inlined

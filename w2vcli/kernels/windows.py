@@ -117,13 +117,3 @@ def list_contexts(ids: Ids, examples: Ids, skip_same: bool, counts: Ids, context
 @inlined
 def is_input(ids: Ids, position: int, centre: int, skip_same: bool) -> bool:
     return bool((position != centre) & ~(skip_same & (ids[position] == ids[centre])))
-
-
-@kernel
-def mark_roles(ids: Ids, examples: Ids, skip_same: bool, roles: NDArray[np.bool_]) -> None:
-    """Set roles[0, word] for each centre that has an input, and roles[1, word] for each input."""
-    for index in range(len(examples)):
-        centre = examples[index, 0]
-        for position in range(examples[index, 1], examples[index, 2]):
-            if is_input(ids, position, centre, skip_same):
-                roles[0, ids[centre]] = roles[1, ids[position]] = True
