@@ -10,6 +10,7 @@ from w2vcli.corpus.windows import keep_chances
 from w2vcli.model.neighbors import unit
 from w2vcli.progress import ignore
 from w2vcli.training.blend import BlendWeights, counted_vectors
+from w2vcli.training.weights import Weights
 
 
 def plain_counted_vectors(sentences, vocabulary):
@@ -31,12 +32,11 @@ def test_counted_vectors_are_those_of_the_plain_matrix_on_any_threads(tmp_path):
     sentences = [a + b for a, b in zip(corpora.topics(60), corpora.topics(60, 1), strict=True)]
     sentences = [[word for word in words if word[0] < "h"] for words in sentences]
     corpus = corpora.encoded(tmp_path, sentences)
-    fast, plain = (
-        counted_vectors(corpus, 1, ignore),
-        plain_counted_vectors(sentences, corpus.vocabulary),
-    )
+    network = Weights(*np.random.default_rng(1).random((2, len(corpus.vocabulary), 20), np.float32))
+    fast = counted_vectors(corpus, network, 1, ignore)
+    plain = plain_counted_vectors(sentences, corpus.vocabulary)
     np.testing.assert_allclose(fast @ fast.T, plain @ plain.T, atol=2e-3)
-    np.testing.assert_array_equal(counted_vectors(corpus, 3, ignore), fast)
+    np.testing.assert_array_equal(counted_vectors(corpus, network, 3, ignore), fast)
 
 
 def test_seeds_agree_more_than_the_networks_do():

@@ -24,7 +24,7 @@ from w2vcli.training.weights import Weights
 
 _WINDOW, _SAMPLE, _SMOOTHING = 15, 1e-4, 0.75
 _DIMENSIONS, _SINGULAR_POWER = 50, 0.3
-_POWER_ITERATIONS = 4
+_MOST_ITERATIONS, _TOKENS_TO_READ = 4, 3_000_000
 _ROWS_AT_ONCE = 4096
 
 
@@ -85,11 +85,15 @@ def blend(weights: Weights, counted: Floats | None, shares: BlendWeights) -> Flo
     return shift
 
 
-def counted_vectors(corpus: EncodedCorpus, threads: int, report: Report) -> Floats:
-    """A vector for each word, from a randomised SVD of log(1 + e^PMI / 2).
+def counted_vectors(
+    corpus: EncodedCorpus, network: Weights, threads: int, report: Report
+) -> Floats:
+    """A vector for each word, from the SVD of log(1 + e^PMI / 2) by subspace iteration.
 
-    Its random start is fixed, so the result depends on the corpus alone.
+    The network has learnt much the same matrix, so its vectors are a start that leaves little to
+    do, and the less the larger the corpus is.
     """
+    assert network.outputs is not None
     counts = corpus.vocabulary.counts
     ids, starts = (
         np.append(np.int32(BREAK), corpus.read(0, corpus.length)),
@@ -110,17 +114,20 @@ def counted_vectors(corpus: EncodedCorpus, threads: int, report: Report) -> Floa
         multiply(concordance, factors[0], factors[1], words, matrix, product, *scratch)
 
     right, left = zeros(len(counts), WIDTH), zeros(len(counts), WIDTH)
-    np.random.default_rng(0).standard_normal(dtype=np.float32, out=right)
-    passes = 2 * _POWER_ITERATIONS + 1
+    np.random.default_rng(0).standard_normal(dtype=np.float32, out=left)
+    known = min(WIDTH, network.inputs.shape[1])
+    np.add(network.inputs[:, :known], network.outputs[:, :known], out=left[:, :known])
+    _orthonormalize(left)
+    passes = 2 * min(_MOST_ITERATIONS, max(1, round(_TOKENS_TO_READ / corpus.tokens)))
     with ThreadPoolExecutor(threads) as pool:
         for done in range(passes):
             report(Progress("Counting contexts", done * len(ids), passes * len(ids), "words"))
-            if done % 2 == 0:
+            if done % 2:
                 work = partial(multiply_share, [row_factors, column_factors], right, left)
             else:
                 work = partial(multiply_share, [column_factors, row_factors], left, right)
             list(pool.map(work, range(threads)))
-            if done % 2:
+            if done % 2 == 0:
                 _orthonormalize(right)
     singular_values = _orthonormalize(left)[:_DIMENSIONS]
     vectors = left[:, :_DIMENSIONS]

@@ -120,7 +120,8 @@ def _learn(
 def _make_model(request: Request, run: Run, trainer: Trainer, path: Path) -> Embeddings:
     corpus, base = run.corpus, request.base
     info = ModelInfo(w2v=__version__, settings=settings_json(run.settings))
-    vocabulary, weights = corpus.vocabulary, trainer.learner.get_weights()
+    vocabulary = corpus.vocabulary
+    network = weights = trainer.learner.get_weights()
     if len(rows := trainer.trained_words()) < len(vocabulary):
         vocabulary, weights = vocabulary.of_words(rows), weights.of_words(rows)
     if base and request.base_path:
@@ -131,10 +132,10 @@ def _make_model(request: Request, run: Run, trainer: Trainer, path: Path) -> Emb
         shares = BlendWeights.of(corpus.tokens, len(corpus.vocabulary), run.settings["subwords"])
         if base:  # Its vectors hold their counted part already.
             shares = BlendWeights(0, output_share(base))
-        counted = (
-            counted_vectors(corpus, request.threads, request.report) if shares.counted else None
-        )
-        shift = blend(weights, None if counted is None else counted[rows], shares)
+        counted = None
+        if shares.counted:
+            counted = counted_vectors(corpus, network, request.threads, request.report)[rows]
+        shift = blend(weights, counted, shares)
         weights, info["blend"] = replace(weights, shift=shift), shares._asdict()
     info["text"] = request.recipe_of(run).within(vocabulary.words).to_json()
     info["corpus"] = {
