@@ -70,12 +70,25 @@ def fasttext_with_unseen(vectors, words):
     return Embeddings(words, np.array([row.split()[1:] for row in rows], np.float32))
 
 
+def over_all_pairs(model, path):
+    """Spearman's correlation, where a pair that the model cannot answer has the mean cosine."""
+    import numpy as np
+
+    from w2vcli.evaluation.scores import Scorer, spearman
+    from w2vcli.evaluation.sets import read_evaluation_set
+
+    test = read_evaluation_set(path)
+    cosines = Scorer(model).score_each(test).values
+    cosines[np.isnan(cosines)] = np.nanmean(cosines)
+    return spearman(cosines, np.array([pair.score for pair in test.pairs]))
+
+
 def column(runs, path):
     """The number of items that all cover, and each trainer's cell."""
     import numpy as np
 
     from w2vcli import load
-    from w2vcli.evaluation.scores import Scorer, spearman
+    from w2vcli.evaluation.scores import Scorer
     from w2vcli.evaluation.sets import read_evaluation_set
 
     test = read_evaluation_set(path)
@@ -87,11 +100,6 @@ def column(runs, path):
 
     chosen = replace(test, **{"questions" if test.questions else "pairs": tuple(common)})
 
-    def over_all_pairs(model):
-        cosines = Scorer(model).score_each(test).values
-        cosines[np.isnan(cosines)] = np.nanmean(cosines)
-        return spearman(cosines, np.array([pair.score for pair in items]))
-
     cells = {}
     for name, scorers in known.items():
         cells[name] = f"{statistics.mean(each.score(chosen).score or 0 for each in scorers):.3f}"
@@ -99,7 +107,7 @@ def column(runs, path):
             words, whole = {word for pair in items for word in pair.words}, models[name]
             if name == "fastText":
                 whole = [fasttext_with_unseen(runs[name][0][0], words)]
-            cells[name] += f" ({statistics.mean(map(over_all_pairs, whole)):.3f})"
+            cells[name] += f" ({statistics.mean(over_all_pairs(m, path) for m in whole):.3f})"
     return f"{path.stem} ({len(common)})", cells
 
 
