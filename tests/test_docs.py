@@ -1,93 +1,102 @@
-"""Runs the docs' examples: each line of a code block that starts with `w2v`, and Python blocks."""
+"""The README and the manual: their examples, their links and their length."""
 
-import csv
-import importlib.util
-import os
-import random
 import re
 import shutil
 import subprocess
-import sys
 import sysconfig
-import zipfile
 from pathlib import Path
 
 import pytest
 
 import w2vcli
-from benchmarks.trainers import gensim_file
-from tests import corpora
+from tests import manual
+from tests.manual import BLOCK, PAGES, README, ROOT
 from tests.reference import reference
 
-pytestmark = pytest.mark.slow
-
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-WORDS = "ข้าว น้ำ ชาวนา ทะเล ข้าวเหนียว king man woman queen 고양이 애교 new york city"
+MOST_WORDS = 13_000
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 @pytest.fixture(scope="module")
 def stand_ins(tmp_path_factory):
-    """The files that the examples name."""
-    folder, generator = tmp_path_factory.mktemp("docs"), random.Random(0)
-    sentences = [generator.choices(WORDS.split(), k=8) for _ in range(300)]
-    shutil.copytree(ROOT / "sample_corpora", folder / "sample_corpora")
-    (folder / "news").mkdir()
-    for name in ("news.tok", "news/monday.txt", "more.txt", "queries.txt"):
-        corpora.write(folder / name, [["ข้าว"]] if name == "queries.txt" else sentences)
-    (folder / "likes.pairs").write_text("ann\tjazz\nbob\tjazz\n")
-    model = w2vcli.train(folder / "news.tok", folder / "news.w2v", subwords=True, dim=8)
-    w2vcli.write_vector_file(model, folder / "cc.th.300.vec.gz")
-    with zipfile.ZipFile(folder / "talks.zip", "w") as archive:
-        archive.writestr(
-            "talks.xml", "<all><content>A man (laughs) talks. A man walks.</content></all>"
-        )
-    (folder / "wordsim353.tsv").write_text("king\tqueen\t8\nking\tman\t5\nman\tcity\t1\n")
-    (folder / "groups.tsv").write_text("king\tpeople\nqueen\tpeople\nข้าว\tfood\n", "utf-8")
-    texts = [" ".join(sentence) for sentence in sentences]
-    labelled = [("text", "label"), *((text, "king" in text) for text in texts)]
-    for name, rows in {
-        "train.csv": labelled,
-        "test.csv": labelled[:50],
-        "sts.csv": [(texts[n], texts[n + 1], n % 5) for n in range(20)],
-    }.items():
-        with (folder / name).open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(rows)
-    shutil.copy(gensim_file("toy-model.bin"), folder / "cc.th.300.bin")
-    shutil.copy(gensim_file("questions-words.txt"), folder)
+    folder = tmp_path_factory.mktemp("docs")
+    manual.write_stand_ins(folder)
     return folder
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, stand_ins, tmp_path):
-    shutil.copytree(stand_ins, tmp_path, dirs_exist_ok=True)
-    text = page.read_text("utf-8")
-    env = {**os.environ, "PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
-    prose = re.sub(r"(?ms)^```(?!sh)\w+\n.*?^```", "", text)
-    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", prose) + re.findall(r"(?m)^    (w2v .*)", prose)
-    lines = [line for block in blocks for line in block.splitlines() if line.startswith("w2v ")]
-    # The prompt needs a terminal, and completion would write to the home folder.
-    calls = [["bash", "-c", line] for line in lines if not re.search("prompts|completion", line)]
-    for code in re.findall(r"(?ms)^```python\n(.*?)^```", text):
-        # PyTorch is too large to require. Without it, an example runs up to where it is imported.
-        if not importlib.util.find_spec("torch"):
-            code = code.partition("import torch")[0]
-        calls.append([sys.executable, "-c", code])
-    for call in calls:
-        done = subprocess.run(
-            call, cwd=tmp_path, env=env, capture_output=True, text=True, check=False
-        )
-        assert done.returncode == 0, f"{call[-1]}\n{done.stderr}"
-        assert "Error" not in done.stderr, f"{call[-1]}\n{done.stderr}"
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / target).exists()
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
 
 
+def anchors(page):
+    """The anchors that GitHub gives to a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.slow
+@pytest.mark.posix
+@each_page
+def test_examples_run_and_print_what_is_shown(page, stand_ins, tmp_path):
+    shown = page.read_text("utf-8").splitlines()
+    real = manual.with_real_output(page, stand_ins, tmp_path).splitlines()
+    # Lines that agree are made equal, so that a failure shows only the others.
+    real[: len(shown)] = [
+        a if manual.agrees(a, b) else b for a, b in zip(shown, real, strict=False)
+    ]
+    assert shown == real, "If the new output is right, run: python -m tests.manual"
+
+
+@pytest.mark.parametrize(
+    ("real", "agrees"),
+    [
+        ("1  0.79  queen", True),
+        ("1 0.70 queen", False),
+        ("1 0.80 king", False),
+        ("2 0.80 queen", False),
+        ("1 queen", False),
+    ],
+)
+def test_words_must_be_equal_and_decimals_near(real, agrees):
+    assert manual.agrees("1 0.80 queen", real) == agrees
+
+
+@each_page
+def test_links_and_benchmarks_exist(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        assert not anchor or anchor in anchors(linked), f"{target}#{anchor}"
+    for name in re.findall(r"python -m benchmarks\.(\w+)", page.read_text("utf-8")):
+        assert (ROOT / "benchmarks" / f"{name}.py").exists()
+
+
+def test_the_readme_links_to_every_page():
+    assert {ROOT / name for name in re.findall(r"docs/[\w-]+\.md", prose(README))} == {*PAGES[1:]}
+
+
+def test_the_architecture_names_files_that_exist():
+    names = re.findall(r"`([\w/]+\.py)`", prose(ROOT / "docs/architecture.md"))
+    assert names
+    assert [name for name in names if not (ROOT / "w2vcli" / name).exists()] == []
+
+
+def test_the_manual_is_short():
+    pages = [page for page in PAGES if page != README and page.name != "commands.md"]
+    assert sum(len(page.read_text("utf-8").split()) for page in pages) <= MOST_WORDS
+
+
+def test_the_changelog_has_this_version():
+    assert f"\n## {w2vcli.__version__}\n" in prose(ROOT / "CHANGELOG.md")
+
+
+@pytest.mark.slow
 def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text("utf-8") == reference(), "Run: make docs"
     assert not re.findall(r"<[a-z].*?>|\{|x>=", (ROOT / "docs/commands.md").read_text("utf-8"))
 
 
+@pytest.mark.slow
 def test_the_makefile_rebuilds_only_what_changed(tmp_path):
     shutil.copytree(ROOT / "sample_corpora", tmp_path / "sample_corpora")
     shutil.copy(ROOT / "Makefile", tmp_path)

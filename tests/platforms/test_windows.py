@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -15,7 +14,7 @@ import psutil
 import pytest
 
 import w2vcli
-from tests.test_docs import stand_ins  # noqa: F401
+from tests import manual
 from w2vcli import files, quoting
 from w2vcli.cli import app
 from w2vcli.inputs.formats.xml_elements import XmlReader
@@ -27,17 +26,19 @@ on_windows = pytest.mark.skipif(os.name != "nt", reason="needs Windows")
 
 
 @on_windows
-def test_the_readmes_commands_run_and_can_be_repeated(stand_ins, samples, tmp_path):  # noqa: F811
-    shutil.copytree(stand_ins, tmp_path, dirs_exist_ok=True)
-    readme = (samples.parent / "README.md").read_text("utf-8")
-    lines = [line.partition(" #")[0] for line in re.findall(r"(?m)^w2v .*", readme)]
-    lines = [line.strip().removesuffix("| head") for line in lines if "completion" not in line]
+def test_the_readmes_commands_run_and_can_be_repeated(samples, tmp_path):
+    shutil.copytree(samples, tmp_path / samples.name)
+    blocks = manual.BLOCK.findall(manual.README.read_text("utf-8"))
+    lines = [line.partition(" #")[0] for block in blocks for line in manual.commands(*block)]
     assert len(lines) > 5
-    programs = re.findall(r"(?ms)^```python\n(.*?)^```", readme)
+    programs = [code for language, code in blocks if language == "python"]
     for line in [*lines, *(line for line in lines if line.startswith("w2v train"))]:
         # The pipes are made here, so that the status of every stage is seen.
         data = b""
         for stage in line.split("|"):
+            if stage.startswith("echo "):
+                data = shlex.split(stage)[1].encode()
+                continue
             command = f'"{sys.executable}" -m w2vcli {stage.strip().removeprefix("w2v ")}'
             done = subprocess.run(command, input=data, capture_output=True, cwd=tmp_path)
             assert done.returncode == 0, f"{stage}\n{done.stderr.decode()}"

@@ -2,7 +2,7 @@
 
 A segmenter cuts an unknown word into fragments, and nearly always into the same ones. So a new word
 shows as an n-gram of short tokens that seldom occur apart, and whose neighbours vary.
-docs/inspect.md gives the score in full.
+docs/inspect.md says what each factor of the score is for.
 """
 
 import itertools

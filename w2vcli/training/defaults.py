@@ -1,6 +1,6 @@
 """From the options that were asked for to the settings of a run.
 
-docs/training.md gives these rules, and docs/benchmarks.md the scores that they reach.
+docs/training.md outlines these rules, and docs/benchmarks.md the scores that they reach.
 """
 
 from collections.abc import Mapping
