@@ -2,7 +2,7 @@
 
 A page's blocks run in order, in one folder. In a `console` block, each line that starts with `$` is
 a command, and the lines below it are what it prints on a terminal, stderr apart. In an `sh` block,
-the lines that call `w2v` run. A `python` block runs whole.
+the lines that call `w2v` run. A `python` block runs whole. Indented calls of `w2v` run first.
 """
 
 import csv
@@ -86,7 +86,10 @@ def with_real_output(page, stand_ins, folder):
         session = [f"$ {line}\n{_in_shell(line, folder)}" for line in commands(language, code)]
         return f"```console\n{''.join(session)}```" if language == "console" else block[0]
 
-    return BLOCK.sub(run, page.read_text("utf-8"))
+    text = page.read_text("utf-8")
+    for line in re.findall(r"(?m)^    (w2v .*)", BLOCK.sub("", text)):
+        _in_shell(line, folder)
+    return BLOCK.sub(run, text)
 
 
 def agrees(shown, real):
