@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
+import psutil
 import pytest
 
 from w2vcli.errors import UsageError, W2VError
@@ -207,6 +208,25 @@ def test_every_stream_is_read_or_named_as_damaged(read, save, suffix):
 def test_a_tar_is_read_in_its_own_order(read, save, name, mode):
     members = {"./b.csv": "text\none", "./a.txt.gz": gzip.compress(b"two"), "./._a.txt.gz": "\0"}
     assert read(save(name, tarred(members, mode))) == "one\ntwo\n"
+
+
+@pytest.mark.parametrize(("suffix", "pack"), [("zip", zipped), ("tgz", tarred)])
+def test_a_folder_of_archives_keeps_only_one_open(save, tmp_path, suffix, pack):
+    for number in range(5):
+        save(f"{number}.{suffix}", pack({"a.txt": f"a{number}", "b.txt": f"b{number}"}))
+    sources = find_sources(tmp_path, TextSettings(), stdin_format=InputFormat.TEXT)
+    texts, opened = [], psutil.Process().open_files
+    for source in [*sources, *reversed(sources)]:
+        with source.open() as file:
+            texts.append(file.read().decode())
+        assert sum(each.path.startswith(str(tmp_path)) for each in opened()) == 1
+    in_order = [f"{letter}{number}" for number in range(5) for letter in "ab"]
+    assert texts == [*in_order, *reversed(in_order)]
+
+
+def test_a_zip_in_a_tar_is_refused(read, save):
+    with pytest.raises(W2VError, match=r"a\.tgz/b\.zip is a zip archive.*Unpack"):
+        read(save("a.tgz", tarred({"b.zip": zipped({"b.txt": "cat"})})))
 
 
 def test_a_damaged_tar_is_not_read_in_part(read, save):

@@ -1,80 +1,71 @@
 """Zip and tar archives, which are read member by member without unpacking them to disk."""
 
-import functools
-import io
 import tarfile
 import weakref
-import zipfile
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path, PurePath
-from typing import BinaryIO
+from tarfile import TarInfo
+from typing import Any, BinaryIO
+from zipfile import ZipFile, ZipInfo
 
-from w2vcli.errors import W2VError
 from w2vcli.inputs import compression
 
-_SHORT_TAR_SUFFIXES = {".tgz", ".tbz2", ".txz", ".tzst"}
-Archive = Callable[[str], BinaryIO]
-"""Opens a member by its name."""
+_TAR_SUFFIXES = {".tar", ".tgz", ".tbz2", ".txz", ".tzst"}
+_BUFFER_BYTES = 1 << 16
+Opener = Callable[[], BinaryIO]
 
 
 def is_archive(path: PurePath) -> bool:
     return path.suffix.lower() == ".zip" or _is_tar(path)
 
 
-def members(path: Path) -> Iterator[tuple[str, int, Archive]]:
-    """The name and size of each file, and the way to open it."""
-    if _is_tar(path):
-        tar = _Tar(path)
-        for member, size, file in _tar_members(path):
-            tar.remaining = iter([(member, size, file)])
-            yield member, size, tar.open
-        return
-    # The zip stays open, since listing it again for each member would take quadratic time.
-    with compression.reading(str(path)):
-        archive = zipfile.ZipFile(path)
-    open_member = functools.partial(compression.open_zip_member, archive, name=str(path))
-    for member in compression.zip_members(archive, str(path)):
-        yield member, archive.getinfo(member).file_size, open_member
-
-
 def _is_tar(path: PurePath) -> bool:
-    return compression.uncompressed(path).suffix.lower() in {".tar", *_SHORT_TAR_SUFFIXES}
+    return compression.uncompressed(path).suffix.lower() in _TAR_SUFFIXES
 
 
-class _Tar:
-    """A tar has no index, so its members are best opened in the order in which it holds them."""
+class Archives:
+    """The archives of one call. A folder may hold thousands, so only the last one stays open."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self) -> None:
+        self._path: Path | None = None
+        self._archive: Any = None
+        self._closing = ExitStack()
+        weakref.finalize(self, self._closing.close)
+
+    def members(self, path: Path) -> Iterator[tuple[str, int, Opener]]:
+        """The name and size of each file, and the way to open it."""
+        with compression.reading(str(path)):
+            archive = self._open(path)
+            if isinstance(archive, ZipFile):
+                for info in compression.zip_members(archive, str(path)):
+                    yield info.filename, info.file_size, partial(self._open_member, path, info)
+                return
+            for member in filter(TarInfo.isfile, archive):
+                yield member.name, member.size, partial(self._open_member, path, member)
+            # tarfile takes a damaged or missing header for the end of the archive.
+            is_whole = archive.fileobj.tell() >= archive.offset + tarfile.BLOCKSIZE
+            while is_whole and (rest := archive.fileobj.read(_BUFFER_BYTES)):
+                is_whole = not any(rest)
+            if not is_whole:
+                raise tarfile.ReadError(f"no valid header at byte {archive.offset:,}")
+
+    def _open(self, path: Path) -> Any:
+        self._closing.close()
+        file = self._closing.enter_context(path.open("rb"))
+        if _is_tar(path):
+            stream = compression.decompressed(file, str(path))
+            self._archive = tarfile.open(None, "r|", stream, _BUFFER_BYTES)  # noqa: SIM115
+        else:
+            self._archive = ZipFile(file)
         self._path = path
-        self.remaining: Iterator[tuple[str, int, BinaryIO]] = iter(())
+        return self._archive
 
-    def open(self, member: str) -> BinaryIO:
-        for _attempt in ("from where the last member was", "from the start"):
-            for name, _, file in self.remaining:
-                if name == member:
-                    return file
-            self.remaining = from_start = _tar_members(self._path)
-            weakref.finalize(self, from_start.close)
-        raise W2VError(f"{self._path} changed while it was read: {member} is gone.")
-
-
-def _tar_members(path: Path) -> Generator[tuple[str, int, BinaryIO], None, None]:
-    name = str(path)
-    with (
-        compression.open_binary(path) as stream,
-        compression.reading(name),
-        closing(
-            tarfile.open(fileobj=stream, mode="r|", bufsize=tarfile.BLOCKSIZE * 128)
-        ) as archive,
-    ):
-        for member in archive:
-            if member.isfile() and (file := archive.extractfile(member)):
-                yield member.name, member.size, compression.checked(file, name)
-        # tarfile takes a damaged or missing header for the end of the archive.
-        assert archive.fileobj
-        is_whole = archive.fileobj.tell() >= archive.offset + tarfile.BLOCKSIZE
-        while is_whole and (rest := archive.fileobj.read(io.DEFAULT_BUFFER_SIZE)):
-            is_whole = not any(rest)
-        if not is_whole:
-            raise tarfile.ReadError(f"no valid header at byte {archive.offset:,}")
+    def _open_member(self, path: Path, member: ZipInfo | TarInfo) -> Any:
+        archive = self._archive if path == self._path else self._open(path)
+        if isinstance(member, ZipInfo):
+            return compression.open_zip_member(archive, member, str(path))
+        if archive.fileobj.tell() > member.offset_data:  # A stream cannot go back.
+            archive = self._open(path)
+        return archive.extractfile(member)

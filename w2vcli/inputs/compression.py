@@ -11,7 +11,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO, TypeVar, cast
 
@@ -61,32 +61,30 @@ def uncompressed(path: _Name) -> _Name:
 
 @contextmanager
 def open_binary(path: Path) -> Iterator[BinaryIO]:
-    """Open a plain file, a compressed one or a zip of one file, for its plain bytes."""
-    with reading(str(path)):
-        file = path.open("rb")
-    with file, decompressed(file, str(path)) as stream:
-        yield stream
+    """Open a plain file, a compressed one or a zip of one file, for its plain bytes.
+
+    Any `OSError` in the block is taken for one of reading.
+    """
+    with reading(str(path)), path.open("rb") as file:
+        yield decompressed(file, str(path))
 
 
-@contextmanager
-def decompressed(file: BinaryIO, name: str) -> Iterator[BinaryIO]:
+def decompressed(file: BinaryIO, name: str) -> BinaryIO:
     """The plain bytes of an open, buffered `file`."""
-    with ExitStack() as stack:
-        with reading(name):
-            head = cast(io.BufferedReader, file).peek(10)
-            for sign, what in _NOT_READ.items():
-                if re.match(sign, head):
-                    raise W2VError(f"{name} is {what}.")
-            kind = next((kind for kind, sign in _SIGNATURES.items() if re.match(sign, head)), None)
-            if kind == ".zip":
-                stream = stack.enter_context(_open_only_member(file, name))
-            elif kind in _DECOMPRESSORS:
-                stream = _Streams(file, _DECOMPRESSORS[kind])
-            elif kind:
-                stream = stack.enter_context(_CODECS[kind](file, "rb"))
-            elif (suffix := Path(name).suffix.lower()) in SUFFIXES:
-                raise W2VError(f"{name} is not a {suffix} archive. It is damaged or misnamed.")
-        yield checked(stream, name) if kind else file
+    head = cast(io.BufferedReader, file).peek(10)
+    for sign, what in _NOT_READ.items():
+        if re.match(sign, head):
+            raise W2VError(f"{name} is {what}.")
+    kind = next((kind for kind, sign in _SIGNATURES.items() if re.match(sign, head)), None)
+    if kind == ".zip":
+        return io.BufferedReader(_open_only_member(file, name))
+    if kind in _DECOMPRESSORS:
+        return io.BufferedReader(_Streams(file, _DECOMPRESSORS[kind]))
+    if kind:
+        return io.BufferedReader(_CODECS[kind](file, "rb"))
+    if (suffix := Path(name).suffix.lower()) in SUFFIXES:
+        raise W2VError(f"{name} is not a {suffix} archive. It is damaged or misnamed.")
+    return file
 
 
 @contextmanager
@@ -102,11 +100,6 @@ def compressing(file: BinaryIO, name: Path) -> Iterator[BinaryIO]:
         raise W2VError(f"Cannot write {name} as a zip archive. Use .gz, .bz2, .xz or .zst.")
 
 
-def checked(stream: Any, name: str) -> BinaryIO:
-    """A buffered form of an unpacked `stream`, whose errors name the archive."""
-    return io.BufferedReader(_Checked(stream, name))
-
-
 @contextmanager
 def reading(name: str) -> Iterator[None]:
     """Turn a failure of the disk or of an archive into an error that names the file."""
@@ -118,21 +111,23 @@ def reading(name: str) -> Iterator[None]:
         raise W2VError(f"{name} is a truncated or damaged archive ({error}).") from error
 
 
-def zip_members(archive: zipfile.ZipFile, name: str) -> list[str]:
+def zip_members(archive: zipfile.ZipFile, name: str) -> list[zipfile.ZipInfo]:
     """The visible files in a zip archive, in order of name."""
     names = archive.namelist()
     if _OFFICE_PARTS.intersection(names):
         raise W2VError(f"{name} is an office document or e-book. Save it as text or CSV.")
     hidden = re.compile(r"(^|/)(\.[^./]|__MACOSX/)|/$")
-    members = sorted(member for member in names if not hidden.search(member))
+    members = [archive.getinfo(member) for member in sorted(names) if not hidden.search(member)]
     if not members:
         raise W2VError(f"{name} is a zip archive with no files in it.")
     return members
 
 
 def _open_only_member(file: BinaryIO, name: str) -> Any:
-    if not file.seekable():
-        raise W2VError(f"{name} is a zip archive, which cannot come from a pipe. Name the file.")
+    if isinstance(file, tarfile.ExFileObject) or not file.seekable():
+        raise W2VError(
+            f"{name} is a zip archive, which is not read from a pipe or a tar. Unpack it first."
+        )
     archive = zipfile.ZipFile(file)
     member, *others = zip_members(archive, name)
     if others:
@@ -140,7 +135,7 @@ def _open_only_member(file: BinaryIO, name: str) -> Any:
     return open_zip_member(archive, member, name)
 
 
-def open_zip_member(archive: zipfile.ZipFile, member: str, name: str) -> Any:
+def open_zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> Any:
     try:
         return archive.open(member)
     except RuntimeError as error:
@@ -154,24 +149,6 @@ def _zstd() -> Any:
     return importlib.import_module(name)
 
 
-class _Checked(io.RawIOBase):
-    """Names the archive in errors of reading it, and leaves the caller's own errors alone."""
-
-    def __init__(self, stream: io.BufferedIOBase, name: str) -> None:
-        self._stream = stream
-        self._name = name
-
-    def readable(self) -> bool:
-        return True
-
-    def tell(self) -> int:
-        return self._stream.tell()
-
-    def readinto(self, buffer: Any) -> int:
-        with reading(self._name):
-            return self._stream.readinto(buffer)
-
-
 class _Streams(io.RawIOBase):
     """Every stream of a bzip2, xz or zstd file. Only zeros may stand between or after them."""
 
@@ -179,6 +156,9 @@ class _Streams(io.RawIOBase):
         self._file = file
         self._new_decompressor = new_decompressor
         self._decompressor = new_decompressor()
+
+    def readable(self) -> bool:
+        return True
 
     def readinto(self, buffer: Any) -> int:
         plain = b""

@@ -32,12 +32,8 @@ _SUPERSETS = {
 def read_bytes(source: Source, report: Report) -> Iterator[bytes]:
     """The plain bytes. Progress counts the bytes on disk where their total is known."""
     name = f"{source.path}/{source.member}" if source.member else source.name
-    with (
-        compression.reading(source.name),
-        source.open() as file,
-        compression.decompressed(file, name) as stream,
-    ):
-        done = 0
+    with compression.reading(source.name), source.open() as file:
+        stream, done = compression.decompressed(file, name), 0
         while chunk := stream.read(_CHUNK_BYTES):
             done = file.tell() if source.size else done + len(chunk)
             report(Progress("Reading", done, source.size, "B"))

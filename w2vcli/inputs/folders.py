@@ -3,14 +3,14 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path, PurePath
-from typing import Any, BinaryIO
+from typing import Any
 
 from w2vcli.errors import W2VError
 from w2vcli.inputs import compression
-from w2vcli.inputs.archives import is_archive
+from w2vcli.inputs.archives import Opener, is_archive
 from w2vcli.inputs.compression import uncompressed
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.suffixes import format_by_name, format_suffix
@@ -34,39 +34,37 @@ def walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
         return
     seen.add(folder.resolve())
     with compression.reading(str(folder)):
-        names = sorted(path.name for path in folder.iterdir() if not is_hidden(path.name))
+        names = sorted(path.name for path in folder.iterdir() if not _HIDDEN.fullmatch(path.name))
     for path in map(folder.joinpath, names):
         yield from walk(path, seen) if path.is_dir() else [path]
 
 
-def is_hidden(name: str) -> bool:
-    return bool(_HIDDEN.fullmatch(name))
-
-
-def read_head(open_file: Callable[[], AbstractContextManager[BinaryIO]], path: Path) -> bytes:
+def _read_head(open_file: Opener, path: Path) -> bytes:
     """The first bytes of a file, unpacked, or all of a stamp."""
     with compression.reading(str(path)), open_file() as file:
-        if path == uncompressed(path) or is_archive(path):
-            head = file.read(_HEAD_BYTES)
-            return head + file.read() if _STAMP.match(head) else head
-        with compression.decompressed(file, str(path)) as plain:
-            return plain.read(_HEAD_BYTES)
+        if path != uncompressed(path) and not is_archive(path):
+            return compression.decompressed(file, str(path)).read(_HEAD_BYTES)
+        head = file.read(_HEAD_BYTES)
+        return head + file.read() if _STAMP.match(head) else head
 
 
 def choose(
-    heads: Iterable[tuple[PurePath, bytes]], place: Path, wanted: InputFormat | None
+    files: Iterable[tuple[PurePath, Opener]], place: Path, wanted: InputFormat | None
 ) -> tuple[list[PurePath], str]:
     """The files to read, and a note on the others.
 
     Args:
-        heads: The visible files, by their names inside the folder or archive, with `read_head`.
+        files: Their names inside the folder or archive, each with the way to open it.
         place: The folder or archive, for messages.
         wanted: The `--input-format`.
     """
     names = []
     originals: dict[object, PurePath] = {}
     stamps = {}
-    for name, head in heads:
+    for name, open_file in files:
+        if any(map(_HIDDEN.fullmatch, name.parts)):
+            continue
+        head = _read_head(open_file, place / name)
         if name.suffix == ".json" and _STAMP.match(head):
             with suppress(ValueError):
                 stamps[name.with_suffix("")] = json.loads(head)

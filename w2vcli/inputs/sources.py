@@ -1,25 +1,27 @@
 """From the inputs that the user named to a checked list of files, each with its format."""
 
+import io
 import os
 import stat
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.files import read_stamp
 from w2vcli.inputs import compression, folders
-from w2vcli.inputs.archives import Archive, is_archive, members
+from w2vcli.inputs.archives import Archives, Opener, is_archive
 from w2vcli.inputs.options import BINARY, IN_ROWS, TABLES, WITH_FIELDS, InputFormat, Reading
 from w2vcli.inputs.suffixes import format_by_name
 
 
 @dataclass(frozen=True)
 class Source:
-    """One input: a file, a `member` of an `archive`, or stdin where `path` is None."""
+    """One input: a file, a `member` that `archive` opens, or stdin where `path` is None."""
 
     path: Path | None
     name: str
@@ -27,7 +29,7 @@ class Source:
     member: str | None = None
     size: int | None = None
     note: str | None = None
-    archive: Archive | None = field(default=None, compare=False, repr=False)
+    archive: Opener | None = field(default=None, compare=False, repr=False)
     is_among_tables: bool = False
     """Whether other inputs have fields too, so that this one may lack some of those named."""
 
@@ -35,7 +37,7 @@ class Source:
         """The bytes as they are stored."""
         if self.path is None:
             return nullcontext(sys.stdin.buffer)
-        return self.archive(self.member) if self.archive and self.member else self.path.open("rb")
+        return self.archive() if self.archive else self.path.open("rb")
 
 
 def find_sources(
@@ -58,22 +60,29 @@ def find_sources(
         raise UsageError("Name an input: a file, a folder, or - for stdin.")
     if inputs.count("-") > 1:
         raise UsageError("Stdin can be read only once, so name - only once.")
-    written = _files_behind([sys.stdout, sys.stderr, output])
+    written = _identities(sys.stdout, sys.stderr)
+    if not isinstance(output, str | os.PathLike):
+        written |= _identities(output)
+    own = written | _identities(*settings.files)
+    # An earlier run's tokens are about to be replaced. Other text must not be.
+    if isinstance(output, str | os.PathLike) and format_by_name(Path(output)) is InputFormat.TOKENS:
+        own |= _identities(output)
     sources: list[Source] = []
+    archives = Archives()
     for name in inputs:
         if name == "-":
             if sys.stdin is None:
                 raise W2VError("Cannot read stdin: it is closed.")
-            if any(_is_among(status, written) for status in _files_behind([sys.stdin])):
+            if written & _identities(sys.stdin):
                 raise W2VError("Stdin is also the output. Write to another file.")
             sources.append(Source(None, "stdin", settings.input_format or stdin_format))
         elif name == "":
             raise UsageError("An input's name is empty.")
         elif os.path.isdir(name):  # noqa: PTH112 - Path.is_dir raises without permission
-            sources += _folder_sources(Path(name), settings, written, output)
+            sources += _folder_sources(Path(name), settings, archives, own)
         elif not _is_stamp(Path(name)):
-            sources += _file_sources(Path(name), settings)
-            if _is_among(Path(name).stat(), written):
+            sources += _file_sources(Path(name), settings, archives)
+            if written & _identities(name):
                 raise W2VError(f"{name} is also the output. Write to another file.")
     if not sources:
         raise W2VError(f"{inputs[0]} is w2v's record of the file beside it. Name that file.")
@@ -93,17 +102,13 @@ def _is_stamp(path: Path) -> bool:
     return path.suffix == ".json" and os.path.isfile(path) and bool(read_stamp(path))  # noqa: PTH113
 
 
-def _files_behind(streams: Sequence[object]) -> list[os.stat_result]:
-    """The regular files that open streams lead to, as after `> FILE`."""
+def _identities(*files: Any) -> set[tuple[int, int]]:
+    """The device and inode of each regular file among paths or open streams, as after `> FILE`."""
     statuses = []
-    for stream in streams:
-        with suppress(AttributeError, OSError, ValueError):  # it is no open file
-            statuses.append(os.fstat(stream.fileno()))  # type: ignore[attr-defined]
-    return [status for status in statuses if stat.S_ISREG(status.st_mode) and status.st_ino]
-
-
-def _is_among(status: os.stat_result, files: list[os.stat_result]) -> bool:
-    return any(os.path.samestat(status, other) for other in files)
+    for file in files:
+        with suppress(AttributeError, OSError, ValueError):  # it is no file
+            statuses.append(os.stat(file if isinstance(file, str | os.PathLike) else file.fileno()))  # noqa: PTH116
+    return {(s.st_dev, s.st_ino) for s in statuses if stat.S_ISREG(s.st_mode) and s.st_ino}
 
 
 def _each_once(sources: list[Source]) -> list[Source]:
@@ -120,28 +125,25 @@ def _each_once(sources: list[Source]) -> list[Source]:
     return _with_note(list(first.values()), note)
 
 
-def _file_sources(path: Path, settings: Reading) -> list[Source]:
+def _file_sources(path: Path, settings: Reading, archives: Archives) -> list[Source]:
     kind = settings.input_format or format_by_name(path) or InputFormat.TEXT
     with compression.reading(str(path)):
-        size = path.stat().st_size
-        # Opening a named pipe only to check it would end its writer.
-        if not path.is_file():
-            return [Source(path, str(path), kind)]
-        path.open("rb").close()
-    if not is_archive(path):
+        status = path.stat()
+        _open_unless_pipe(path).close()
+    size = status.st_size if stat.S_ISREG(status.st_mode) else None
+    if size is None or not is_archive(path):
         return [Source(path, str(path), kind, size=size)]
     found: dict[PurePath, Source] = {}
 
-    def heads() -> Iterator[tuple[PurePath, bytes]]:
-        for member, member_size, archive in members(path):
+    def members() -> Iterator[tuple[PurePath, Opener]]:
+        for member, member_size, opener in archives.members(path):
             if (name := PurePosixPath(member)) in found:
                 raise W2VError(f"{path} holds {member} twice. Unpack it first.")
             own = settings.input_format or format_by_name(name) or InputFormat.TEXT
-            found[name] = Source(path, f"{path}/{name}", own, member, member_size, archive=archive)
-            if not any(map(folders.is_hidden, name.parts)):
-                yield name, folders.read_head(found[name].open, path / member)
+            found[name] = Source(path, f"{path}/{name}", own, member, member_size, archive=opener)
+            yield name, opener
 
-    chosen, note = folders.choose(heads(), path, settings.input_format)
+    chosen, note = folders.choose(members(), path, settings.input_format)
     sources = [found[name] for name in chosen]
     if len(found) == 1:  # A lone member without a suffix, as in news.csv.zip, takes its format.
         own = sources[0].format if format_by_name(chosen[0]) else kind
@@ -150,25 +152,19 @@ def _file_sources(path: Path, settings: Reading) -> list[Source]:
 
 
 def _folder_sources(
-    folder: Path, settings: Reading, written: list[os.stat_result], output: object
+    folder: Path, settings: Reading, archives: Archives, own: set[tuple[int, int]]
 ) -> list[Source]:
-    own = [*written, *(path.stat() for path in settings.files if path.is_file())]
-    # An earlier run's tokens are about to be replaced. Other text must not be.
-    if isinstance(output, str | os.PathLike) and (path := Path(output)).is_file():
-        own += [path.stat()] if format_by_name(path) is InputFormat.TOKENS else []
-
-    def heads() -> Iterator[tuple[PurePath, bytes]]:
-        for path in folders.walk(folder, set()):
-            with compression.reading(str(path)):
-                status = path.stat()
-            if not (status.st_ino and _is_among(status, own)):
-                file = Source(path, str(path), InputFormat.TEXT)
-                head = folders.read_head(file.open, path) if path.is_file() else b""
-                yield path.relative_to(folder), head
-
-    chosen, note = folders.choose(heads(), folder, settings.input_format)
-    sources = [source for name in chosen for source in _file_sources(folder / name, settings)]
+    """The texts in a folder, apart from the run's `own` files."""
+    paths = (path for path in folders.walk(folder, set()) if not own & _identities(path))
+    files = ((path.relative_to(folder), partial(_open_unless_pipe, path)) for path in paths)
+    chosen, note = folders.choose(files, folder, settings.input_format)
+    sources = [each for name in chosen for each in _file_sources(folder / name, settings, archives)]
     return _with_note(sources, note)
+
+
+def _open_unless_pipe(path: Path) -> BinaryIO:
+    """Opening a named pipe only to check it would end its writer."""
+    return path.open("rb") if path.is_file() else io.BytesIO()
 
 
 def _with_note(sources: list[Source], note: str) -> list[Source]:
