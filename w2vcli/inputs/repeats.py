@@ -1,6 +1,5 @@
 """`--dedupe`: telling new lines from repeated ones, in bounded memory."""
 
-import functools
 import hashlib
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -16,22 +15,17 @@ class SeenLines:
 
     def __init__(self) -> None:
         self.repeats = 0
+        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database.executescript(
+            f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -{_CACHE_KIB};"
+            "CREATE TABLE seen (hash INTEGER PRIMARY KEY);"
+        )
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if "_database" in vars(self):
-            self._database.close()
-
-    @functools.cached_property
-    def _database(self) -> sqlite3.Connection:
-        database = sqlite3.connect("", check_same_thread=False)
-        database.executescript(
-            f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -{_CACHE_KIB};"
-            "CREATE TABLE seen (hash INTEGER PRIMARY KEY);"
-        )
-        return database
+        self._database.close()
 
     def new_lines(self, lines: Iterable[str]) -> Iterator[str]:
         """The lines that have not been seen. Blanks at a line's ends make no difference."""

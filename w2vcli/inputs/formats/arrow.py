@@ -13,6 +13,7 @@ from w2vcli.progress import Progress
 
 _BATCH_BYTES = 1 << 20
 _MOST_ROWS_AT_A_TIME = 256
+_DAMAGE = OSError, ValueError, OverflowError, KeyError, MemoryError
 
 
 def trees(request: Request) -> Iterator[Tree]:
@@ -32,63 +33,49 @@ def trees(request: Request) -> Iterator[Tree]:
     constants = {name: unquote(value) for name, is_part, value in folders if is_part}
     open_table = _open_parquet if source.format is InputFormat.PARQUET else _open_arrow
     try:
-        with pyarrow.OSFile(str(source.path)) as file:
+        with source.open() as file:
             names, batches = open_table(file, request.fields)
             names = [*names, *constants]
             missing = [f for f in request.fields if not any(inside(name, [f]) for name in names)]
             request.lacks(missing, "column", names)
             constants |= dict.fromkeys(missing, "")
-            for batch, share in batches:
+            for batch in batches:
+                batch.validate(full=True)  # pyarrow trusts a file's offsets, even damaged ones.
                 wanted = _pruned(batch.to_struct_array(), request.fields)
                 for row in wanted.to_pylist(maps_as_pydicts="strict"):
                     yield constants | row, request.fields
-                request.report(Progress("Reading", int(share * source.size), source.size, "B"))
-    except (pyarrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
+                request.report(Progress("Reading", file.tell(), source.size, "B"))
+    except (pyarrow.ArrowException, *_DAMAGE) as error:
         raise W2VError(f"{source.name} is damaged, or not {kind} ({error}).") from None
 
 
-_Table = tuple[list[str], Iterator[tuple[Any, float]]]
-"""The columns' names, and batches of rows, each with the share of the file that is then read."""
-
-
-def _open_parquet(file: Any, fields: Sequence[str]) -> _Table:
+def _open_parquet(file: Any, fields: Sequence[str]) -> tuple[list[str], Iterator[Any]]:
+    """The columns' names, and batches of rows."""
     from pyarrow.parquet import ParquetFile
 
     table = ParquetFile(file, buffer_size=_BATCH_BYTES, pre_buffer=False)
     columns = [name for name in table.schema_arrow.names if inside(name, fields)]
 
-    def batches() -> Iterator[tuple[Any, float]]:
-        done = 0
+    def batches() -> Iterator[Any]:
         # A file does not tell the size of its cells, so batches grow from one row while they fit.
         for group in range(table.num_row_groups):
             for batch in table.iter_batches(1, [group], columns, use_threads=False):
                 fitting = len(batch) * _BATCH_BYTES // (batch.nbytes + 1) + 1
                 table.reader.set_batch_size(min(fitting, 16 * len(batch), _MOST_ROWS_AT_A_TIME))
-                done += len(batch)
-                yield batch, done / max(table.metadata.num_rows, done)
+                yield batch
 
     return table.schema_arrow.names, batches()
 
 
-def _open_arrow(file: Any, fields: Sequence[str]) -> _Table:
+def _open_arrow(file: Any, fields: Sequence[str]) -> tuple[list[str], Iterator[Any]]:
     """Hugging Face's datasets are Arrow streams, and Feather is Arrow's file format."""
     from pyarrow import ipc
 
-    if file.read_at(6, 0) == b"ARROW1":
+    if file.peek(6).startswith(b"ARROW1"):
         table = ipc.open_file(file)
-        count = table.num_record_batches
-        stored = ((table.get_batch(n), (n + 1) / count) for n in range(count))
-    else:
-        file.seek(0)
-        table = ipc.open_stream(file)
-        stored = ((batch, file.tell() / file.size()) for batch in table)
-
-    def batches() -> Iterator[tuple[Any, float]]:
-        for batch, share in stored:
-            batch.validate(full=True)  # pyarrow trusts a file's offsets, even damaged ones.
-            yield batch, share
-
-    return table.schema.names, batches()
+        return table.schema.names, map(table.get_batch, range(table.num_record_batches))
+    stream = ipc.open_stream(file)
+    return stream.schema.names, stream
 
 
 def _pruned(array: Any, paths: Sequence[str]) -> Any:
