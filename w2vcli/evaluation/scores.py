@@ -5,9 +5,10 @@ variants stands for it. Sentences are cut and pooled as `embed` does it. What th
 answer is left out, and shows in the coverage.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -130,15 +131,11 @@ class ItemScores:
 
     def evaluation(self, rows: Rows) -> Evaluation:
         """The result over the items in `rows`, all of which are covered."""
-        members: dict[str, list[int]] = {}
-        for row, question in enumerate(self.items.questions):
-            members.setdefault(question.section, []).append(row)
-        is_scored = np.zeros(len(self.values), bool)
-        is_scored[rows] = True
+        names = np.array([question.section for question in self.items.questions], object)
         sections = []
-        for name, own in members.items():
-            scored = np.array(own)[is_scored[own]]
-            sections.append(Section(name, share_right(self.values, scored), len(scored), len(own)))
+        for name, total in Counter(filter(None, names)).items():
+            scored = rows[names[rows] == name]
+            sections.append(Section(name, share_right(self.values, scored), len(scored), total))
         return Evaluation(
             self.items.file,
             self.items.kind,
@@ -146,7 +143,7 @@ class ItemScores:
             len(rows),
             len(self.values),
             int(self.composed[rows].sum()),
-            tuple(section for section in sections if section.name),
+            tuple(sections),
         )
 
 
@@ -199,24 +196,28 @@ class Scorer:
         self._variants: dict[str, list[int]] = {}
         for row, word in enumerate(model.words[: self._top]):
             self._variants.setdefault(word.upper(), []).append(row)
-        self._entries: dict[str, Entry | None] = {}
 
     def score(self, items: EvaluationSet) -> Evaluation:
         scores = self.score_each(items)
         return scores.evaluation(np.flatnonzero(~np.isnan(scores.values)))
 
     def score_each(self, items: EvaluationSet) -> ItemScores:
-        if items.kind == "sentences":
-            return ItemScores(
-                items, self._sentence_cosines(items.pairs), np.zeros(len(items.pairs))
-            )
         each: Sequence[Pair | Question] = items.pairs or items.questions
-        found = {n: entries for n, item in enumerate(each) if (entries := self._entries_of(item))}
         values, composed = np.full(len(each), np.nan), np.zeros(len(each), bool)
+        if items.kind == "sentences":
+            return ItemScores(items, self._sentence_cosines(items.pairs), composed)
+        find, found = cache(self._find), {}
+        for row, item in enumerate(each):
+            entries = list(filter(None, map(find, item.words)))
+            # Every word needs a vector, and the answer to an analogy needs a row too.
+            if len(entries) == len(item.words) and not (entries[3:] and entries[3].composed):
+                found[row] = entries
+                composed[row] = any(entry.composed for entry in entries)
         rows, covered = list(found), list(found.values())
-        composed[rows] = [any(entry.composed for entry in entries) for entries in covered]
         if items.kind == "analogy":
-            values[rows] = self._are_answered(covered)
+            for start in range(0, len(rows), TILE_QUESTIONS):
+                tile = slice(start, start + TILE_QUESTIONS)
+                values[rows[tile]] = self._are_answered(covered[tile])
         else:
             values[rows] = [unit(a.vector) @ unit(b.vector) for a, b in covered]
         # Rounding lets the pairs of a word with itself tie.
@@ -229,18 +230,11 @@ class Scorer:
         return np.where(is_covered, (first * second).sum(axis=1).round(12), np.nan)
 
     def _are_answered(self, questions: list[list[Entry]]) -> list[bool]:
-        is_right = []
-        for start in range(0, len(questions), TILE_QUESTIONS):
-            batch = questions[start : start + TILE_QUESTIONS]
-            picks = self._pick([entries[:3] for entries in batch])
-            is_right += [row in self._rows_of(d) for (*_, d), row in zip(batch, picks, strict=True)]
-        return is_right
-
-    def _pick(self, triples: list[list[Entry]]) -> Rows:
-        """For each a, b, c: the row nearest to b - a + c that is none of the three, or -1.
+        """For each a, b, c, d: whether d is the word nearest to b - a + c, apart from those three.
 
         Finding only the winner takes half the time of `neighbors.nearest`.
         """
+        triples = [question[:3] for question in questions]
         vectors = unit(np.array([[entry.vector for entry in triple] for triple in triples]))
         targets = (vectors[:, 1] - vectors[:, 0] + vectors[:, 2]).astype(np.float32)
         own = [(n, row) for n, t in enumerate(triples) for e in t for row in self._rows_of(e)]
@@ -255,7 +249,7 @@ class Scorer:
             winning = np.take_along_axis(scores, winners[:, None], axis=1).ravel()
             picks = np.where(winning > best, winners + number * TILE_WORDS, picks)
             best = np.maximum(best, winning)
-        return picks
+        return [row in self._rows_of(d) for (*_, d), row in zip(questions, picks, strict=True)]
 
     @cached_property
     def _unit_tiles(self) -> list[Floats]:
@@ -265,17 +259,6 @@ class Scorer:
 
     def _rows_of(self, entry: Entry) -> list[int]:
         return self._variants.get(entry.word.upper(), [])
-
-    def _entries_of(self, item: Pair | Question) -> list[Entry] | None:
-        """None unless every word has a vector. The answer to an analogy must have a row, too."""
-        entries = []
-        for word in item.words:
-            if word not in self._entries:
-                self._entries[word] = self._find(word)
-            if (entry := self._entries[word]) is None:
-                return None
-            entries.append(entry)
-        return None if isinstance(item, Question) and entries[3].composed else entries
 
     def _find(self, word: str) -> Entry | None:
         model = self._model

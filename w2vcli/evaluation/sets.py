@@ -5,13 +5,15 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs.decoding import read_small_file
+from w2vcli.inputs.formats import tables
 from w2vcli.inputs.formats.fields import is_field
-from w2vcli.inputs.formats.tables import BAD_QUOTES, likeliest_delimiter, split_rows, usual_width
+from w2vcli.inputs.formats.tables import Row
 from w2vcli.progress import Note, Report, ignore
 
 Kind = Literal["similarity", "analogy", "sentences", "labels"]
@@ -71,11 +73,6 @@ class EvaluationSet:
     questions: tuple[Question, ...] = ()
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-
 def read_evaluation_set(
     path: Path,
     score_column: str | int | None = None,
@@ -83,18 +80,29 @@ def read_evaluation_set(
     pair_columns: Sequence[str | int] | None = None,
 ) -> EvaluationSet:
     """Read any kind of file. A column is given by its header's name, or its position from 1."""
-    with_remarks = _read_rows(path)
-    rows = [row for row in with_remarks if not _is_remark(row)]
-    sample = rows[:_SAMPLE_LINES]
-    if 2 * sum(len(row.cells) == 4 and not _has_score(row) for row in sample) > len(sample):
-        return EvaluationSet(str(path), "analogy", questions=_questions(path, with_remarks))
-    pairs = _pairs(path, rows, score_column, pair_columns, report)
-    if not _are_sentences([cell for pair in pairs[:_SAMPLE_LINES] for cell in pair.words]):
-        return EvaluationSet(str(path), "similarity", pairs)
-    # A sentence may start with a hashtag, so a line with a score is no comment here.
-    rows = [row for row in with_remarks if not _is_remark(row) or _has_score(row)]
-    pairs = _pairs(path, rows, score_column, pair_columns, ignore)
-    return EvaluationSet(str(path), "sentences", pairs)
+    rows = _read_rows(path)
+    sample = [(line, cells) for line, cells in rows if not _is_remark(cells)][:_SAMPLE_LINES]
+    if 2 * sum(len(cells) == 4 and not _has_score(cells) for _, cells in sample) > len(sample):
+        return EvaluationSet(str(path), "analogy", questions=_questions(path, rows))
+    header_line, header, texts, numbers = _columns(path, sample, report)
+    first, second = _pair_columns(path, texts, numbers[-1], pair_columns)
+    rating = _score_column(path, numbers, second, score_column, report)
+    are_sentences = _are_sentences(first.cells + second.cells)
+    pairs = []
+    for line, cells in rows:
+        # A sentence may start with a hashtag, so a line with a score is no comment there.
+        is_remark = _is_remark(cells) and not (are_sentences and _has_score(cells))
+        cells += [""] * (len(header) - len(cells))
+        if line <= header_line or cells == header or is_remark:
+            continue
+        a, b, score = cells[first.place], cells[second.place], _number(cells[rating.place])
+        if len(cells) > len(header) or not a or not b or score is None:
+            raise W2VError(
+                f"{path}, line {line}: expected {len(header)} columns, with words in "
+                f"{first.place + 1} and {second.place + 1} and a number in {rating.place + 1}."
+            )
+        pairs.append(Pair(a, b, score))
+    return EvaluationSet(str(path), "sentences" if are_sentences else "similarity", tuple(pairs))
 
 
 def _are_sentences(cells: list[str]) -> bool:
@@ -102,27 +110,27 @@ def _are_sentences(cells: list[str]) -> bool:
     return words > _WORDS_IN_A_SENTENCE * len(cells)
 
 
-def _read_rows(path: Path) -> list[_Row]:
+def _read_rows(path: Path) -> list[Row]:
     """The rows that have any text, without their last empty cells."""
     lines = read_small_file(path, MOST_BYTES, "a test; labelled texts need --label COLUMN")
     sample = [line for line in lines if line.lstrip()[:1] not in ("", "#", ":")][:_SAMPLE_LINES]
-    found: Iterable[tuple[int, list[str]]] = enumerate((line.split() or [""] for line in lines), 1)
-    if delimiter := likeliest_delimiter(sample, "\t;,|", narrowest=3):
-        found = split_rows(lines, delimiter, is_unquoted=True)
+    found: Iterable[Row] = enumerate((line.split() or [""] for line in lines), 1)
+    if delimiter := tables.likeliest_delimiter(sample, "\t;,|", narrowest=3):
+        found = tables.split_rows(lines, delimiter, is_unquoted=True)
     rows = []
     for number, cells in found:
         if not cells and not lines[number - 1].startswith("#"):
-            raise W2VError(f"{path}, line {number}: {BAD_QUOTES}")
+            raise W2VError(f"{path}, line {number}: {tables.BAD_QUOTES}")
         while cells and not cells[-1].strip():
             cells.pop()
         if cells:
-            rows.append(_Row(number, [cell.replace("\n", " ").strip() for cell in cells]))
+            rows.append((number, [cell.replace("\n", " ").strip() for cell in cells]))
     return rows
 
 
-def _is_remark(row: _Row) -> bool:
+def _is_remark(cells: list[str]) -> bool:
     """Whether a row is a comment, or the heading of a section."""
-    return row.cells[0].startswith("#") or bool(_SECTION.match(" ".join(row.cells)))
+    return cells[0].startswith("#") or bool(_SECTION.match(" ".join(cells)))
 
 
 def _number(cell: str) -> float | None:
@@ -133,21 +141,21 @@ def _number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _has_score(row: _Row) -> bool:
+def _has_score(cells: list[str]) -> bool:
     """Whether a row has both words and numbers, as no title, header or analogy of numerals has."""
-    numeric = [_number(cell) is not None for cell in row.cells]
+    numeric = [_number(cell) is not None for cell in cells]
     return len(numeric) > 2 and any(numeric) and not all(numeric)
 
 
-def _questions(path: Path, rows: list[_Row]) -> tuple[Question, ...]:
+def _questions(path: Path, rows: list[Row]) -> tuple[Question, ...]:
     questions, section = [], ""
-    for row in rows:
-        if heading := _SECTION.match(" ".join(row.cells)):
+    for line, cells in rows:
+        if heading := _SECTION.match(" ".join(cells)):
             section = heading[1]
-        elif not _is_remark(row) and not _ANALOGY_NAMES.fullmatch("".join(row.cells)):
-            if len(row.cells) != 4 or not all(row.cells):
-                raise W2VError(f"{path}, line {row.line}: an analogy needs exactly four words.")
-            questions.append(Question._make([*row.cells, section]))
+        elif not _is_remark(cells) and not _ANALOGY_NAMES.fullmatch("".join(cells)):
+            if len(cells) != 4 or not all(cells):
+                raise W2VError(f"{path}, line {line}: an analogy needs exactly four words.")
+            questions.append(Question._make([*cells, section]))
     return tuple(questions)
 
 
@@ -161,75 +169,59 @@ class _Column(NamedTuple):
         return f"{self.place + 1} ({self.name or self.cells[0][:20]})"
 
 
-def _pairs(
-    path: Path,
-    rows: list[_Row],
-    score_column: str | int | None,
-    pair_columns: Sequence[str | int] | None,
-    report: Report,
-) -> tuple[Pair, ...]:
-    scored = [row for row in rows[:_SAMPLE_LINES] if _has_score(row)]
-    width, _ = usual_width(scored)
-    cells = [[r.cells[place] for r in scored if place < len(r.cells)] for place in range(width)]
-    numeric = [place for place in range(width) if _are_numbers(cells[place])]
-    words = [place for place in range(width) if place not in numeric and any(cells[place])]
-    if not numeric or len(words) < 2:
+def _columns(
+    path: Path, sample: list[Row], report: Report
+) -> tuple[int, list[str], list[_Column], list[_Column]]:
+    """The line and names of the header, the columns of text, and those of numbers."""
+    scored = [(line, cells) for line, cells in sample if _has_score(cells)]
+    width, _ = tables.usual_width(scored)
+    values = [[row[place] for _, row in scored if place < len(row)] for place in range(width)]
+    numbers = [place for place in range(width) if _are_numbers(values[place])]
+    texts = [place for place in range(width) if place not in numbers and any(values[place])]
+    if not numbers or len(texts) < 2:
         raise W2VError(f"{path} has no word pairs with a score, and no analogies. {_LAYOUTS}")
     # A header may number its raters' columns, but the first column after the words has a name.
-    telling = next((place for place in numeric if place > words[1]), numeric[0])
-    start = next(n for n, row in enumerate(rows) if _are_numbers(row.cells[telling:][:1]))
-    header, start = _header(path, rows[:start], width, report)
-    columns = [_Column(place, header[place], cells[place]) for place in range(width)]
-    first, second = _pair_places(path, [columns[p] for p in words], numeric[-1], pair_columns)
-    rating = _score_place(path, [columns[p] for p in numeric], second, score_column, report)
-    pairs = []
-    for row in rows[start:]:
-        if (padded := row.cells + [""] * (width - len(row.cells))) == header:
-            continue
-        score = _number(padded[rating])
-        if len(padded) > width or not padded[first] or not padded[second] or score is None:
-            raise W2VError(
-                f"{path}, line {row.line}: expected {width} columns, with words in "
-                f"{first + 1} and {second + 1} and a number in {rating + 1}."
-            )
-        pairs.append(Pair(padded[first], padded[second], score))
-    return tuple(pairs)
+    telling = next((place for place in numbers if place > texts[1]), numbers[0])
+    leading = list(takewhile(lambda row: not _are_numbers(row[1][telling:][:1]), sample))
+    line, header = _header(path, leading, width, report)
+    columns = [_Column(place, header[place], values[place]) for place in range(width)]
+    return line, header, [columns[p] for p in texts], [columns[p] for p in numbers]
 
 
 def _are_numbers(cells: list[str]) -> bool:
     return 2 * sum(_number(cell) is not None for cell in cells) > len(cells)
 
 
-def _header(path: Path, leading: list[_Row], width: int, report: Report) -> tuple[list[str], int]:
-    """Of the rows before the first score: the column names, and how many rows are not data."""
-    for count, row in enumerate(leading, 1):
-        if len(row.cells) == width and any(map(_COLUMN_NAMES.fullmatch, row.cells)):
-            return row.cells, count
+def _header(path: Path, leading: list[Row], width: int, report: Report) -> Row:
+    """Of the rows before the first score: the one with known names, or else the last."""
+    line, cells = 0, [""] * width
+    for line, cells in leading:
+        if len(cells) == width and any(map(_COLUMN_NAMES.fullmatch, cells)):
+            return line, cells
     if leading:
-        report(Note(f"{path}, line {leading[-1].line} has no score, and is taken for a header."))
-    has_names = leading and len(leading[-1].cells) == width
-    return leading[-1].cells if has_names else [""] * width, len(leading)
+        report(Note(f"{path}, line {line} has no score, and is taken for a header."))
+    return line, cells if len(cells) == width else [""] * width
 
 
-def _pair_places(
-    path: Path, texts: list[_Column], last_number: int, wanted: Sequence[str | int] | None
-) -> list[int]:
+def _pair_columns(
+    path: Path, texts: list[_Column], last_number: _Column, wanted: Sequence[str | int] | None
+) -> list[_Column]:
     """Which two of the columns of text hold the pairs. Glosses and tags must not be taken."""
     choices = ", ".join(map(str, texts))
     if wanted is not None:
-        found = {place for name in wanted for place in _named(name, texts)}
-        if len(found) != 2 or len(wanted) != 2:
+        found = sorted(column for name in wanted for column in _named(name, texts))
+        if len(found) != 2 or len(wanted) != 2 or found[0] == found[1]:
             raise UsageError(f"--pair-columns takes two of these columns of {path}: {choices}.")
-        return sorted(found)
+        return found
     untagged = [column for column in texts if not _are_tags(column.cells)]
     for columns in (
         texts,
         [column for column in texts if _WORD_NAMES.fullmatch(column.name)],
         untagged,
-        [column for column in untagged if column.place < last_number],  # Later ones are remarks.
+        [column for column in untagged if column < last_number],  # Later ones are remarks.
     ):
         if len(columns) == 2:
-            return [column.place for column in columns]
+            return columns
     raise W2VError(
         f"{path} has several columns of text: {choices}. "
         "Say which two are the pair, as in --pair-columns 2,4."
@@ -242,29 +234,27 @@ def _are_tags(cells: list[str]) -> bool:
     return len(values) <= min(_MOST_TAGS, len(cells) // 3) and all(map(str.isascii, values))
 
 
-def _named(name: str | int, columns: list[_Column]) -> list[int]:
-    """The place of the column with this position from 1, or else with this name, if any."""
-    by_position = [column.place for column in columns if is_field(str(column.place + 1), str(name))]
-    return (
-        by_position or [column.place for column in columns if is_field(column.name, str(name))][:1]
-    )
+def _named(name: str | int, columns: list[_Column]) -> list[_Column]:
+    """The column with this position from 1, or else with this name, if any."""
+    by_position = [column for column in columns if is_field(str(column.place + 1), str(name))]
+    return by_position or [column for column in columns if is_field(column.name, str(name))][:1]
 
 
-def _score_place(
-    path: Path, numeric: list[_Column], last_word: int, wanted: str | int | None, report: Report
-) -> int:
+def _score_column(
+    path: Path, numbers: list[_Column], last_word: _Column, wanted: str | int | None, report: Report
+) -> _Column:
     # Numbers before the words are row numbers, unless the file has no others.
-    candidates = [column for column in numeric if column.place > last_word] or numeric
+    candidates = [column for column in numbers if column > last_word] or numbers
     choices = ", ".join(map(str, candidates))
     if wanted is not None:
-        if not (found := _named(wanted, numeric)):
+        if not (found := _named(wanted, numbers)):
             raise UsageError(f"{path} has no column of scores {wanted}. It has: {choices}.")
         return found[0]
     if len(candidates) == 1:
-        return candidates[0].place
+        return candidates[0]
     named = [column for column in candidates if _SCORE_NAMES.fullmatch(column.name)]
     several = f"{path} has several columns of numbers"
     if len(named) != 1:
         raise W2VError(f"{several}: {choices}. Say which is the score with --score-column.")
     report(Note(f"{several}. Scoring against column {named[0]}; --score-column picks another."))
-    return named[0].place
+    return named[0]
