@@ -42,20 +42,20 @@ def test_repeats_are_the_lines_that_dedupe_leaves_out(batches):
 def test_the_pattern_of_an_affix_drops_it_and_nothing_else(template, text):
     bodies = BODIES[::100]
     lines = [template.format(n=n * 7, body=body) for n, body in enumerate(bodies)]
-    (affix,) = counted(lines, BODIES[1::100]).affixes(3)
+    (affix,) = counted(lines, BODIES[1::100]).affixes()
     assert (affix.text, affix.share) == (text, 0.5)
     assert [dropper([affix.pattern])(line).strip() for line in lines] == bodies
 
 
 def test_lines_that_differ_only_in_a_number_are_one_finding():
-    (affix,) = counted([f"Page {n}" for n in range(30)]).affixes(3)
+    (affix,) = counted([f"Page {n}" for n in range(30)]).affixes()
     drop = dropper([affix.pattern])
     assert (drop("Page 77").strip(), drop("Page 7 is torn")) == ("", "Page 7 is torn")
 
 
 def test_links_and_numbers_are_no_boilerplate():
     lines = [f"https://example.org/news/{n}" for n in range(50)] + [f"{n}." for n in range(50)]
-    assert counted(lines).affixes(3) == []
+    assert counted(lines).affixes() == []
 
 
 def test_common_lines_and_affixes_outlast_a_full_table(monkeypatch):
@@ -71,6 +71,6 @@ def test_common_lines_and_affixes_outlast_a_full_table(monkeypatch):
     ]
     result = counted(*batches)
     assert len(result._repeats) <= 200
-    assert result.commonest_lines(1) == [("Print", 168)]
-    (affix,) = result.affixes(3)
+    assert result.commonest_lines()[0] == ("Print", 168)
+    (affix,) = result.affixes()
     assert (affix.text, affix.share) == ("From our own reporter:", pytest.approx(3 / 33, abs=0.03))

@@ -41,7 +41,7 @@ def test_the_figures_are_those_of_the_tokens(options, inspected, samples, tmp_pa
     counts = Counter(output.getvalue().decode().split())
     assert corpus.tokens == counts.total() == corpus.scripts.total()
     assert corpus.lines == len(list(filter(None, output.getvalue().split(b"\n"))))
-    assert corpus.common_words == dict(counts.most_common(30))
+    assert corpus.common_words() == dict(counts.most_common(30))
     kept = [count for count in counts.values() if count >= 5]
     assert corpus.vocabulary(5) == (len(kept), sum(kept) / counts.total())
 
@@ -50,9 +50,9 @@ def test_scripts_and_samples(inspected):
     corpus = inspected("แมวกินปลา Cat 12 小猫 고양이 বিড়াল ᚠ!\n", keep_punctuation=True)
     once = ["Latin", "Numbers", "Han", "Hangul", "Bengali", "Other", "Signs"]
     assert corpus.scripts == {"Thai": 3, **dict.fromkeys(once, 1)}
-    (sample,) = corpus.samples
-    assert sample.text.startswith("แมวกินปลา Cat")
-    assert sample.tokens[:4] == ("แมว", "กิน", "ปลา", "cat")
+    ((line, tokens),) = corpus.samples.items()
+    assert line.startswith("แมวกินปลา Cat")
+    assert tokens[:4] == ("แมว", "กิน", "ปลา", "cat")
 
 
 def test_records_are_rows_and_lines_are_sentences(inspected):
@@ -68,7 +68,9 @@ def test_what_cleaning_changed_is_counted_once(inspected):
 def test_workers_make_no_difference(inspected):
     text = "".join(f"{n} {line} https://example.org\n" for n in range(12) for line in LINES)
     one, two = (vars(inspected(text, workers=n, find_new_words=True)) for n in (1, 2))
-    assert (one.pop("counts") == two.pop("counts")).all()
+    for facts in (one, two):
+        lines = facts.pop("boilerplate")
+        facts["repeats"] = lines.repeated_share(), lines.commonest_lines(), lines.affixes()
     assert one == two
 
 
@@ -79,7 +81,7 @@ def test_a_poem_with_a_refrain_is_only_small(inspected):
 
 def test_the_parts_of_a_long_line_are_no_repeats(inspected):
     line = "word " * 50_000 + "\n"
-    assert (inspected(line).repeated_lines, inspected(line * 2).repeated_lines) == (0, 1)
+    assert [inspected(line * n).boilerplate.repeated_lines for n in (1, 2)] == [0, 1]
 
 
 def test_many_repeats_are_a_problem_until_dedupe(inspected):

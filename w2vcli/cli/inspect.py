@@ -81,23 +81,24 @@ def inspect(
 
 def _facts(corpus: "Inspection", min_count: int, found: list["Finding"]) -> dict[str, object]:
     vocabularies = {least: corpus.vocabulary(least) for least in sorted({*_MIN_COUNTS, min_count})}
+    repeats = corpus.boilerplate
     return {
         "ready": not any(finding.is_problem for finding in found),
         "files": len(corpus.sources),
         "records": corpus.records,
         "lines": corpus.lines,
         "tokens": corpus.tokens,
-        "distinct_words": len(corpus.counts),
+        "distinct_words": len(corpus.words),
         "min_count": min_count,
         "vocabulary": {least: words for least, (words, _) in vocabularies.items()},
         "coverage": {least: round(share, 4) for least, (_, share) in vocabularies.items()},
         "scripts": dict(corpus.scripts.most_common()),
-        "common_words": corpus.common_words,
-        "repeated_lines": corpus.repeated_lines,
-        "repeated_share": round(corpus.repeated_share, 4),
-        "commonest_lines": [{"text": text, "count": n} for text, n in corpus.commonest_lines],
+        "common_words": corpus.common_words(),
+        "repeated_lines": repeats.repeated_lines,
+        "repeated_share": round(repeats.repeated_share(), 4),
+        "commonest_lines": [{"text": text, "count": n} for text, n in repeats.commonest_lines()],
         "cleaned": dict(corpus.cleaned.most_common()),
-        "samples": [{"text": line.text, "tokens": line.tokens} for line in corpus.samples],
+        "samples": [{"text": text, "tokens": tokens} for text, tokens in corpus.samples.items()],
         **({} if corpus.new_words is None else {"new_words": len(corpus.new_words)}),
         "findings": [asdict(finding) for finding in found],
     }
@@ -130,20 +131,17 @@ def _show_figures(corpus: "Inspection", min_count: int) -> None:
         if words
     ]
     print_table("", ["--min-count", "words", "of the tokens", ""], vocabularies)
-    show("Commonest words", [("", "  ".join(corpus.common_words))])
+    show("Commonest words", [("", "  ".join(corpus.common_words()))])
+    repeats, repeated = corpus.boilerplate, corpus.boilerplate.repeated_share()
     show(
-        f"Repeated lines: {corpus.repeated_lines:,}, with {corpus.repeated_share:.1%} of the text",
-        [(f"{count:,}×", _shortened(line)) for line, count in corpus.commonest_lines],
+        f"Repeated lines: {repeats.repeated_lines:,}, with {repeated:.1%} of the text",
+        [(f"{count:,}×", _shortened(line)) for line, count in repeats.commonest_lines()],
     )
     show("Cleaned", [(f"{n:,}", _cleaned(kind)) for kind, n in corpus.cleaned.most_common()])
-    show(
-        "Some lines, as they are cut",
-        [
-            row
-            for line in corpus.samples
-            for row in [("", _shortened(line.text)), ("→", _shortened("|".join(line.tokens)))]
-        ],
-    )
+    samples: list[tuple[str, str]] = []
+    for line, tokens in corpus.samples.items():
+        samples += ("", _shortened(line)), ("→", _shortened("|".join(tokens)))
+    show("Some lines, as they are cut", samples)
     best = (corpus.new_words or [])[:_SHOWN_NEW_WORDS]
     show(
         "The best new words", [(f"{n.count:,}×", f"{n.word}  ← {'|'.join(n.pieces)}") for n in best]
@@ -161,7 +159,7 @@ def _size_rows(corpus: "Inspection") -> list[tuple[str, str]]:
         (corpus.records, "records" if has_records else ""),
         (corpus.lines, "lines with words"),
         (corpus.tokens, f"tokens: {scripts}" if scripts else "tokens"),
-        (len(corpus.counts), "different words"),
+        (len(corpus.words), "different words"),
     ]
     return [(f"{size:,}", name) for size, name in rows if name]
 

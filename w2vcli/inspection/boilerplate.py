@@ -16,6 +16,7 @@ _KEPT_CHARACTERS = 200  # of a line, for showing it and for comparing its ends
 _SHORTEST_AFFIX = 16
 _MOST_REPEATS = 50_000
 _SAMPLED_LINES = 5000
+_SHOWN_LINES, _SHOWN_AFFIXES = 5, 3
 _NUMBER = re.compile(r"\d+")
 _LINK_OR_TAG = re.compile(r"://|www\.|[<>]")
 
@@ -71,11 +72,14 @@ class Boilerplate:
                 place = place if self._new_lines > _SAMPLED_LINES else self._new_lines - 1
                 self._sample[place] = line[:_KEPT_CHARACTERS], line[-_KEPT_CHARACTERS:][::-1]
 
-    def commonest_lines(self, most: int) -> list[tuple[str, int]]:
-        """The most repeated lines, each with the number of times that it occurs."""
-        return [(line, repeats + 1) for line, repeats in self._repeats.most_common(most)]
+    def repeated_share(self) -> float:
+        return self.repeated_characters / max(self.characters, 1)
 
-    def affixes(self, most: int) -> list[Affix]:
+    def commonest_lines(self) -> list[tuple[str, int]]:
+        """The most repeated lines, each with the number of times that it occurs."""
+        return [(line, repeats + 1) for line, repeats in self._repeats.most_common(_SHOWN_LINES)]
+
+    def affixes(self) -> list[Affix]:
         """What at least 20 different lines, and 2% of them, have in common but for numbers."""
         starts, ends = ([pair[side] for pair in self._sample.values()] for side in (0, 1))
         found = [(text, True, count) for text, count in _common_prefixes(starts)]
@@ -87,7 +91,7 @@ class Boilerplate:
             for text, at_start, count in sorted(found, key=lambda affix: -affix[2])
             # Numbers, signs, links and tags are no words of the corpus.
             if sum(map(str.isalpha, text)) >= 3 and not _LINK_OR_TAG.search(text)
-        ][:most]
+        ][:_SHOWN_AFFIXES]
 
 
 def _common_prefixes(lines: list[str]) -> Iterator[tuple[str, int]]:

@@ -55,14 +55,15 @@ def _about_files(corpus: Inspection) -> Iterator[Finding]:
 
 
 def _about_lines(corpus: Inspection) -> Iterator[Finding]:
+    repeats, share = corpus.boilerplate.repeated_lines, corpus.boilerplate.repeated_share()
     # A poem's refrain is no boilerplate.
-    if corpus.repeated_share >= 0.02 and corpus.repeated_lines >= 10:
+    if share >= 0.02 and repeats >= 10:
         text = (
-            f"{corpus.repeated_lines:,} lines, with {corpus.repeated_share:.0%} of the text, "
+            f"{repeats:,} lines, with {share:.0%} of the text, "
             "repeat an earlier one and so weigh more in training. To count each line once:"
         )
-        yield Finding("repeats", corpus.repeated_share >= 0.1, text, ("--dedupe",))
-    for affix in corpus.affixes:
+        yield Finding("repeats", share >= 0.1, text, ("--dedupe",))
+    for affix in corpus.boilerplate.affixes():
         text = (
             f"{affix.share:.0%} of the different lines {'begin' if affix.at_start else 'end'} with "
             f"“{affix.text}”{', with any number for 0' if '0' in affix.text else ''}. "
