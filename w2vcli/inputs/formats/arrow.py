@@ -40,13 +40,15 @@ def trees(request: Request) -> Iterator[Tree]:
             request.lacks(missing, "column", names)
             constants |= dict.fromkeys(missing, "")
             for batch in batches:
-                batch.validate(full=True)  # pyarrow trusts a file's offsets, even damaged ones.
+                if source.format is InputFormat.ARROW:  # pyarrow trusts even damaged offsets.
+                    batch.validate(full=True)
                 wanted = _pruned(batch.to_struct_array(), request.fields)
                 for row in wanted.to_pylist(maps_as_pydicts="strict"):
                     yield constants | row, request.fields
                 request.report(Progress("Reading", file.tell(), source.size, "B"))
     except (pyarrow.ArrowException, *_DAMAGE) as error:
         raise W2VError(f"{source.name} is damaged, or not {kind} ({error}).") from None
+    request.report(Progress("Reading", source.size, source.size, "B"))
 
 
 def _open_parquet(file: Any, fields: Sequence[str]) -> tuple[list[str], Iterator[Any]]:
