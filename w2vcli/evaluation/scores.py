@@ -5,7 +5,6 @@ variants stands for it. Sentences are cut and pooled as `embed` does it. What th
 answer is left out, and shows in the coverage.
 """
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -131,11 +130,15 @@ class ItemScores:
 
     def evaluation(self, rows: Rows) -> Evaluation:
         """The result over the items in `rows`, all of which are covered."""
-        names = np.array([question.section for question in self.items.questions], object)
+        members: dict[str, list[int]] = {}
+        for row, question in enumerate(self.items.questions):
+            members.setdefault(question.section, []).append(row)
+        is_scored = np.zeros(len(self.values), bool)
+        is_scored[rows] = True
         sections = []
-        for name, total in Counter(filter(None, names)).items():
-            scored = rows[names[rows] == name]
-            sections.append(Section(name, share_right(self.values, scored), len(scored), total))
+        for name, own in members.items():
+            scored = np.array(own)[is_scored[own]]
+            sections.append(Section(name, share_right(self.values, scored), len(scored), len(own)))
         return Evaluation(
             self.items.file,
             self.items.kind,
@@ -143,7 +146,7 @@ class ItemScores:
             len(rows),
             len(self.values),
             int(self.composed[rows].sum()),
-            tuple(sections),
+            tuple(section for section in sections if section.name),
         )
 
 
