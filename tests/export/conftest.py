@@ -1,23 +1,21 @@
-import shutil
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-BROWSER_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
+from tests.export.browsers import STARTERS
 
 
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    executable = next(filter(None, map(shutil.which, names)), None)
-    if not executable:
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=BROWSER_FLAGS)
+@pytest.fixture(scope="package")
+def start_browser(tmp_path_factory):
+    """Each browser starts when a test first needs it, and serves the later ones too."""
+    with ExitStack() as running:
+        yield cache(
+            lambda name: running.enter_context(STARTERS[name](tmp_path_factory.mktemp(name)))
+        )
+
+
+@pytest.fixture
+def browser(request, start_browser):
+    """Chromium, unless the test is marked `in_every_browser`."""
+    return start_browser(getattr(request, "param", "chromium"))

@@ -33,16 +33,8 @@ def test_a_browser_draws_no_label_over_another_or_over_a_dot(browser, tmp_path, 
     vectors = 1 + np.random.default_rng(0).normal(0, spread, (len(WORDS), dim))
     groups = {word: script for script in SCRIPTS for word in script.split()}
     write_figure(model_of(dict(zip(WORDS, vectors, strict=True))), tmp_path / "f.svg", groups)
-    page = browser.new_page()
-    page.goto((tmp_path / "f.svg").as_uri())
-    boxes = """(shapes) => shapes.map((shape) => {
-        const { left, top, right, bottom } = shape.getBoundingClientRect();
-        return [left, top, right, bottom];
-    })"""
-    labels, dots, (frame,) = (
-        page.eval_on_selector_all(shapes, boxes) for shapes in ("text", "#words path[fill]", "rect")
-    )
-    page.close()
+    browser.open((tmp_path / "f.svg").as_uri())
+    labels, dots, (frame,) = map(browser.boxes, ("text", "#words path[fill]", "rect"))
     assert texts(part(tmp_path / "f.svg", "words")) == WORDS
     for a, b in [*itertools.combinations(labels, 2), *itertools.product(labels, dots)]:
         assert a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1]

@@ -1,5 +1,6 @@
 // Scales: the loss curve, and the axes of a model that is drawn as it is.
 
+import { overlap } from "./labels.js";
 import { caption, dots, line, textWidth } from "./picture.js";
 
 /** A round step that cuts `span` into at most `most` parts. */
@@ -59,34 +60,42 @@ export function lossSummary(losses) {
   return `Loss: ${first} to ${last} in ${losses.length.toLocaleString("en")} epochs`;
 }
 
-/** Axes through `origin`, with `scale` pixels to a unit, and the boxes that their numbers take. */
+/**
+ * Axes through `origin`, with `scale` pixels to a unit, and the boxes that their numbers take.
+ * An axis that would be out of view stays at the nearest edge.
+ */
 export function axesThrough(origin, scale, width, height) {
   const style = { size: 11, colour: "quiet" };
   const step = tickStep(Math.min(width, height) / scale, 8);
+  const across = ticks((20 - origin.x) / scale, (width - 20 - origin.x) / scale, step);
+  const up = ticks((origin.y + 10 - height) / scale, (origin.y - 10) / scale, step);
+  const widest = Math.max(0, ...up.map(({ text }) => textWidth(text, style)));
+  const crossing = {
+    x: Math.max(widest + 10, Math.min(width - 4, origin.x)),
+    y: Math.max(4, Math.min(height - 20, origin.y)),
+  };
   const shapes = [
-    line([{ x: 0, y: origin.y }, { x: width, y: origin.y }], "axis"),
-    line([{ x: origin.x, y: 0 }, { x: origin.x, y: height }], "axis"),
+    line([{ x: 0, y: crossing.y }, { x: width, y: crossing.y }], "axis"),
+    line([{ x: crossing.x, y: 0 }, { x: crossing.x, y: height }], "axis"),
   ];
   const boxes = [];
-  const number = (text, middle, y) => {
+  const number = (text, x, y) => {
     const half = textWidth(text, style) / 2;
-    const x = middle(half);
+    const box = { left: x - half, right: x + half, top: y - 7, bottom: y + 7 };
+    if (boxes.some((other) => overlap(other, box))) return;
     shapes.push(caption(text, x, y, "middle", style));
-    boxes.push({ left: x - half, right: x + half, top: y - 7, bottom: y + 7 });
+    boxes.push(box);
   };
-  for (
-    const { value, text } of ticks((20 - origin.x) / scale, (width - 20 - origin.x) / scale, step)
-  ) {
+  for (const { value, text } of across) {
     const x = origin.x + value * scale;
-    shapes.push(line([{ x, y: origin.y - 3 }, { x, y: origin.y + 3 }], "axis"));
-    number(value ? text : "0", () => (value ? x : x - 9), origin.y + 12);
+    shapes.push(line([{ x, y: crossing.y - 3 }, { x, y: crossing.y + 3 }], "axis"));
+    number(value ? text : "0", value ? x : x - 9, crossing.y + 12);
   }
-  for (
-    const { value, text } of ticks((origin.y + 10 - height) / scale, (origin.y - 10) / scale, step)
-  ) {
+  for (const { value, text } of up) {
     const y = origin.y - value * scale;
-    shapes.push(line([{ x: origin.x - 3, y }, { x: origin.x + 3, y }], "axis"));
-    if (value) number(text, (half) => origin.x - 7 - half, y);
+    shapes.push(line([{ x: crossing.x - 3, y }, { x: crossing.x + 3, y }], "axis"));
+    // Where the axes cross at the origin, the 0 of the other axis takes this one's place.
+    number(text, crossing.x - 7 - textWidth(text, style) / 2, y);
   }
   return { shapes, boxes };
 }

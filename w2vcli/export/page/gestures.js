@@ -1,11 +1,11 @@
 // Moving the map and picking from it, by mouse, touch and keyboard.
 
-export const ZOOM_STEP = 1.5;
+import { isPlainKey } from "./keys.js";
+
 const KEY_STEP = 60;
 const LONGEST_CLICK = 6; // pixels that a pointer may travel and still pick
 
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-const ZOOM_KEYS = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP };
 
 /** The first click of a double click has already changed what is under the pointer. */
 export const isRepeatClick = (event) => event.detail > 1;
@@ -33,7 +33,7 @@ export function listenForGestures(map, onPick) {
     const other = [...pointers.values()].find((point) => point !== now);
     if (!other) return map.pan(now.x - last.x, now.y - last.y);
     const apart = ({ x, y }) => Math.hypot(x - other.x, y - other.y) || 1;
-    map.zoom(apart(now) / apart(last), other.x, other.y);
+    map.zoomAbout(other, apart(now) / apart(last));
   });
   for (const ending of ["pointerup", "pointercancel"]) {
     canvas.addEventListener(ending, (event) => pointers.delete(event.pointerId));
@@ -47,15 +47,11 @@ export function listenForGestures(map, onPick) {
   canvas.addEventListener("wheel", (event) => {
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
-    map.zoom(Math.exp(-pixels / (event.ctrlKey ? 100 : 400)), event.offsetX, event.offsetY);
+    map.zoomAbout(pointOf(event), Math.exp(-pixels / (event.ctrlKey ? 100 : 400)));
   }, { passive: false });
   canvas.addEventListener("keydown", (event) => {
-    // With a modifier these keys are the browser's: Back, and its own zoom.
-    if (event.altKey || event.ctrlKey || event.metaKey) return;
-    if (event.key in ARROWS) map.pan(...ARROWS[event.key].map((sign) => sign * KEY_STEP));
-    else if (event.key in ZOOM_KEYS) map.zoom(ZOOM_KEYS[event.key]);
-    else if (event.key === "0") map.fit();
-    else return;
+    if (!isPlainKey(event) || !(event.key in ARROWS)) return;
+    map.pan(...ARROWS[event.key].map((sign) => sign * KEY_STEP));
     event.preventDefault();
   });
 }

@@ -39,7 +39,7 @@ export function isWithin(distance, box, { x, y }) {
   return dx * dx + dy * dy <= distance * distance;
 }
 
-const overlap = (a, b) =>
+export const overlap = (a, b) =>
   a.left < b.right + SPACE && b.left < a.right + SPACE && a.top < b.bottom && b.top < a.bottom;
 
 /** How far a point is to one side of the endless line through a leader. */

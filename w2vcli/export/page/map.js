@@ -6,9 +6,10 @@ import { losses, mapped } from "./model.js";
 import { paint } from "./picture.js";
 import { canLabelAll, hoverShapes, mapPicture } from "./scene.js";
 
-const ON_A_DOT = 2.5;
+const ON_A_DOT = 4;
 const BESIDE_A_LABEL = 5;
 const NEAR_A_DOT = 14;
+const EDGE = 0.05; // of the width or height: a word that is picked further out is centred
 const SETTLING_DELAY = 200; // milliseconds
 const ZOOMS = [0.02, 5000];
 const FEWEST_AROUND = 16; // Framing leaves about so many mapped words in view, or more.
@@ -26,7 +27,8 @@ export class WordMap {
   /**
    * Show a layout, or the loss curve if there is none. The `marked` words are stressed, and joined
    * to the `chosen` one if there is one. A `view` is {x, y, zoom}, where a zoom of 1 fits the whole
-   * map; without one, the map frames those words on whatever screen it has.
+   * map, with `isZoomed` if the user chose that zoom. Without a view, the map frames those words on
+   * whatever screen it has.
    */
   show({ layout, chosen, marked, view }) {
     const isSameMap = layout && layout === this.layout;
@@ -103,24 +105,41 @@ export class WordMap {
 
   pan(dx, dy) {
     if (!this.layout) return;
-    const { x, y, zoom } = this.view;
-    const scale = this.wholeScale * zoom;
-    this.moveTo({ x: x - dx / scale, y: y + dy / scale, zoom });
+    const { view } = this;
+    const scale = this.wholeScale * view.zoom;
+    this.moveTo({ ...view, x: view.x - dx / scale, y: view.y + dy / scale });
+  }
+
+  /** Move the user's own view, without zooming, if the chosen word is out of it or at its edge. */
+  reveal() {
+    if (!this.ownView) return;
+    const { ownView, size: { width, height } } = this;
+    const [x, y] = [this.layout.xs[this.chosen], this.layout.ys[this.chosen]];
+    const offCentre = Math.max(Math.abs(x - ownView.x) / width, Math.abs(y - ownView.y) / height);
+    if (offCentre * this.wholeScale * ownView.zoom < 0.5 - EDGE) return;
+    this.moveTo({ ...ownView, x, y });
+    this.redraw();
+  }
+
+  /** Zoom about the chosen word if that is in view, or else about the middle. */
+  zoom(factor) {
+    const middle = { x: this.size.width / 2, y: this.size.height / 2 };
+    this.zoomAbout(this.picture.dots?.find(({ id }) => id === this.chosen) ?? middle, factor);
   }
 
   /** Zoom about a point, which stays where it is. */
-  zoom(factor, x = this.size.width / 2, y = this.size.height / 2) {
+  zoomAbout({ x, y }, factor) {
     if (!this.layout) return;
     const [dx, dy] = [x - this.size.width / 2, y - this.size.height / 2];
     const { view } = this;
     const zoom = withinZooms(view.zoom * factor);
     const shift = (1 / view.zoom - 1 / zoom) / this.wholeScale;
-    this.moveTo({ x: view.x + dx * shift, y: view.y - dy * shift, zoom });
+    this.moveTo({ x: view.x + dx * shift, y: view.y - dy * shift, zoom, isZoomed: true });
   }
 
   /**
-   * The dot that is at a point, or else whose label is, or else that is near it. A finger cannot
-   * aim at one small dot in a crowd, so for a finger the labelled words come first.
+   * The dot of the word at a point. Labels and their dots are drawn over the other dots, so they
+   * come first. A finger cannot aim at one small dot in a crowd, so it may miss them by more.
    */
   dotAt(point, isFinger = false) {
     const { dots = [], labels = [] } = this.picture;
@@ -128,10 +147,9 @@ export class WordMap {
       some.filter((dot) => between(dot, point) <= reach)
         .sort((a, b) => between(a, point) - between(b, point))[0];
     const labelled = (reach) => labels.find((label) => isWithin(reach, label, point))?.dot;
-    const aimedAt = isFinger
-      ? labelled(0) ?? nearest(labels.map(({ dot }) => dot), NEAR_A_DOT) ?? labelled(BESIDE_A_LABEL)
-      : nearest(dots, ON_A_DOT) ?? labelled(0);
-    return aimedAt ?? nearest(dots, NEAR_A_DOT);
+    const [dotReach, labelReach] = isFinger ? [NEAR_A_DOT, BESIDE_A_LABEL] : [ON_A_DOT, 0];
+    return labelled(0) ?? nearest(labels.map(({ dot }) => dot), dotReach) ??
+      labelled(labelReach) ?? nearest(dots, NEAR_A_DOT);
   }
 
   hover(point) {

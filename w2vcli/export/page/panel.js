@@ -12,7 +12,7 @@ import {
   vocabulary,
   words,
 } from "./model.js";
-import { matching, partsOf, spelledAs, unstretched } from "./search.js";
+import { matching, nearSpellings, partsOf, spelledAs, unstretched } from "./search.js";
 
 const LISTED_AT_ONCE = 50;
 const COMMONEST_LISTED = 12;
@@ -22,6 +22,12 @@ export const byId = (id) => document.getElementById(id);
 
 export function make(tag, text, className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+/** Go to the search box, where typing will replace what it holds. */
+export function selectSearch() {
+  byId("search").focus();
+  byId("search").select();
 }
 
 const withCount = (id) => ({ id, detail: counts ? numeral(counts[id]) : "" });
@@ -52,30 +58,38 @@ export function neighborListing(id) {
 
 /** The words that match a search, or else those that it may mean or is made of. */
 export function searchListing(typed) {
-  const listing = (note, ids) => ({ heading: "", note, rows: [...new Set(ids)].map(withCount) });
+  const listing = (note, ids) => ({ heading: "", note, rows: [...ids].map(withCount) });
   const quoted = `“${typed.slice(0, LONGEST_QUOTED)}${typed.length > LONGEST_QUOTED ? "…" : ""}”`;
-  const [spellings, matches] = [spelledAs(typed).length, matching(typed)];
-  if (spellings > 1) {
-    return listing(`${quoted} has ${spellings} spellings here. Pick one.`, matches);
+  const [spellings, { starting, containing }] = [spelledAs(typed), matching(typed)];
+  const matches = new Set([...spellings, ...starting, ...containing]);
+  if (spellings.length > 1) {
+    return listing(`${quoted} has ${spellings.length} spellings here. Pick one.`, matches);
   }
-  if (spellings) {
-    const verb = matches.length === 1 ? "matches" : "match";
-    return listing(`${counted(matches.length, "word")} ${verb}.`, matches);
+  if (spellings.length) {
+    const verb = matches.size === 1 ? "matches" : "match";
+    return listing(`${counted(matches.size, "word")} ${verb}.`, matches);
   }
   const absent = words.length < vocabulary
     ? `${quoted} is not in this page, which has ${numeral(words.length)} of the model’s ` +
       `${numeral(vocabulary)} words.`
     : `${quoted} is not a word in this model.`;
-  const [meant, parts] = [unstretched(typed), partsOf(typed)];
-  if (meant.length) return listing(`${absent} It may be spelled so:`, [...meant, ...matches]);
-  if (parts.length) {
-    const more = matches.length ? ", and then come words that contain it" : "";
-    return listing(`${absent} These parts of it are words${more}:`, [...parts, ...matches]);
+  // The search follows every key, so a word may be unfinished rather than misspelt.
+  const offers = {
+    "words that start with it": starting,
+    "its unstretched spelling": unstretched(typed),
+    "near spellings": nearSpellings(typed),
+    "its parts": partsOf(typed),
+    "words that contain it": containing,
+  };
+  const [offered, kinds] = [new Set(), []];
+  for (const [kind, ids] of Object.entries(offers)) {
+    if (ids.some((id) => !offered.has(id))) kinds.push(kind);
+    for (const id of ids) offered.add(id);
   }
-  if (matches.length) {
-    return listing(`${absent} It is part of ${counted(matches.length, "word")}:`, matches);
-  }
-  return listing(`${absent} It may be spelled otherwise, or too rare in the text.`, []);
+  const advice = kinds.length
+    ? `See ${kinds.join(", then ")}:`
+    : "It may be spelled otherwise, or too rare in the text.";
+  return listing(`${absent} ${advice}`, offered);
 }
 
 export class Panel {
@@ -130,6 +144,7 @@ export class Panel {
   }
 
   takeFocus() {
-    (this.buttons[0] ?? byId("search")).focus({ preventScroll: true });
+    if (this.rows.length) this.buttons[0].focus({ preventScroll: true });
+    else selectSearch();
   }
 }

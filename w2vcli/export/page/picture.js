@@ -84,7 +84,8 @@ function svgElement(tag, attributes, children = []) {
   return element;
 }
 
-function svgShape(shape, colour) {
+function svgShape(shape, palette) {
+  const colour = palette(shape.colour);
   if (shape.kind === "line") {
     const points = shape.points.map(({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" ");
     const stroke = { stroke: colour, "stroke-width": shape.width, "stroke-linejoin": "round" };
@@ -96,7 +97,11 @@ function svgShape(shape, colour) {
   }
   const font = { "font-size": shape.size, "font-weight": shape.bold ? "bold" : "normal" };
   const place = { x: shape.x, y: shape.y, "text-anchor": shape.anchor };
-  return svgElement("text", { ...place, ...font, fill: colour }, [shape.text]);
+  const text = (paint) => svgElement("text", { ...place, ...paint }, [shape.text]);
+  // The halo is a copy beneath. A program that lacks paint-order would put a stroke over the text.
+  const stroke = { stroke: palette("paper"), "stroke-width": HALO, "stroke-linejoin": "round" };
+  const halo = text({ fill: "none", ...stroke, "aria-hidden": true });
+  return svgElement("g", font, [halo, text({ fill: colour })]);
 }
 
 /** An SVG element: on white, or in the page's own colours if it is to be shown `onScreen`. */
@@ -104,7 +109,7 @@ export function asSvg({ width, height, shapes }, { onScreen = false } = {}) {
   const palette = onScreen ? (name) => `var(--${name})` : paperPalette();
   const paper = onScreen ? [] : [svgElement("rect", { width, height, fill: palette("paper") })];
   const frame = { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": FONT };
-  const drawn = shapes.map((shape) => svgShape(shape, palette(shape.colour)));
+  const drawn = shapes.map((shape) => svgShape(shape, palette));
   return svgElement("svg", frame, [...paper, ...drawn]);
 }
 

@@ -2,9 +2,10 @@
 // checks that both find the same word.
 
 import { respellings, words } from "./model.js";
+import { nearestSpellings } from "./spelling.js";
 
 const RESPELLED = new Map(Object.entries(respellings));
-const LONGEST_SPLIT = 200;
+const LONGEST_EXPLAINED = 200;
 const LONGEST_THAI_SIGNS = 32;
 
 const VIRAMA = "[\u094d\u09cd\u0a4d\u0acd\u0b4d\u0bcd\u0c4d\u0ccd\u0d4d\u0dca]";
@@ -94,7 +95,8 @@ function wordIndex() {
   if (!builtIndex) {
     const plain = words.map((word) => lowered(normalized(word)));
     const ids = new Map(words.map((word, id) => [word, id]));
-    builtIndex = { ids, plain, searchable: plain.map(searchable) };
+    const letters = plain.map((word) => [...word]);
+    builtIndex = { ids, plain, letters, searchable: plain.map(searchable) };
   }
   return builtIndex;
 }
@@ -127,16 +129,23 @@ function variantsOf(word) {
 
 /** The words that `typed` may be a stretched form of. Only a dictionary could tell which it is. */
 export function unstretched(typed) {
-  const wanted = lowered(normalized(typed.slice(0, LONGEST_SPLIT)));
-  if (!/(..?)\1\1/u.test(wanted)) return [];
-  const squeezed = (text) => text.replace(/(.)\1+/gu, "$1").replace(/(..)\1+/gu, "$1");
+  const wanted = lowered(normalized(typed.slice(0, LONGEST_EXPLAINED)));
+  // A digit that is repeated makes another number.
+  if (!/(\P{N}{1,2})\1\1/u.test(wanted)) return [];
+  const squeezed = (text) => text.replace(/(\P{N})\1+/gu, "$1").replace(/(\P{N}{2})\1+/gu, "$1");
   const [{ plain }, letters] = [wordIndex(), squeezed(wanted)];
   return [...plain.keys()].filter((id) =>
     plain[id][0] === wanted[0] && squeezed(plain[id]) === letters
   );
 }
 
-/** The words that contain `typed`: its own spellings, then those that start with it. */
+/** The words that `typed` may be a misspelling of. */
+export function nearSpellings(typed) {
+  const wanted = [...lowered(normalized(typed))];
+  return wanted.length > LONGEST_EXPLAINED ? [] : nearestSpellings(wanted, wordIndex().letters);
+}
+
+/** The words that start with `typed`, and those that have it further in. */
 export function matching(typed) {
   const wanted = searchable(lowered(normalized(typed)));
   const [starting, containing] = [[], []];
@@ -144,12 +153,12 @@ export function matching(typed) {
     const place = wanted ? word.indexOf(wanted) : -1;
     if (place >= 0) (place === 0 ? starting : containing).push(id);
   });
-  return [...new Set([...spelledAs(typed), ...starting, ...containing])];
+  return { starting, containing };
 }
 
 /** The words that `typed` is made of, such as covid and 19 for COVID-19. */
 export function partsOf(typed) {
-  const runs = lowered(normalized(typed.slice(0, LONGEST_SPLIT))).match(/[\p{L}\p{M}\p{N}]+/gu);
+  const runs = lowered(normalized(typed.slice(0, LONGEST_EXPLAINED))).match(/[\p{L}\p{M}\p{N}]+/gu);
   return [...new Set((runs ?? []).flatMap(fewestWords))];
 }
 
