@@ -66,6 +66,17 @@ def test_two_dimensions_are_drawn_to_scale_about_the_origin(tmp_path):
         assert min(abs(x - value), abs(y + value)) < 3
 
 
+def test_a_halo_lies_between_the_words_and_every_line(tmp_path):
+    write_figure(model_of({f"w{n}": [1, 1] for n in range(20)}), tmp_path / "f.svg")
+    _, frame, leaders, halos, words, _ = ElementTree.parse(tmp_path / "f.svg").getroot()
+    assert [layer.get("id") for layer in (frame, leaders, words)] == ["frame", "leaders", "words"]
+    assert (halos.get("{http://www.w3.org/1999/xlink}href"), halos.get("stroke")) == (
+        "#words",
+        "#fff",
+    )
+    assert words.findall(".//*[@stroke]") == []
+
+
 def test_missing_and_composed_words_are_named(tmp_path):
     events = []
     words = ["king", "KING", "zebra", "queens", "woman,people"]

@@ -29,6 +29,8 @@ _FONTS = (
 )
 _INK, _QUIET = "#1d2430", "#626d7d"
 _RULED = ' fill="none" stroke="#b8bfc9" stroke-width="0.6"'
+# A white outline of the words, which hides the lines beneath them and follows any edit.
+_HALOS = '<use xlink:href="#words" stroke="#fff" stroke-width="2" stroke-linejoin="round"/>'
 # After Okabe and Ito's colours for colour-blind readers, darkened to be legible as text. Groups
 # differ in shape too, for print in grey. 7 and 5 are coprime, so 35 groups have 35 markers.
 _COLOURS = ["#0068a5", "#c45000", "#007f5c", "#ad4f87", "#8f6a00", "#5b4bb5", "#3d3d3d"]
@@ -126,19 +128,25 @@ def _svg(chosen: list[ChosenWord], points: Doubles, has_axes: bool, method: str)
     shapes = [f'<path d="M{left:.1f} {top:.1f}H{right:.1f}V{bottom:.1f}H{left:.1f}z"{_RULED}/>']
     if has_axes:
         shapes += [f'<path d="M{left:.1f} 0H{right:.1f}M0 {top:.1f}V{bottom:.1f}"{_RULED}/>']
-    words = [
-        _word(text, dot, label, *markers.get(word.group, (_INK, _SHAPES[0])))
-        for word, text, dot, label in zip(chosen, texts, dots, labels, strict=True)
-    ]
+    leaders, words = [], []
+    for word, text, (x, y), label in zip(chosen, texts, dots, labels, strict=True):
+        colour, shape = markers.get(word.group, (_INK, _SHAPES[0]))
+        words.append(f"<g>{_marker(x, y, colour, shape)}{_label(text, label, colour)}</g>")
+        if end := label.leader_end:
+            path = f"M{x:.1f} {y:.1f}L{end[0]:.1f} {end[1]:.1f}"
+            leaders.append(f'<path d="{path}" stroke="{colour}" stroke-width="0.4"/>')
     x, y, width, height = left - 2, top - 2, right - left + 4, baseline + 8 - top
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         SIGNATURE.decode(),
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.1f}pt" height="{height:.1f}pt" '
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        f'width="{width:.1f}pt" height="{height:.1f}pt" '
         f'viewBox="{x:.1f} {y:.1f} {width:.1f} {height:.1f}" '
         f'font-family="{_FONTS}" font-size="{FONT_SIZE:g}">',
         f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" fill="#fff"/>',
         *_group("frame", [*shapes, *numbers]),
+        *_group("leaders", leaders),
+        _HALOS,
         *_group("words", words),
         *_group("legend", legend),
         *_group("method", [_text(method, right, baseline, "end", _QUIET, small=True)]),
@@ -195,15 +203,10 @@ def _legend(
     return shapes, y + _LINE * 0.9 if markers else y - 2
 
 
-def _word(text: str, dot: Doubles, label: Label, colour: str, shape: str) -> str:
-    left, top, right, bottom, anchor, leader_end, _ = label
+def _label(text: str, label: Label, colour: str) -> str:
+    left, top, right, bottom, anchor, _ = label
     x = {"start": left, "middle": (left + right) / 2, "end": right}[anchor]
-    leader = ""
-    if leader_end:
-        path = f"M{dot[0]:.1f} {dot[1]:.1f}L{leader_end[0]:.1f} {leader_end[1]:.1f}"
-        leader = f'<path d="{path}" stroke="{colour}" stroke-width="0.4"/>'
-    marker = _marker(dot[0], dot[1], colour, shape)
-    return f"<g>{leader}{marker}{_text(text, x, (top + bottom) / 2, anchor, colour)}</g>"
+    return _text(text, x, (top + bottom) / 2, anchor, colour)
 
 
 def _marker(x: float, y: float, colour: str, shape: str) -> str:

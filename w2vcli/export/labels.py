@@ -24,8 +24,6 @@ _SPACE = 4.0  # Without it, two Thai words in a row would read as one.
 _CROSSING_A_LABEL = 250
 _CROSSING_A_LEADER = 35
 _PASSING_A_DOT = 50
-_UNTANGLING_ROUNDS = 2
-_MOST_LIFTED = 2
 _ANCHORS: dict[float, Anchor] = {0: "start", 0.5: "middle", 1: "end"}
 # Beside a dot is best, then above or below it, then at a corner.
 _TOUCHING = np.radians([0, 180, 270, 90, 315, 45, 225, 135])
@@ -47,7 +45,7 @@ _WIDTHS = {
 
 
 class Label(NamedTuple):
-    """A label's box, the side that its text keeps to, and its leader line's end and length."""
+    """A label's box, the side that its text keeps to, and the end of its leader line."""
 
     left: float
     top: float
@@ -55,7 +53,6 @@ class Label(NamedTuple):
     bottom: float
     anchor: Anchor
     leader_end: tuple[float, float] | None
-    reach: float
 
 
 def text_size(text: str) -> tuple[float, float]:
@@ -82,61 +79,32 @@ def place_labels(dots: Doubles, sizes: Doubles, reserved: Doubles) -> list[Label
     """A label of the given size for each dot, clear of the `reserved` boxes."""
     sheet = _Sheet(dots, sizes, reserved)
     crowding = (1 / (15 + np.linalg.norm(dots[:, None] - dots, axis=2))).sum(axis=1)
-    order = np.argsort(-crowding, kind="stable").tolist()
-    for dot in order:
-        sheet.place(dot)
-    for _ in range(_UNTANGLING_ROUNDS):
-        for dot in order:
-            sheet.untangle(dot)
-    return [sheet.labels[dot] for dot in range(len(dots))]
+    labels = {dot: sheet.place(dot) for dot in np.argsort(-crowding, kind="stable").tolist()}
+    return [labels[dot] for dot in range(len(dots))]
 
 
 class _Sheet:
-    """A box is left, top, right, bottom, and a line is x, y, x, y. NaN stands for none yet."""
+    """The labels so far. A box is left, top, right, bottom, and a line is x, y, x, y."""
 
     def __init__(self, dots: Doubles, sizes: Doubles, reserved: Doubles) -> None:
         self._dots, self._sizes = dots, sizes
-        self._boxes = np.vstack([np.full((len(dots), 4), np.nan), reserved])
-        self._leaders = np.full((len(dots), 4), np.nan)
-        self.labels: dict[int, Label] = {}
+        self._boxes, self._leaders = reserved, np.empty((0, 4))
 
-    def place(self, dot: int, reach: float = _GAP) -> float:
-        """Give a dot the cheapest free label in ever wider rings around it, and return its cost."""
-        least = np.inf
+    def place(self, dot: int) -> Label:
+        """Give a dot the cheapest free label in ever wider rings around it."""
+        reach, least = _GAP, np.inf
         while reach < least:
             boxes, lines, shifts = self._ring(dot, reach)
             costs = self._costs(dot, boxes, lines, reach)
             if costs[best := costs.argmin()] < least:
                 least, (left, top, right, bottom) = costs[best], boxes[best].tolist()
                 end = None if reach == _GAP else (lines[best, 2], lines[best, 3])
-                label = Label(left, top, right, bottom, _ANCHORS[shifts[best]], end, reach)
+                label = Label(left, top, right, bottom, _ANCHORS[shifts[best]], end)
             reach += 7 + reach / 8
-        self._put(dot, label)
-        return least
-
-    def untangle(self, dot: int) -> None:
-        """Lift a label and those that its leader runs through, and try them in another order."""
-        struck = np.flatnonzero(_enters(self._leaders[dot], self._boxes[: len(self._dots)]))
-        if not len(struck) or len(struck) > _MOST_LIFTED:
-            return
-        before = {lifted: self.labels[lifted] for lifted in [dot, *struck.tolist()]}
-        # Starting further out leaves the others a way past the label.
-        for reach in (_GAP, 20, 40):
-            cost_before = sum(map(self._lift, before))
-            if self.place(dot, reach) + sum(map(self.place, struck.tolist())) < cost_before:
-                return
-            for lifted, label in before.items():
-                self._put(lifted, label)
-
-    def _put(self, dot: int, label: Label) -> None:
-        self.labels[dot], self._boxes[dot] = label, label[:4]
-        self._leaders[dot] = [*self._dots[dot], *label.leader_end] if label.leader_end else np.nan
-
-    def _lift(self, dot: int) -> float:
-        """Take a label off the sheet, and return what it cost."""
-        box, line = self._boxes[[dot]], self._leaders[[dot]]
-        self._boxes[dot] = self._leaders[dot] = np.nan
-        return float(self._costs(dot, box, line, self.labels[dot].reach)[0])
+        self._boxes = np.vstack([self._boxes, label[:4]])
+        if label.leader_end:
+            self._leaders = np.vstack([self._leaders, [*self._dots[dot], *label.leader_end]])
+        return label
 
     def _ring(self, dot: int, reach: float) -> tuple[Doubles, Doubles, Doubles]:
         """The boxes at `reach` from a dot, their leaders, and how far left each is shifted."""
