@@ -16,7 +16,6 @@ from tests.model.samples import ROYAL, model_of, random_model, royal
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.export import explorer
 from w2vcli.export.explorer import write_explorer
-from w2vcli.model.lookup import UnknownWords
 
 HOSTILE = ["</script><b>", "<!--<script>", "<img/src=x/onerror=alert(1)>", "$script", "a&b=#%+"]
 PCA, LOSS = "[value=pca]", "[value=loss]"
@@ -340,7 +339,7 @@ def test_near_spellings_are_those_of_neighbors(show):
         page.paste("#search", wrong)
         assert listed(page)[0] == right
     in_page = page.run("return arguments[0].map(nearSpellings)", made_up[300:])
-    expected = map(UnknownWords(model, model.spellings).near_spellings, made_up[300:])
+    expected = map(model.near_spellings, made_up[300:])
     assert [[model.words[id] for id in ids] for ids in in_page] == list(expected)
 
 

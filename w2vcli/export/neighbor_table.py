@@ -8,7 +8,6 @@ from w2vcli.model.neighbors import Floats, Rows, unit
 from w2vcli.progress import Progress, Report
 
 _TILE = 512
-_SCALED_ROWS = 8192
 
 
 class NeighborTable(NamedTuple):
@@ -20,8 +19,7 @@ class NeighborTable(NamedTuple):
 
 def directions(vectors: Floats) -> Floats:
     """Unit vectors, on which distance ranks words as cosine does."""
-    starts = range(0, len(vectors), _SCALED_ROWS)
-    return np.vstack([unit(vectors[i : i + _SCALED_ROWS]).astype(np.float32) for i in starts])
+    return unit(vectors).astype(np.float32)
 
 
 def neighbor_table(

@@ -6,11 +6,12 @@ header exactly when it has a tab. So there are always two columns, and words go 
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from w2vcli.errors import UsageError, W2VError
+from w2vcli.errors import W2VError
+from w2vcli.export.vector_files import most_frequent
 from w2vcli.files import atomic_file, check_output_file, check_place, check_suffix, writing
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.formats.vector_files import decimal_rows
@@ -28,9 +29,8 @@ _CONFIG = b"""embeddings {
 """
 
 
-def check_projector_place(folder: Path, inputs: Iterable[Path] = ()) -> None:
+def check_projector_place(folder: Path, inputs: Sequence[Path] = ()) -> None:
     """Refuse a folder that cannot be written, or in which a file would replace an input."""
-    inputs = list(inputs)
     if not folder.exists():
         check_suffix(folder, (), "The projector's files go into a folder.")
         check_place(folder, inputs)
@@ -67,13 +67,10 @@ def write_projector(
         report: Is called with notes.
     """
     folder = Path(folder)
-    if top is not None and top < 1:
-        raise UsageError("--top must be at least 1.")
     if model.dim < 2:
         raise W2VError("The projector needs at least 2 dimensions, and this model has 1.")
     check_projector_place(folder)
-    model.check_finite()
-    vectors = model.vectors[:top]
+    vectors = most_frequent(model, top).vectors
     contents = [decimal_rows(vectors, b"\t"), _metadata(model, len(vectors)), [_CONFIG]]
     is_new = not folder.exists()
     with writing(folder):

@@ -1,7 +1,7 @@
 """The `export` stage: a model's vectors in the formats of other tools, without losing a bit."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, get_args
@@ -38,7 +38,7 @@ def write_vector_file(
     path = Path(path)
     chosen = check_export(path, file_format)
     if chosen == "npy":
-        _write_npy(_most_frequent(model, top), path)
+        _write_npy(most_frequent(model, top), path)
     else:
         with atomic_file(path) as file, compressing(file, path) as stream:
             for chunk in vector_file_chunks(model, chosen, top):
@@ -47,10 +47,9 @@ def write_vector_file(
 
 
 def check_export(
-    path: Path, file_format: VectorFormat | None, inputs: Iterable[Path] = ()
+    path: Path, file_format: VectorFormat | None, inputs: Sequence[Path] = ()
 ) -> ExportFormat:
     """The format to write. A name that promises another, or that a user's file has, is refused."""
-    inputs = list(inputs)
     check_place(path, inputs)
     advice = "Name a .vec, .txt, .bin, .glove or .npy file. For a table, use w2v export-tsv."
     check_suffix(path, [".vec", ".txt", *_FORMATS], advice, compressible=True)
@@ -71,7 +70,7 @@ def vector_file_chunks(
     """The file's bytes, a row at a time."""
     if file_format not in get_args(VectorFormat):
         raise UsageError(f"The format is one of {', '.join(get_args(VectorFormat))}.")
-    model = _most_frequent(model, top)
+    model = most_frequent(model, top)
     for word in model.words:
         if not word or _SEPARATOR.search(word):
             raise W2VError(
@@ -88,7 +87,8 @@ def vector_file_chunks(
         yield word.encode() + b" " + row
 
 
-def _most_frequent(model: Embeddings, top: int | None) -> Embeddings:
+def most_frequent(model: Embeddings, top: int | None) -> Embeddings:
+    """The words that `--top` keeps, with their vectors alone. Damaged ones are refused."""
     if top is not None and top < 1:
         raise UsageError("--top must be at least 1.")
     kept = Embeddings(model.words[:top], model.vectors[:top])
