@@ -33,16 +33,8 @@ def test_a_browser_draws_no_label_over_another_or_over_a_dot(browser, tmp_path, 
     vectors = 1 + np.random.default_rng(0).normal(0, spread, (len(WORDS), dim))
     groups = {word: script for script in SCRIPTS for word in script.split()}
     write_figure(model_of(dict(zip(WORDS, vectors, strict=True))), tmp_path / "f.svg", groups)
-    page = browser.new_page()
-    page.goto((tmp_path / "f.svg").as_uri())
-    boxes = """(shapes) => shapes.map((shape) => {
-        const { left, top, right, bottom } = shape.getBoundingClientRect();
-        return [left, top, right, bottom];
-    })"""
-    labels, dots, (frame,) = (
-        page.eval_on_selector_all(shapes, boxes) for shapes in ("text", "#words path[fill]", "rect")
-    )
-    page.close()
+    browser.open((tmp_path / "f.svg").as_uri())
+    labels, dots, (frame,) = map(browser.boxes, ("text", "#words path[fill]", "rect"))
     assert texts(part(tmp_path / "f.svg", "words")) == WORDS
     for a, b in [*itertools.combinations(labels, 2), *itertools.product(labels, dots)]:
         assert a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1]
@@ -72,6 +64,17 @@ def test_two_dimensions_are_drawn_to_scale_about_the_origin(tmp_path):
         value = float(tick.text.replace("−", "-")) * places[0, 0]
         x, y = float(tick.get("x")), float(tick.get("y"))
         assert min(abs(x - value), abs(y + value)) < 3
+
+
+def test_a_halo_lies_between_the_words_and_every_line(tmp_path):
+    write_figure(model_of({f"w{n}": [1, 1] for n in range(20)}), tmp_path / "f.svg")
+    _, frame, leaders, halos, words, _ = ElementTree.parse(tmp_path / "f.svg").getroot()
+    assert [layer.get("id") for layer in (frame, leaders, words)] == ["frame", "leaders", "words"]
+    assert (halos.get("{http://www.w3.org/1999/xlink}href"), halos.get("stroke")) == (
+        "#words",
+        "#fff",
+    )
+    assert words.findall(".//*[@stroke]") == []
 
 
 def test_missing_and_composed_words_are_named(tmp_path):
