@@ -73,7 +73,7 @@ oldest: $(VENV)/developing
 	$(BIN)/uv venv -q --clear --python $(BIN)/python $(OLDEST)
 	$(BIN)/uv pip install -q --python $(OLDEST) --resolution lowest-direct --only-binary :all: \
 		--no-binary w2vcli --no-binary kiwipiepy-model -e ".[fast,ko,cluster,parquet]" "onnxruntime>=1.20"
-	$(BIN)/uv pip install -q --python $(OLDEST) gensim hypothesis openpyxl pandas playwright pytest
+	$(BIN)/uv pip install -q --python $(OLDEST) gensim hypothesis openpyxl pandas selenium pytest
 	$(OLDEST)/bin/pytest -q $(TESTS)
 
 $(VENV)/installed: pyproject.toml | $(BIN)/python

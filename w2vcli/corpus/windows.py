@@ -12,7 +12,7 @@ from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.corpus.vocabulary import Counts
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import W2VError
-from w2vcli.kernels.windows import ALWAYS, Ids, Windows, find_examples, list_contexts
+from w2vcli.kernels.windows import ALWAYS, Ids, Windows, find_examples, list_contexts, mark_roles
 
 _MOST_LISTED = 1 << 20
 
@@ -117,9 +117,8 @@ def find_roles(corpus: EncodedCorpus, windows: Windows) -> NDArray[np.bool_]:
         windows = windows._replace(size=1)  # A word that has any partner has one beside it.
     chunks = Chunks(corpus, windows._replace(shrink=False), 1 << 16)
     roles = np.zeros((2, len(corpus.vocabulary)), np.bool_)
-    for batch in chunks.all_contexts():
-        roles[0].put(batch.words, True)
-        roles[1].put(batch.contexts, True)
+    for chunk in range(len(chunks)):
+        mark_roles(*chunks.examples(chunk, 0), windows.skip_same, roles)
     return roles
 
 

@@ -85,12 +85,16 @@ def _subsample(
     state: np.uint64,
 ) -> tuple[np.uint64, int]:
     """Move the survivors of ids[start:stop] down to `kept`. With `mark`, the rest leave a gap."""
+    # In one loop, each look-up in `keep` would have to wait for the one before.
     for position in range(start, stop):
         word = ids[position]
         state, _, coin = draw(state, 1)
-        survives = (word < 0) | (coin <= keep[max(word, 0)])
-        ids[kept] = word if survives else DROPPED
-        kept += survives | mark
+        ids[position] = word if (word < 0) | (coin <= keep[max(word, 0)]) else DROPPED
+    if mark:
+        return state, stop
+    for position in range(start, stop):
+        ids[kept] = word = ids[position]
+        kept += word != DROPPED
     return state, kept
 
 
@@ -117,3 +121,13 @@ def list_contexts(ids: Ids, examples: Ids, skip_same: bool, counts: Ids, context
 @inlined
 def is_input(ids: Ids, position: int, centre: int, skip_same: bool) -> bool:
     return bool((position != centre) & ~(skip_same & (ids[position] == ids[centre])))
+
+
+@kernel
+def mark_roles(ids: Ids, examples: Ids, skip_same: bool, roles: NDArray[np.bool_]) -> None:
+    """Set roles[0, word] for each centre that has an input, and roles[1, word] for each input."""
+    for index in range(len(examples)):
+        centre = examples[index, 0]
+        for position in range(examples[index, 1], examples[index, 2]):
+            if is_input(ids, position, centre, skip_same):
+                roles[0, ids[centre]] = roles[1, ids[position]] = True

@@ -28,6 +28,7 @@ TINY_TOKENS, TINY_WORDS = 2_000, 400
 """Up to this size the exact softmax is quick, and sampling would only add noise."""
 LARGE_TOKENS = 5_000_000
 """From here on CBOW scores higher than skip-gram in the same time."""
+_TOKENS_TO_TRAIN, _FEWEST_BLENDED_EPOCHS = 24_000_000, 7
 
 PRESETS: dict[str, Settings] = {
     "encoder-decoder": Settings(
@@ -191,10 +192,15 @@ def _for_sampled_loss(settings: Settings, loss: Loss, tokens: int, tokens_before
     epochs = min(15, 12 * (2e7 / in_all) ** 0.15)
     if settings.get("subwords"):
         epochs *= 0.6  # N-grams are trained by many words, and settle sooner.
+    lr = loss.rates[cbow]
+    if settings["vectors"] == "blend" and not (cbow or tokens_before or "epochs" in settings):
+        # The counted vectors make up for fewer passes, which go at a slightly higher rate.
+        fewer = min(epochs, max(_FEWEST_BLENDED_EPOCHS, _TOKENS_TO_TRAIN / tokens))
+        epochs, lr = fewer, _rounded(lr * (epochs / fewer) ** 0.25)
     return Settings(
         loss=settings["loss"],
         window=15 if cbow else 5,
-        lr=loss.rates[cbow],
+        lr=lr,
         negative=11 if cbow else 5,
         epochs=_clamp(round(max(epochs, 100_000 / in_all)), 5, 500),
         sample=_rounded(min(0.01, max(1e-4, 30 / tokens))),
