@@ -21,22 +21,12 @@ from w2vcli.version import __version__
 
 _IS_WINDOWS = os.name == "nt"
 _COMMANDS = {
-    "Make vectors": ["train", "inspect", "tokenize", "phrases", "pairs"],
-    "Use them": [
-        "neighbors",
-        "vectors",
-        "embed",
-        "search",
-        "index",
-        "classify",
-        "predict",
-        "compare",
-        "info",
-        "evaluate",
-        "plot",
-        "export-tsv",
-        "export",
-    ],
+    "Make a model": ["train", "inspect"],
+    "Explore its words": ["neighbors", "vectors", "plot", "compare"],
+    "Work with whole texts": ["search", "index", "embed", "classify", "predict"],
+    "Check a model": ["info", "evaluate"],
+    "Take it to other tools": ["export", "export-tsv"],
+    "Run one stage before training": ["tokenize", "phrases", "pairs"],
 }
 
 

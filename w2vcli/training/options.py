@@ -13,9 +13,9 @@ from w2vcli.errors import UsageError
 from w2vcli.options import Option, PathLike, checked, declared, declared_defaults, flag
 
 _BY_SIZE = "by corpus size"
-_learning = partial(Option, panel="Learning")
-_negative = partial(Option, panel="Learning", losses=("negative",), inherited=True)
-_softmax = partial(Option, panel="Exact softmax", losses=("softmax",))
+_tuning = partial(Option, panel="Tuning")
+_negative = partial(Option, panel="Tuning", losses=("negative",), inherited=True)
+_softmax = partial(Option, panel="The textbook's exact softmax", losses=("softmax",))
 _long_runs = partial(Option, panel="Long runs")
 
 
@@ -27,13 +27,13 @@ class Settings(WindowOptions, total=False):
 
     loss: Annotated[
         Literal["negative", "softmax", "hierarchical"],
-        _learning(
+        _tuning(
             "negative, softmax or hierarchical.", rule="negative; softmax if tiny", inherited=True
         ),
     ]
     dim: Annotated[int, Option("Numbers in a vector.", 1, 10**15, default=100)]
     epochs: Annotated[int, Option("Passes over the corpus.", 1, 10_000_000, rule=_BY_SIZE)]
-    lr: Annotated[float, _learning("The learning rate.", 1e-30, 1e30, rule="by the loss")]
+    lr: Annotated[float, _tuning("The learning rate.", 1e-30, 1e30, rule="by the loss")]
     negative: Annotated[
         int, _negative("Negative samples for each example.", 1, 1_000_000, rule="5; 11 for cbow")
     ]
@@ -41,13 +41,13 @@ class Settings(WindowOptions, total=False):
         float, _negative("Negatives are drawn by count to this power.", 0, 1, default=0.5)
     ]
     sample: Annotated[
-        float, _learning("Subsample words above this frequency; 0 keeps all.", 0, 1, rule=_BY_SIZE)
+        float, _tuning("Subsample words above this frequency; 0 keeps all.", 0, 1, rule=_BY_SIZE)
     ]
     min_count: Annotated[int, Option("Leave out words seen fewer times.", 1, rule=_BY_SIZE)]
-    max_vocab: Annotated[int, _learning("Keep only the N most frequent words.", 2, rule="all")]
+    max_vocab: Annotated[int, _tuning("Keep only the N most frequent words.", 2, rule="all")]
     keep_variants: Annotated[
         bool,
-        _learning(
+        _tuning(
             "Keep traditional and simplified Chinese spellings apart.",
             default=False,
             flag="--keep-variants",
@@ -64,16 +64,16 @@ class Settings(WindowOptions, total=False):
     ]
     vectors: Annotated[
         Literal["blend", "input", "output", "mean", "input+bias"],
-        _learning(
+        _tuning(
             "input, output, mean or input+bias weights, or a blend with counted vectors.",
             rule="by the loss and corpus size",
             inherited=True,
         ),
     ]
     center: Annotated[
-        bool, _learning("Subtract the mean vector.", rule="by the vectors", inherited=True)
+        bool, _tuning("Subtract the mean vector.", rule="by the vectors", inherited=True)
     ]
-    seed: Annotated[int, _learning("The seed of all that is random.", default=1)]
+    seed: Annotated[int, Option("The seed of all that is random.", default=1)]
     workers: Annotated[int, Option("Cores to use.", 1, 1024, rule="all")]
     repeatable: Annotated[
         bool, _long_runs("The same bytes for the same seed and workers.", default=False)
@@ -102,15 +102,15 @@ class TrainOptions(Settings, total=False):
 
     preset: Annotated[
         Literal["encoder-decoder", "gensim"],
-        _learning("encoder-decoder or gensim: fills in what you leave out."),
+        _tuning("encoder-decoder or gensim: fills in what you leave out."),
     ]
     from_model: Annotated[
         PathLike,
-        _long_runs("Go on from a model or vector file.", flag="--from", metavar="MODEL"),
+        Option("Go on from a model or vector file.", flag="--from", metavar="MODEL"),
     ]
     base_weight: Annotated[
         float,
-        _long_runs("With --from: how much the old text counts beside the new.", 0, 1e9, default=1),
+        _tuning("With --from: how much the old text counts beside the new.", 0, 1e9, default=1),
     ]
     checkpoint_every: Annotated[
         float, _long_runs("The time between checkpoints.", default=300, metavar="SECONDS")
