@@ -10,7 +10,7 @@ from tests import corpora
 from tests.cli.in_process import run
 from w2vcli.model import spelling
 from w2vcli.model.neighbors import unit
-from w2vcli.model.subwords import FITTED_SCHEME, SCHEME, ngrams_of, words_inside
+from w2vcli.model.subwords import FITTED_SCHEME, SCHEME, ngrams_of
 
 STEMS = ["rain", "cook", "sail", "farm"]
 ENDINGS = ["s", "ed", "ing", "er", "ers", "ful", "ish", "ery"]
@@ -89,11 +89,6 @@ def test_the_rows_are_those_of_plain_ridge_regression(monkeypatch):
         fitted.vectors, np.linalg.solve(normal, holds.T @ targets), atol=1e-3
     )
     assert len(fitted.ngrams) <= len(words)
-
-
-def test_the_longest_known_words_inside_a_word_count():
-    rows = {"ข้าว": 0, "ข้าวผัด": 1, "ผัด": 2, "กุ้ง": 3}
-    assert list(words_inside("ข้าวผัดกุ้ง", rows)) == [(1, 7 / 11), (3, 4 / 11)]
 
 
 def test_a_known_word_inside_is_enough_if_it_is_most_of_the_whole():

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.model.neighbors import Doubles, Floats, Rows
-from w2vcli.model.subwords import FITTED_SCHEME, Subwords, add_by_owner, words_inside
+from w2vcli.model.subwords import FITTED_SCHEME, MOST_UNITS, Subwords, sums_by_owner
+from w2vcli.model.token_index import TokenIndex
 from w2vcli.text.recipe import Recipe
+
+_TILE_WORDS = 512
 
 
 class ModelInfo(TypedDict, total=False):
@@ -54,25 +56,27 @@ class ModelParts:
         """The row of each word, by its exact spelling."""
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
+    @cached_property
+    def token_index(self) -> TokenIndex:
+        return TokenIndex(self.words)
+
     def compose_all(self, words: Sequence[str]) -> tuple[Rows, Floats]:
         """Which of these unseen words have subwords, and the vectors that those give."""
-        if self.subwords is None or not words:
+        if self.subwords is None:
             return np.zeros(0, np.intp), self.vectors[:0]
-        found, vectors = self.subwords.compose(words)
-        if self.subwords.scheme != FITTED_SCHEME:
-            return found, vectors
-        sums, is_found = (
-            np.zeros((len(words), vectors.shape[1]), np.float32),
-            np.zeros(len(words), bool),
-        )
-        sums[found], is_found[found] = vectors, True
-        parts = [words_inside(word, self.index) for word in words]
-        owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
-        rows, shares = np.array(list(chain(*parts))).reshape(-1, 2).T
-        # A short word may be there by chance, so it counts for little, and alone for nothing.
-        add_by_owner(sums, owners, self.vectors, rows.astype(np.intp), shares**2)
-        is_found[owners[shares > 0.5]] = True
-        return np.flatnonzero(is_found), sums[is_found]
+        vectors = np.zeros((len(words), self.vectors.shape[1]), np.float32)
+        is_found = np.zeros(len(words), bool)
+        for start in range(0, len(words), _TILE_WORDS):
+            tile = words[start : start + _TILE_WORDS]
+            found, composed = self.subwords.compose(tile)
+            vectors[start + found], is_found[start + found] = composed, True
+            if self.subwords.scheme == FITTED_SCHEME:
+                owners, rows, shares = self.token_index.words_inside([w[:MOST_UNITS] for w in tile])
+                # A short word may be there by chance: it counts for little, and alone for nothing.
+                parts = self.vectors[rows] * (shares**2).astype(np.float32)[:, None]
+                vectors[start : start + len(tile)] += sums_by_owner(parts, owners, len(tile))
+                is_found[start + owners[shares > 0.5]] = True
+        return np.flatnonzero(is_found), vectors[is_found]
 
     def counts_for(self, recipe: Recipe) -> dict[str, float]:
         """The count of each word, if a tokenizer with this recipe needs the vocabulary."""

@@ -22,7 +22,7 @@ from scipy.sparse import csr_array
 from w2vcli.errors import UsageError
 from w2vcli.model.neighbors import Doubles, Floats, Pooling, Rows, lengths, unit
 from w2vcli.model.parts import ModelParts
-from w2vcli.model.token_index import TokenIndex, Tokens, positions
+from w2vcli.model.token_index import Tokens, positions
 
 _COMMON_SHARE = 0.02
 _WHITENING_WORDS = 100_000
@@ -45,7 +45,7 @@ class WordSpace:
 
     def __init__(self, model: ModelParts) -> None:
         self.vectors, self._model = model.vectors, model
-        self.index = TokenIndex(model.words)
+        self.index = model.token_index
         counts = model.estimated_counts()
         self._shares = counts / counts.sum()
         weights = np.log1p(_COMMON_SHARE / self._shares)

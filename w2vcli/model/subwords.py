@@ -9,16 +9,16 @@ import re
 import unicodedata
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
-from itertools import accumulate, chain, count, repeat
+from itertools import chain, count, repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.errors import W2VError
-from w2vcli.model.neighbors import Doubles, Floats, Rows
+from w2vcli.model.neighbors import Floats, Rows
 
 SCHEME = "script-1"
 FITTED_SCHEME = "script-1+words"
@@ -27,7 +27,7 @@ FITTED_SCHEME = "script-1+words"
 _FASTTEXT_SCHEME = re.compile(r"fasttext-(\d{1,3})-(\d{1,3})")
 _FNV_OFFSET, _FNV_PRIME = 2166136261, 16777619
 _WORDS_TO_FIT, _RIDGE = 5_000, 0.01
-_MOST_UNITS = 64
+MOST_UNITS = 64
 # A consonant with the vowels written before, on and after it, and a silenced letter.
 _THAI_CLUSTER = r"[เ-ไ]?\X(?:[ะาำๅ]\p{M}*)*(?:[ก-ฮ][ิุ]?์)?"
 _GRAPHEME = r"\X"
@@ -67,12 +67,16 @@ def _compiled(pattern: str) -> Any:
 
 
 def _runs(units: Sequence[str], shortest: int, longest: int) -> list[str]:
-    sizes, units = range(shortest, longest + 1), units[:_MOST_UNITS]
-    text = f"<{''.join(units)}>"
+    slices = _slices(min(len(units), MOST_UNITS) + 2, shortest, longest)
     if isinstance(units, str):
-        return [text[at : at + size] for size in sizes for at in range(len(text) + 1 - size)]
-    edges = [0, *accumulate(map(len, units), initial=1), len(text)]
-    return [text[a:b] for size in sizes for a, b in zip(edges, edges[size:], strict=False)]
+        return list(map(f"<{units[:MOST_UNITS]}>".__getitem__, slices))
+    return list(map("".join, map(["<", *units[:MOST_UNITS], ">"].__getitem__, slices)))
+
+
+@cache
+def _slices(length: int, shortest: int, longest: int) -> list[slice]:
+    sizes = range(shortest, longest + 1)
+    return [slice(start, start + size) for size in sizes for start in range(length + 1 - size)]
 
 
 def shared_ngrams(
@@ -93,26 +97,13 @@ def shared_ngrams(
     return [names[n] for n in kept.tolist()], renumbered[places], places.searchsorted(edges)
 
 
-def words_inside(word: str, rows: Mapping[str, int]) -> list[tuple[int, float]]:
-    """The row of each known word in `word` that is in no longer one, and its share of it."""
-    found, reach, length = [], 0, min(len(word), _MOST_UNITS)
-    for start in range(length):
-        for end in range(length, max(start, reach), -1):
-            if word[start:end] in rows:
-                found.append((rows[word[start:end]], (end - start) / length))
-                reach = end
-                break
-        if reach == length:
-            break
-    return found
-
-
-def add_by_owner(sums: Floats, owners: Rows, table: Floats, rows: Rows, weights: Doubles) -> None:
-    """Add weighted `rows` of a table to the sums of their `owners`, which are in rising order."""
-    places = np.arange(len(owners)) - owners.searchsorted(owners)
-    for place in range(places.max(initial=-1) + 1):  # Each owner's first row, then its second…
-        now = np.flatnonzero(places == place)
-        sums[owners[now]] += table[rows[now]] * weights[now, None].astype(np.float32)
+def sums_by_owner(rows: Floats, owners: Rows, count: int) -> Floats:
+    """For each of `count` owners, the sum of its `rows`. `owners` is in rising order."""
+    sums, sizes = np.zeros((count, rows.shape[1]), np.float32), np.bincount(owners)
+    for size in set(sizes.tolist()):  # This is several times as fast as `np.add.reduceat`.
+        alike = np.flatnonzero(sizes == size)
+        sums[alike] = rows[owners.searchsorted(alike)[:, None] + np.arange(size)].sum(axis=1)
+    return sums
 
 
 def fasttext_scheme(shortest: int, longest: int) -> str:
@@ -220,7 +211,6 @@ class Subwords:
             owners = np.repeat(np.arange(len(words)), list(map(len, ngrams)))[rows >= 0]
             rows = rows[rows >= 0]
         found, owners, counts = np.unique(owners, return_inverse=True, return_counts=True)
-        sums = np.zeros((len(found), self.vectors.shape[1]), np.float32)
-        add_by_owner(sums, owners, self.vectors, rows, np.ones(len(rows)))
+        sums = sums_by_owner(self.vectors[rows], owners, len(found))
         sums /= counts[:, None]
         return found, sums

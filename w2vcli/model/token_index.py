@@ -11,14 +11,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.model.neighbors import Rows
+from w2vcli.model.neighbors import Doubles, Rows
 
 Keys = NDArray[np.uint64]
 
 _MOST_HASHED_BYTES = 1024
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_SHORTEST_STEM, _LONGEST_STEM = 3, 48  # bytes
+_SHORTEST_STEM, _LONGEST_STEM = 3, 47  # bytes
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,12 @@ class Tokens:
     def words(self) -> list[bytes]:
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
         return [self.text[start:end] for start, end in spans]
+
+    def letter_starts(self, shift: int = 0) -> tuple[Rows, Rows]:
+        """Where letters start in each token, or `shift` bytes further on, and in which token."""
+        places, edges = positions(self.starts + shift, self.ends + shift)
+        is_start = self.codes[places] & 0xC0 != 0x80
+        return places[is_start], np.repeat(np.arange(len(self)), np.diff(edges))[is_start]
 
     def distinct(self) -> tuple["Tokens", Rows]:
         """Each token once, and for each of these tokens its place among those."""
@@ -118,16 +124,27 @@ class TokenIndex:
             behind = behind[self._keys[places[behind]] < keys[behind]]
         return np.where(self._keys[places] == keys, self._rows[places], -1)
 
+    def longest(self, tokens: Tokens) -> tuple[Rows, Rows]:
+        """The row of the longest word that each token starts with, and its end; or -1 and 0."""
+        cuts, owners = tokens.letter_starts(shift=1)
+        rows = self.rows(Tokens(tokens.text, tokens.starts[owners], cuts))
+        found = np.flatnonzero(rows >= 0)
+        found = found[np.diff(owners[found], append=-1) != 0]
+        longest, ends = np.full(len(tokens), -1, np.intp), np.zeros(len(tokens), np.intp)
+        longest[owners[found]], ends[owners[found]] = rows[found], cuts[found]
+        return longest, ends
+
     def stems(self, tokens: Tokens) -> Rows:
         """The row of the longest other word that each token starts with, or -1."""
-        ends = np.clip(tokens.ends, tokens.starts + _SHORTEST_STEM, tokens.starts + _LONGEST_STEM)
-        cuts, edges = positions(tokens.starts + _SHORTEST_STEM, ends)
-        owners = np.repeat(np.arange(len(tokens)), np.diff(edges))
-        is_whole = tokens.codes[cuts] & 0xC0 != 0x80  # The cut is not inside a character.
-        owners, cuts = owners[is_whole], cuts[is_whole]
-        rows = self.rows(Tokens(tokens.text, tokens.starts[owners], cuts))
-        owners, rows = owners[rows >= 0], rows[rows >= 0]
-        is_longest = np.diff(owners, append=-1) != 0
-        stems = np.full(len(tokens), -1, np.intp)
-        stems[owners[is_longest]] = rows[is_longest]
-        return stems
+        most = np.minimum(tokens.ends - 1, tokens.starts + _LONGEST_STEM)
+        rows, ends = self.longest(Tokens(tokens.text, tokens.starts, most))
+        return np.where(ends - tokens.starts >= _SHORTEST_STEM, rows, -1)
+
+    def words_inside(self, words: Sequence[str]) -> tuple[Rows, Rows, Doubles]:
+        """The owner, row and share of the letters of each known word that is in no longer one."""
+        tokens = Tokens.of_words([word.encode(errors="replace") for word in words])
+        starts, owners = tokens.letter_starts()
+        rows, ends = self.longest(Tokens(tokens.text, starts, tokens.ends[owners]))
+        found = np.flatnonzero(np.diff(np.maximum.accumulate(ends), prepend=0))
+        letters = starts.searchsorted(ends[found]) - found
+        return owners[found], rows[found], letters / np.bincount(owners)[owners[found]]
