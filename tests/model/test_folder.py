@@ -85,12 +85,17 @@ def test_a_view_is_saved_in_slices(tmp_path, monkeypatch):
     assert np.array_equal(load(tmp_path / "m").vectors, view)
 
 
-def test_pieces_are_read_only_for_an_unseen_word(saved):
+def test_pieces_that_are_not_utf8_are_named(saved):
     (saved / "pieces.txt").write_bytes(b"\xff\n")
-    model = load(saved)
-    assert model.neighbors("king")
     with pytest.raises(W2VError, match=r"pieces\.txt is damaged"):
-        model["queens"]
+        load(saved)["queens"]
+
+
+@pytest.mark.parametrize("name", ["../outside", "vectors", "piece_vectors"])
+def test_a_further_matrix_needs_a_file_of_its_own(tmp_path, name):
+    with pytest.raises(W2VError, match="cannot be the names"):
+        royal(weights={name: np.ones((1, 1), np.float32)}).save(tmp_path / "m")
+    assert not list(tmp_path.iterdir())
 
 
 def test_an_open_model_outlives_its_replacement(saved):

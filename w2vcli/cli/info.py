@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import typer
@@ -80,7 +80,7 @@ def _show(title: str, facts: Mapping[str, Any]) -> None:
         print_table(title, ["", ""], rows, numbers=False)
 
 
-def _show_losses(losses: list[float]) -> None:
+def _show_losses(losses: Sequence[float]) -> None:
     if len(losses) == 1:
         typer.secho(f"Loss: {losses[0]:.4f} in its one epoch", bold=True)
     elif losses:

@@ -1,7 +1,6 @@
 """A trained or imported model: look words up, ask for their neighbours, and embed texts."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,22 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.folder import save_model
-from w2vcli.model.lookup import (
-    QueryError,
-    Spellings,
-    UnknownWords,
-    is_number,
-    normalized,
-    parse,
-)
+from w2vcli.model.lookup import QueryError, Spellings, is_number, normalized, parse
 from w2vcli.model.neighbors import Doubles, Floats, Metric, Pooling, Rows, lengths, nearest, unit
-from w2vcli.model.parts import ModelInfo, ModelParts
-from w2vcli.model.subwords import Subwords
+from w2vcli.model.parts import ModelParts
 from w2vcli.notebook import html_table
+from w2vcli.options import PathLike
 from w2vcli.text.settings import CUTTING_OPTIONS, TextSettings
 
 if TYPE_CHECKING:
@@ -73,14 +65,11 @@ class Answer:
     error: QueryError | None = None
 
 
-class _Query(NamedTuple):
-    """A vector to search near, the words that it was made of, and the list to fill."""
-
-    target: Doubles
-    words: set[str]
-    neighbors: list[Neighbor]
+_Target = tuple[Doubles, list[Entry]]
+"""A vector to search near, and the words that it was made of."""
 
 
+@dataclass(eq=False, repr=False)
 class Embeddings(ModelParts):
     """Words, most frequent first, and one row of `vectors` for each.
 
@@ -92,24 +81,15 @@ class Embeddings(ModelParts):
     `weights` the matrices that further training needs.
     """
 
-    def __init__(
-        self,
-        words: list[str],
-        vectors: Floats,
-        counts: NDArray[np.integer[Any]] | None = None,
-        info: ModelInfo | None = None,
-        losses: Sequence[float] = (),
-        subwords: Subwords | None = None,
-        weights: Mapping[str, Floats] | None = None,
-    ) -> None:
-        vectors, losses = np.asanyarray(vectors, dtype=np.float32), list(map(float, losses))
-        super().__init__(words, vectors, counts, info or {}, losses, subwords, dict(weights or {}))
-        if self.vectors.ndim != 2 or len(self.vectors) != len(words) or not self.vectors.size:
-            raise W2VError(f"{len(words)} words do not fit vectors of shape {self.vectors.shape}.")
-        if counts is not None and len(counts) != len(words):
-            raise W2VError(f"{len(words)} words do not fit {len(counts)} counts.")
+    def __post_init__(self) -> None:
+        self.vectors, self.info = np.asanyarray(self.vectors, dtype=np.float32), self.info or {}
+        self.losses, self.weights = list(map(float, self.losses)), dict(self.weights or {})
+        words, shape = len(self.words), self.vectors.shape
+        if len(shape) != 2 or shape[0] != words or not self.vectors.size:
+            raise W2VError(f"{words} words do not fit vectors of shape {shape}.")
+        if self.counts is not None and len(self.counts) != words:
+            raise W2VError(f"{words} words do not fit {len(self.counts)} counts.")
         self.spellings = Spellings(self)
-        self._unknown_words = UnknownWords(self, self.spellings)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle or a copy holds the parts, without the indexes and tokenizers made since."""
@@ -127,7 +107,7 @@ class Embeddings(ModelParts):
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self.spellings.row(word) is not None
+        return isinstance(word, str) and len(self.spellings.variants(word)) == 1
 
     def __getitem__(self, words: str | Iterable[str]) -> Floats:
         if isinstance(words, str):
@@ -162,14 +142,12 @@ class Embeddings(ModelParts):
         is_fasttext = self.subwords is not None and self.subwords.is_hashed
         if is_fasttext and word not in self.index and (entry := self.compose(word)):
             return entry
-        rows = self.spellings.variants(word)
-        if not rows and (cleaned := self._unknown_words.cleaned_row(word)) is not None:
-            rows = [cleaned]
+        rows = self.spellings.variants(word) or self.spellings.stem(word)
         if len(rows) == 1:
             return Entry(self.words[rows[0]], np.array(self.vectors[rows[0]]), rows[0])
         if not rows and (entry := self.compose(word)):
             return entry
-        raise self._unknown_words.error(word)
+        raise self.spellings.error(word)
 
     def compose(self, word: str) -> Entry | None:
         """Build a word's vector from subwords alone, if the model has any n-gram of it."""
@@ -182,7 +160,7 @@ class Embeddings(ModelParts):
 
     def near_spellings(self, word: str) -> list[str]:
         """The few words of the vocabulary that a mistyped one may have meant."""
-        return self._unknown_words.near_spellings(word)
+        return self.spellings.near_spellings(word)
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words' vectors."""
@@ -205,15 +183,12 @@ class Embeddings(ModelParts):
             metric: "cosine" or "euclidean".
             min_count: Return only words that the corpus has at least so many times.
         """
-        if not isinstance(query, str):
-            _check_ranking(k, metric)
-            wanted = _Query(self._as_target(query, metric), set(), [])
-            self._answer([wanted], k, metric, min_count)
-            return Neighbors(wanted.neighbors)
-        (answer,) = self.answers([query], k, metric, min_count=min_count)
-        if answer.error:
-            raise answer.error
-        return Neighbors(answer.neighbors)
+        if isinstance(query, str):
+            target, entries = self._target(query, metric)
+        else:
+            target, entries = self._as_target(query, metric), []
+        (found,) = self._nearest({"the query": (target, entries)}, k, metric, min_count).values()
+        return Neighbors(found)
 
     def answers(
         self,
@@ -224,39 +199,47 @@ class Embeddings(ModelParts):
         min_count: int | None = None,
     ) -> list[Answer]:
         """`neighbors` for many queries at once. One that fails does not stop the others."""
-        _check_ranking(k, metric)
-        answers: list[Answer] = []
-        pending: list[_Query] = []
-        for query in [queries] if isinstance(queries, str) else queries:
+        queries = [queries] if isinstance(queries, str) else list(queries)
+        answers, targets = {}, {}
+        for query in queries:
             try:
-                target, entries = self._target(query, metric)
+                targets[query] = self._target(query, metric)
             except QueryError as error:
-                answers.append(Answer(query, [], error=error))
-                continue
-            answers.append(Answer(query, [], tuple(e.word for e in entries if e.composed)))
-            pending.append(_Query(target, {entry.word for entry in entries}, answers[-1].neighbors))
-        self._answer(pending, k, metric, min_count)
-        return answers
+                answers[query] = Answer(query, [], error=error)
+        for query, found in self._nearest(targets, k, metric, min_count).items():
+            composed = tuple(entry.word for entry in targets[query][1] if entry.composed)
+            answers[query] = Answer(query, found, composed)
+        return [answers[query] for query in queries]
 
-    def _answer(self, queries: list[_Query], k: int, metric: Metric, min_count: int | None) -> None:
-        """Fill in the neighbours. A query that has had to pass over too many is asked again."""
+    def _nearest(
+        self, targets: dict[str, _Target], k: int, metric: Metric, min_count: int | None
+    ) -> dict[str, list[Neighbor]]:
+        """The neighbours of each target. One that has had to pass over too many is asked again."""
+        if k < 1 or metric not in get_args(Metric):
+            raise UsageError("k must be at least 1, and the metric cosine or euclidean.")
         allowed = self._rows_seen(min_count)
         # In the usual order of falling counts, the rows are a slice, and nothing is copied.
         kept = slice(len(allowed)) if allowed[-1] == len(allowed) - 1 else allowed
-        wanted = k + _SPARE_NEIGHBORS
-        while queries:
-            targets = np.array([query.target for query in queries])
-            rows, scores = nearest(self.vectors[kept], self.norms[kept], targets, wanted, metric)
-            for query, own_rows, own_scores in zip(queries, allowed[rows], scores, strict=True):
-                shuns_numbers = self.sets_numbers_apart and not any(map(is_number, query.words))
-                found = zip((self.words[row] for row in own_rows), own_scores.tolist(), strict=True)
-                query.neighbors[:] = [
+        found, pending, wanted = {}, list(targets), k + _SPARE_NEIGHBORS
+        while pending:
+            points = np.array([targets[query][0] for query in pending])
+            rows, scores = nearest(self.vectors[kept], self.norms[kept], points, wanted, metric)
+            for query, own_rows, own_scores in zip(pending, allowed[rows], scores, strict=True):
+                own = {entry.word for entry in targets[query][1]}
+                shuns_numbers = self.sets_numbers_apart and not any(map(is_number, own))
+                ranked = zip(
+                    (self.words[row] for row in own_rows), own_scores.tolist(), strict=True
+                )
+                found[query] = [
                     Neighbor(word, score)
-                    for word, score in found
-                    if word not in query.words and not (shuns_numbers and is_number(word))
+                    for word, score in ranked
+                    if word not in own and not (shuns_numbers and is_number(word))
                 ][:k]
-            queries = [q for q in queries if len(q.neighbors) < k and wanted < len(allowed)]
+            pending = [
+                query for query in pending if len(found[query]) < k and wanted < len(allowed)
+            ]
             wanted *= 8
+        return found
 
     @property
     def sets_numbers_apart(self) -> bool:
@@ -285,7 +268,7 @@ class Embeddings(ModelParts):
             raise QueryError("A zero vector has no cosine with any word.")
         return target.astype(np.float64)
 
-    def _target(self, query: str, metric: Metric) -> tuple[Doubles, list[Entry]]:
+    def _target(self, query: str, metric: Metric) -> _Target:
         terms = parse(query, lambda word: bool(self.spellings.variants(word)))
         entries = [self.lookup(word) for _, word in terms]
         signs = np.array([sign for sign, _ in terms], dtype=np.float64)
@@ -373,11 +356,6 @@ class Embeddings(ModelParts):
             word = self.words[int(np.isfinite(lengths(self.vectors)).argmin())]
             raise W2VError(f'The model is damaged: the vector of "{word}" is not finite.')
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
         """Write a model folder. An earlier model there stays whole until the new one is."""
         save_model(self, Path(path))
-
-
-def _check_ranking(k: int, metric: Metric) -> None:
-    if k < 1 or metric not in get_args(Metric):
-        raise UsageError("k must be at least 1, and the metric cosine or euclidean.")

@@ -5,23 +5,22 @@ except on Windows, where nobody could replace the model for as long as they were
 """
 
 import json
-import mmap
 import os
+import re
 import shutil
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
-from tokenize import TokenError
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli import files
 from w2vcli.errors import W2VError
-from w2vcli.model.formats.npy import npy_slices
+from w2vcli.model.formats.npy import NPY_ERRORS, npy_slices
 from w2vcli.model.neighbors import Floats
 from w2vcli.model.parts import ModelInfo, ModelParts
 from w2vcli.model.subwords import Subwords
@@ -34,67 +33,47 @@ LOSSES = "loss.tsv"
 NGRAMS = "pieces.txt"
 NGRAM_VECTORS = "piece_vectors.npy"
 NGRAM_PROJECTION = "piece_projection.npy"
+# Each further matrix has a file of its own, inside the folder.
+_WEIGHT_NAME = re.compile(r"(?!vectors$|piece_)\w+")
 
 
-@dataclass(frozen=True)
-class Manifest:
+class Manifest(NamedTuple):
+    """model.json. The fields after `info` are its "parts"."""
+
     info: ModelInfo
     weights: list[str]
     subword_scheme: str | None
-    words_checksum: int | None
+    words_crc32: int | None = None
     """Version 1 has none."""
-
-    @property
-    def files(self) -> list[str]:
-        ngrams = [] if self.subword_scheme is None else [NGRAMS, NGRAM_VECTORS, NGRAM_PROJECTION]
-        weights = [f"{name}.npy" for name in self.weights]
-        return [MANIFEST, VECTORS, VOCABULARY, LOSSES, *ngrams, *weights]
-
-    def has_plain_names(self) -> bool:
-        """Whether each matrix has a file of its own, inside the folder."""
-        named = all(isinstance(name, str) and name.isidentifier() for name in self.weights)
-        return named and len(set(self.files)) == len(self.files)
-
-    def to_bytes(self) -> bytes:
-        parts = {
-            "weights": self.weights,
-            "subword_scheme": self.subword_scheme,
-            "words_crc32": self.words_checksum,
-        }
-        content = {"format_version": FORMAT_VERSION, **self.info, "parts": parts}
-        # A file name that is not UTF-8 holds surrogates, and their backslash form is JSON's own.
-        text = json.dumps(content, ensure_ascii=False, indent=2) + "\n"
-        return text.encode(errors="backslashreplace")
 
 
 def read_manifest(folder: Path) -> Manifest:
     path = files.current_path(folder) / MANIFEST
     if not path.is_file():
         raise W2VError(f"{folder} is not a model: it has no {MANIFEST}.")
-    damaged = W2VError(f"{path} is damaged, or was not written by w2v.")
-    try:
+    with suppress(ValueError, KeyError, TypeError, AttributeError):
         info = json.loads(path.read_bytes())
-        version = info.pop("format_version")
-        if version > FORMAT_VERSION:
+        if (version := info.pop("format_version")) > FORMAT_VERSION:
             raise W2VError(
                 f"{folder} has format version {version}, and this w2v reads up to "
                 f"{FORMAT_VERSION}. Upgrade w2v."
             )
-        parts = info.pop("parts")
-        manifest = Manifest(
-            info, list(parts["weights"]), parts["subword_scheme"], parts.get("words_crc32")
-        )
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise damaged from error
-    sections = (info.get(name, {}) for name in ("settings", "corpus", "text", "blend"))
-    if not manifest.has_plain_names() or not all(isinstance(part, dict) for part in sections):
-        raise damaged
-    return manifest
+        manifest = Manifest(info, **info.pop("parts"))
+        sections = (info.get(name, {}) for name in ("settings", "corpus", "text", "blend"))
+        has_sections = all(isinstance(section, dict) for section in sections)
+        if has_sections and all(map(_WEIGHT_NAME.fullmatch, manifest.weights)):
+            return manifest
+    raise W2VError(f"{path} is damaged, or was not written by w2v.")
 
 
 def model_files(path: Path) -> list[Path]:
     """The files that no output may replace: those of a model folder, or a vector file itself."""
-    return [path / name for name in read_manifest(path).files] if path.is_dir() else [path]
+    if not path.is_dir():
+        return [path]
+    _, weights, scheme, _ = read_manifest(path)
+    ngrams = [] if scheme is None else [NGRAMS, NGRAM_VECTORS, NGRAM_PROJECTION]
+    names = [MANIFEST, VECTORS, VOCABULARY, LOSSES, *ngrams, *(f"{name}.npy" for name in weights)]
+    return [path / name for name in names]
 
 
 def check_model_place(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -134,22 +113,20 @@ def save_model(model: ModelParts, path: Path, staging: Path | None = None) -> No
                 with (folder / name).open("xb") as file:
                     file.writelines(chunks)
                     files.flush_to_disk(file)
-            is_model = (target / MANIFEST).exists()
-            files.replace_folder(folder, target, read_manifest(target).files if is_model else [])
+            old_parts = model_files(target) if (target / MANIFEST).exists() else []
+            files.replace_folder(folder, target, [part.name for part in old_parts])
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
 
 def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
-    subwords = model.subwords
-    manifest = Manifest(
-        _without_private_details(model),
-        list(model.weights),
-        subwords.scheme if subwords else None,
-        _checksum(model.words),
-    )
-    if not manifest.has_plain_names():
-        raise W2VError(f"These cannot be the names of a model's weights: {manifest.weights}.")
+    subwords, weights = model.subwords, list(model.weights)
+    if not all(map(_WEIGHT_NAME.fullmatch, weights)):
+        raise W2VError(f"These cannot be the names of a model's weights: {weights}.")
+    scheme, checksum = subwords and subwords.scheme, _checksum(model.words)
+    parts = {"weights": weights, "subword_scheme": scheme, "words_crc32": checksum}
+    manifest = {"format_version": FORMAT_VERSION, **_without_private_details(model), "parts": parts}
+    text = json.dumps(manifest, ensure_ascii=False, indent=2) + "\n"
     # Imported vectors have no counts, which is written as 0.
     counts = repeat(0) if model.counts is None else model.counts
     contents: dict[str, Iterable[bytes]] = {
@@ -163,7 +140,8 @@ def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
             *(b"%d\t%r\n" % row for row in enumerate(model.losses, 1)),
         ],
         **{f"{name}.npy": npy_slices(matrix) for name, matrix in model.weights.items()},
-        MANIFEST: [manifest.to_bytes()],
+        # A file name that is not UTF-8 holds surrogates, and their backslash form is JSON's own.
+        MANIFEST: [text.encode(errors="backslashreplace")],
     }
     if subwords:
         contents[NGRAMS] = (_cell(ngram) + b"\n" for ngram in subwords.ngrams)
@@ -241,14 +219,14 @@ def _read_parts(folder: Path) -> ModelParts:
         counts if counts.any() else None,
         manifest.info,
         losses,
-        None if scheme is None else _map_subwords(folder, scheme, vectors.shape[1]),
+        None if scheme is None else _read_subwords(folder, scheme, vectors.shape[1]),
         {name: _map_array(folder / f"{name}.npy") for name in manifest.weights},
     )
 
 
 def _is_in_order(words: list[str], counts: NDArray[np.int64], manifest: Manifest) -> bool:
-    if manifest.words_checksum is not None:
-        return _checksum(words) == manifest.words_checksum
+    if manifest.words_crc32 is not None:
+        return _checksum(words) == manifest.words_crc32
     if "settings" not in manifest.info:
         return True
     # Training orders words by falling count. Ties go by code point, except after --from.
@@ -263,8 +241,7 @@ def _reading(path: Path) -> Iterator[Path]:
         yield path
     except OSError as error:
         raise W2VError(f"Cannot read {path}, a part of the model: {error.strerror}.") from error
-    # numpy parses the header of a .npy file as Python, with that parser's errors.
-    except (ValueError, OverflowError, TypeError, SyntaxError, TokenError) as error:
+    except NPY_ERRORS as error:
         raise W2VError(f"{path} is damaged ({error}). Train or copy the model again.") from error
 
 
@@ -288,22 +265,17 @@ def _map_array(path: Path) -> Floats:
         return array
 
 
-def _map_subwords(folder: Path, scheme: str, dim: int) -> Subwords:
+def _read_subwords(folder: Path, scheme: str, dim: int) -> Subwords:
     vectors = _map_array(folder / NGRAM_VECTORS)
     projection = _map_array(folder / NGRAM_PROJECTION)
     with _reading(folder / NGRAM_PROJECTION):
         if projection.shape != (dim + 1, dim):
             raise ValueError(f"its shape {projection.shape} does not fit {dim} dimensions")
-    # Mapped now and read later, the n-grams stay this model's even if the folder is replaced.
-    with _reading(folder / NGRAMS) as path, path.open("rb") as file:
-        is_mapped = not files.OPEN_FILES_ARE_LOCKED and path.stat().st_size
-        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_mapped else file.read()
-
-    def read_ngrams() -> list[str]:
-        with _reading(path):
-            ngrams = str(content, "utf-8").split("\n")[:-1]
-            if vectors.shape != (len(ngrams), dim):
-                raise ValueError(f"{len(ngrams):,} n-grams for vectors of shape {vectors.shape}")
-        return ngrams
-
-    return Subwords(scheme, read_ngrams, vectors, projection)
+    with _reading(folder / NGRAMS) as path:
+        subwords = Subwords(
+            scheme, path.read_bytes().decode().split("\n")[:-1], vectors, projection
+        )
+        rows = len(vectors) if subwords.is_hashed else len(subwords.ngrams)
+        if vectors.shape != (rows, dim):
+            raise ValueError(f"{rows:,} n-grams for vectors of shape {vectors.shape}")
+    return subwords

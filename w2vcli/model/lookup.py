@@ -31,6 +31,17 @@ _SUGGESTIONS = 5
 _LONGEST_EXPLAINED = 200
 
 
+class QueryError(W2VError):
+    """A query that has no answer. Other queries can still be asked."""
+
+
+class UnknownWordError(QueryError, KeyError):
+    """A word with no vector. It is a KeyError too, as `model[word]` suggests."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 def is_number(word: str) -> bool:
     return re.fullmatch(r"\d+(?:[.,:]\d+)*", word) is not None
 
@@ -53,7 +64,7 @@ def _as_final_consonant(letter: re.Match[str]) -> str:
 
 
 class Spellings:
-    """An index of a vocabulary that forgives case and the several ways to type one word."""
+    """Finds a word whatever its case and the way it was typed, or says why a model lacks it."""
 
     def __init__(self, model: ModelParts) -> None:
         self._model, self._words = model, model.words
@@ -102,92 +113,25 @@ class Spellings:
         # One text may have been joined in several ways. They mean the same, so the commonest wins.
         return self._phrases.get(_UNTYPED_JOIN.sub("", plain), [])[:1]
 
-    def row(self, word: str) -> int | None:
-        """The row of `word`, or None if it has none or could mean several."""
-        rows = self.variants(word)
-        return rows[0] if len(rows) == 1 else None
-
-
-class QueryError(W2VError):
-    """A query that has no answer. Other queries can still be asked."""
-
-
-def join_arguments(arguments: Iterable[str]) -> list[str]:
-    """Make queries of a command's arguments: a bare operator joins those on either side of it."""
-    queries: list[list[str]] = []
-    for argument in arguments:
-        if queries and (argument in _SIGNS or queries[-1][-1] in _SIGNS):
-            queries[-1].append(argument)
-        else:
-            queries.append([argument])
-    return [" ".join(parts) for parts in queries]
-
-
-def parse(query: str, is_word: Callable[[str], bool]) -> list[tuple[int, str]]:
-    """The sign and word of each term. What the vocabulary holds, such as `c++`, is never split."""
-    parts = query.split()
-    for whole in dict.fromkeys([query, " ".join(parts), "_".join(parts)]):
-        if is_word(whole):
-            return [(1, whole)]
-    if not parts:
-        raise QueryError("The query is empty. Give a word, or a sum such as: king - man + woman")
-    if len(parts) > 1 or "+" in query:
-        parts = [token for part in parts for token in _split_unspaced(part, is_word)]
-    if len(parts) == 1:
-        return [(1, parts[0])]
-    if parts[0] not in _SIGNS:
-        parts.insert(0, "+")
-    operators, words = parts[::2], parts[1::2]
-    if (
-        len(operators) != len(words)
-        or any(operator not in _SIGNS for operator in operators)
-        or any(word in _SIGNS and not is_word(word) for word in words)
-    ):
-        raise QueryError(
-            f'"{query}" is not a word or a sum. Put one + or - between every two words, '
-            "as in: king - man + woman"
-        )
-    return [(_SIGNS[operator], word) for operator, word in zip(operators, words, strict=True)]
-
-
-def _split_unspaced(part: str, is_word: Callable[[str], bool]) -> list[str]:
-    """Split `king-man+woman` or `-man`, but leave `well-known` whole even if it is unseen."""
-    tokens = [token for token in _OPERATOR.split(part) if token]
-    is_sum = len(tokens) > 1 and ("+" in part or part[0] in _SIGNS) and tokens[-1] not in _SIGNS
-    return tokens if is_sum and not is_word(part) else [part]
-
-
-class UnknownWordError(QueryError, KeyError):
-    """A word with no vector. It is a KeyError too, as `model[word]` suggests."""
-
-    def __str__(self) -> str:
-        return str(self.args[0])
-
-
-class UnknownWords:
-    """Explains why a model lacks a word. The tokenizer that this may need is loaded once."""
-
-    def __init__(self, model: ModelParts, spellings: Spellings) -> None:
-        self._model, self._words, self._spellings = model, model.words, spellings
-
-    def cleaned_row(self, word: str) -> int | None:
+    def stem(self, word: str) -> list[int]:
         """The row of what the tokenizer makes of a word: it may be stretched, or have endings."""
         if len(word) > _LONGEST_EXPLAINED or " " in word or not _MAY_BE_CHANGED.search(word):
-            return None
+            return []
         stem, *rest = self._cuts(word) or [""]
-        return self._spellings.row(stem) if all(map(_ENDING.fullmatch, rest)) else None
+        rows = self.variants(stem)
+        return rows if len(rows) == 1 and all(map(_ENDING.fullmatch, rest)) else []
 
     def error(self, word: str) -> UnknownWordError:
         if len(word) > _LONGEST_EXPLAINED:
             return UnknownWordError(f'"{word[:40]}…" is not in the model.')
-        if rows := self._spellings.variants(word):
+        if rows := self.variants(word):
             choices = ", ".join(self._words[row] for row in rows)
             return UnknownWordError(f'"{word}" could be any of: {choices}. Type one exactly.')
         near = self.near_spellings(word)
         advice = f" Near spellings: {', '.join(near)}." if near else ""
         cuts = self._cuts(word)
         knows_cuts = self._model.recipe.origin != "assumed"
-        if cuts and len(cuts) > 1 and all(self._spellings.variants(cut) for cut in cuts):
+        if cuts and len(cuts) > 1 and all(self.variants(cut) for cut in cuts):
             parts = "it is cut into" if knows_cuts else "it has only the parts"
             reason = (
                 f': {parts} {" | ".join(cuts)}. Ask for one of those, or for "{" + ".join(cuts)}"'
@@ -242,3 +186,48 @@ class UnknownWords:
         except W2VError:
             # The model may come from a machine that had another segmenter installed.
             return None
+
+
+def join_arguments(arguments: Iterable[str]) -> list[str]:
+    """Make queries of a command's arguments: a bare operator joins those on either side of it."""
+    queries: list[list[str]] = []
+    for argument in arguments:
+        if queries and (argument in _SIGNS or queries[-1][-1] in _SIGNS):
+            queries[-1].append(argument)
+        else:
+            queries.append([argument])
+    return [" ".join(parts) for parts in queries]
+
+
+def parse(query: str, is_word: Callable[[str], bool]) -> list[tuple[int, str]]:
+    """The sign and word of each term. What the vocabulary holds, such as `c++`, is never split."""
+    parts = query.split()
+    for whole in dict.fromkeys([query, " ".join(parts), "_".join(parts)]):
+        if is_word(whole):
+            return [(1, whole)]
+    if not parts:
+        raise QueryError("The query is empty. Give a word, or a sum such as: king - man + woman")
+    if len(parts) > 1 or "+" in query:
+        parts = [token for part in parts for token in _split_unspaced(part, is_word)]
+    if len(parts) == 1:
+        return [(1, parts[0])]
+    if parts[0] not in _SIGNS:
+        parts.insert(0, "+")
+    operators, words = parts[::2], parts[1::2]
+    if (
+        len(operators) != len(words)
+        or any(operator not in _SIGNS for operator in operators)
+        or any(word in _SIGNS and not is_word(word) for word in words)
+    ):
+        raise QueryError(
+            f'"{query}" is not a word or a sum. Put one + or - between every two words, '
+            "as in: king - man + woman"
+        )
+    return [(_SIGNS[operator], word) for operator, word in zip(operators, words, strict=True)]
+
+
+def _split_unspaced(part: str, is_word: Callable[[str], bool]) -> list[str]:
+    """Split `king-man+woman` or `-man`, but leave `well-known` whole even if it is unseen."""
+    tokens = [token for token in _OPERATOR.split(part) if token]
+    is_sum = len(tokens) > 1 and ("+" in part or part[0] in _SIGNS) and tokens[-1] not in _SIGNS
+    return tokens if is_sum and not is_word(part) else [part]

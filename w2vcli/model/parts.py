@@ -37,7 +37,7 @@ class ModelParts:
     vectors: Floats
     counts: NDArray[np.integer[Any]] | None = None
     info: ModelInfo = field(default_factory=lambda: ModelInfo())
-    losses: list[float] = field(default_factory=list)
+    losses: Sequence[float] = ()
     subwords: Subwords | None = None
     weights: dict[str, Floats] = field(default_factory=dict)
 

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import chain, count, repeat
 from typing import Any
@@ -141,7 +141,7 @@ def fasttext_buckets(
 
 
 class Subwords:
-    """One vector for each n-gram. `ngrams` may be a function, which is called on first need.
+    """One vector for each n-gram.
 
     The mean of a word's n-grams lies among the network's input vectors, while the model's vectors
     may be shifted or mixed with others. `projection` maps the one to the other: its first `dim`
@@ -149,20 +149,14 @@ class Subwords:
     """
 
     def __init__(
-        self,
-        scheme: str,
-        ngrams: list[str] | Callable[[], list[str]],
-        vectors: Floats,
-        projection: Floats | None = None,
+        self, scheme: str, ngrams: list[str], vectors: Floats, projection: Floats | None = None
     ) -> None:
-        self.scheme = scheme
-        self.vectors = vectors
+        self.scheme, self.ngrams, self.vectors = scheme, ngrams, vectors
         dim = vectors.shape[-1]
         self.projection = (
             np.eye(dim + 1, dim, dtype=np.float32) if projection is None else projection
         )
         self._hashed = _FASTTEXT_SCHEME.fullmatch(scheme)
-        self._ngrams = [] if self._hashed else ngrams
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Subwords, (self.scheme, self.ngrams, self.vectors, self.projection)
@@ -171,10 +165,6 @@ class Subwords:
     def is_hashed(self) -> bool:
         """Whether the rows are fastText's buckets, which have no names."""
         return self._hashed is not None
-
-    @cached_property
-    def ngrams(self) -> list[str]:
-        return self._ngrams() if callable(self._ngrams) else self._ngrams
 
     @cached_property
     def _rows(self) -> dict[str, int]:

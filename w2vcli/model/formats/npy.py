@@ -14,6 +14,8 @@ from w2vcli.inputs.compression import open_binary, uncompressed
 from w2vcli.model.neighbors import Floats
 
 SLICE_BYTES = 4 << 20
+NPY_ERRORS = (ValueError, OverflowError, TypeError, SyntaxError, TokenError)
+"""What a damaged file raises. NumPy parses the header as Python, with that parser's errors."""
 
 
 def _header(*shape: int) -> bytes:
@@ -49,9 +51,7 @@ def write_npy(blocks: Iterable[Floats], dim: int, path: Path) -> int:
 
 def npy_rows(path: Path) -> int | None:
     """The number of rows, if the file holds a float32 matrix as those written here do."""
-    # NumPy parses the header as Python, with that parser's errors.
-    errors = (W2VError, ValueError, TypeError, SyntaxError, TokenError)
-    with suppress(*errors), open_binary(path) as stream:
+    with suppress(W2VError, *NPY_ERRORS), open_binary(path) as stream:
         np.lib.format.read_magic(stream)
         shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
         return shape[0] if len(shape) == 2 and dtype == "<f4" else None
