@@ -12,7 +12,7 @@ WORD = st.text("ab\0é猫", min_size=1, max_size=9)
 def test_rows_and_stems_agree_with_a_dictionary(vocabulary, lines, ending):
     lines.append([word + end for word in vocabulary for end in ("", ending)])
     tokens, edges = Tokens.of_lines([" ".join(line).encode() for line in lines])
-    words = [word.decode() for word in tokens.words()]
+    words = tokens.words()
     assert [words[a:b] for a, b in pairwise(edges)] == lines
 
     def stem(word):

@@ -155,8 +155,8 @@ class Embeddings(ModelParts):
             return None
         # fastText takes a word as it is typed.
         spelling = word if self.subwords.is_hashed else normalized(word, self.recipe.keep_case)
-        _, vectors = self.compose_all([spelling])
-        return Entry(spelling, vectors[0], None) if len(vectors) else None
+        (is_found,), (vector,) = self.compose_all([spelling])
+        return Entry(spelling, vector, None) if is_found else None
 
     def near_spellings(self, word: str) -> list[str]:
         """The few words of the vocabulary that a mistyped one may have meant."""

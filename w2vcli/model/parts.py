@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.model.neighbors import Doubles, Floats, Rows
+from w2vcli.model.neighbors import Doubles, Floats
 from w2vcli.model.subwords import FITTED_SCHEME, MOST_UNITS, Subwords, sums_by_owner
 from w2vcli.model.token_index import TokenIndex
 from w2vcli.text.recipe import Recipe
@@ -60,23 +60,24 @@ class ModelParts:
     def token_index(self) -> TokenIndex:
         return TokenIndex(self.words)
 
-    def compose_all(self, words: Sequence[str]) -> tuple[Rows, Floats]:
-        """Which of these unseen words have subwords, and the vectors that those give."""
-        if self.subwords is None:
-            return np.zeros(0, np.intp), self.vectors[:0]
+    def compose_all(self, words: Sequence[str]) -> tuple[NDArray[np.bool_], Floats]:
+        """Whether each of these unseen words has subwords, and the vector they give, or zeros."""
         vectors = np.zeros((len(words), self.vectors.shape[1]), np.float32)
         is_found = np.zeros(len(words), bool)
+        if self.subwords is None:
+            return is_found, vectors
         for start in range(0, len(words), _TILE_WORDS):
-            tile = words[start : start + _TILE_WORDS]
-            found, composed = self.subwords.compose(tile)
-            vectors[start + found], is_found[start + found] = composed, True
+            tile = slice(start, start + _TILE_WORDS)
+            is_found[tile], vectors[tile] = self.subwords.compose(words[tile])
             if self.subwords.scheme == FITTED_SCHEME:
-                owners, rows, shares = self.token_index.words_inside([w[:MOST_UNITS] for w in tile])
+                heads = [word[:MOST_UNITS] for word in words[tile]]
+                owners, rows, shares = self.token_index.words_inside(heads)
                 # A short word may be there by chance: it counts for little, and alone for nothing.
                 parts = self.vectors[rows] * (shares**2).astype(np.float32)[:, None]
-                vectors[start : start + len(tile)] += sums_by_owner(parts, owners, len(tile))
+                vectors[tile] += sums_by_owner(parts, owners, len(heads))
                 is_found[start + owners[shares > 0.5]] = True
-        return np.flatnonzero(is_found), vectors[is_found]
+        vectors[~is_found] = 0
+        return is_found, vectors
 
     def counts_for(self, recipe: Recipe) -> dict[str, float]:
         """The count of each word, if a tokenizer with this recipe needs the vocabulary."""

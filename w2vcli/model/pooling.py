@@ -14,7 +14,7 @@ All of this follows from the model alone, so a text's vector never depends on ot
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -32,35 +32,20 @@ _SPELLING_BITS = 12
 _FULL_WORD_LETTERS = 6
 _BLOCK_VALUES = 1 << 18
 _TILE_ROWS = 2048
-
-# For measuring a word's length in UTF-8: only the first byte of a character counts. A digit, or a
-# character of Chinese, Japanese or Korean, says about as much as three letters.
-_LETTERS_BY_BYTE = np.ones(256)
-_LETTERS_BY_BYTE[0x80:0xC0] = 0
-_LETTERS_BY_BYTE[[*b"0123456789", *range(0xE3, 0x100)]] = 3
+# In UTF-8, a digit or a letter of Chinese, Japanese or Korean begins with one of these bytes.
+_WIDE_LETTER_BYTES = [*b"0123456789", *range(0xE3, 0x100)]
 
 
 class WordSpace:
     """The weight and the direction of any word."""
 
     def __init__(self, model: ModelParts) -> None:
-        self.vectors, self._model = model.vectors, model
-        self.index = model.token_index
+        self.vectors, self.model = model.vectors, model
         counts = model.estimated_counts()
         self._shares = counts / counts.sum()
         weights = np.log1p(_COMMON_SHARE / self._shares)
         self.weights: Doubles = weights / weights.max()
         self._unit_scales, self._whitened_scales = np.full((2, len(counts)), np.nan)
-
-    def composed(self, words: Tokens) -> tuple[Rows, Floats]:
-        """Which of these unknown words have subwords, and the vectors that those give."""
-        spellings = words.words() if self._model.subwords else []
-        return self._model.compose_all(list(map(bytes.decode, spellings)))
-
-    def directions(self, vectors: Floats) -> Doubles:
-        """Whitened unit vectors. A zero vector stays zero."""
-        units = unit(vectors)
-        return unit(self._whiten(units, lengths(units) > 0))
 
     def direction_sums(self, weights: Doubles, rows: Rows, edges: Rows) -> Doubles:
         """For each span between `edges`, the weighted sum of the directions of its `rows`.
@@ -71,6 +56,19 @@ class WordSpace:
         weights = weights * self._whitened_scales[rows]
         sums = _sums(weights * self._unit_scales[rows], rows, edges, self.vectors)
         return self._whiten(sums, _totals(weights, edges))
+
+    def guess(
+        self, words: Tokens, is_composed: np.ndarray, composed: Floats
+    ) -> tuple[Doubles, Floats, Rows]:
+        """Each unknown word's weight and direction, and the row of a stem to add to it, or -1."""
+        directions, meanings = self._spellings(words), composed[is_composed]
+        directions[is_composed] += unit(self._whiten(meanings, lengths(meanings)))
+        stems = np.where(is_composed, -1, self.model.token_index.stems(words))
+        # A long unknown word is a rare one. A short one may be a stop word that the corpus lost.
+        weights = np.minimum(_letters(words) / _FULL_WORD_LETTERS, 1) ** 2
+        # Spelling and meaning lie at about right angles, so together they are √2 long.
+        weights[is_composed | (stems >= 0)] /= np.sqrt(2)
+        return weights, directions, stems
 
     def _whiten(self, sums: Floats | Doubles, totals: np.ndarray) -> Doubles:
         """Centre and whiten weighted sums of unit vectors, given the total weight of each."""
@@ -110,7 +108,7 @@ class WordSpace:
         damping = _DAMPING * (mass @ mass) * abs(variances.sum()) + 1e-9
         return centre, (axes / np.sqrt(np.abs(variances) + damping)) @ axes.T
 
-    def spellings(self, words: Tokens) -> Floats:
+    def _spellings(self, words: Tokens) -> Floats:
         """Random but fixed unit vectors, which are alike where words share runs of 4 bytes."""
         fours = np.ndarray(len(words.text) - 3, "<u4", words.text.lower(), strides=(1,))
         # The spaces on either side belong to the first run and to the last.
@@ -128,19 +126,6 @@ class WordSpace:
         noise = hashlib.shake_128(b"w2v spelling").digest((dim << _SPELLING_BITS) // 8)
         bits = np.unpackbits(np.frombuffer(noise, np.uint8)).reshape(-1, dim)
         return np.where(bits, np.float32(1), np.float32(-1))
-
-
-class _Unknown(NamedTuple):
-    """The unknown tokens of some texts: text i has `words[places[edges[i] : edges[i + 1]]]`."""
-
-    tokens: Rows
-    """Where they stand among all tokens."""
-    words: Tokens
-    places: Rows
-    edges: Rows
-    composed: Rows
-    """The words that have subwords, which give them `vectors`."""
-    vectors: Floats
 
 
 class Pooler:
@@ -165,63 +150,37 @@ class Pooler:
             yield self._pool(*Tokens.of_lines(lines[start : start + step]))
 
     def _pool(self, tokens: Tokens, edges: Rows) -> Floats:
-        rows = self._space.index.rows(tokens)
-        is_known = rows >= 0
-        known_edges = _edges_among(is_known, edges)
-        guessed = np.flatnonzero(~is_known)
-        words, places = tokens[guessed].distinct()
-        composed, vectors = self._space.composed(words)
-        unknown = _Unknown(guessed, words, places, guessed.searchsorted(edges), composed, vectors)
-        found = np.diff(
-            known_edges + _edges_among(np.isin(places, unknown.composed), unknown.edges)
-        )
+        space, rows = self._space, self._space.model.token_index.rows(tokens)
+        is_found, unknown = rows >= 0, np.flatnonzero(rows < 0)
+        words, places = tokens[unknown].distinct()
+        is_composed, guesses = space.model.compose_all(words.words())
+        is_found[unknown] = is_composed[places]
+        found, unknown_edges = _totals(is_found.astype(int), edges), unknown.searchsorted(edges)
+        # A token without a row stands as row 0, with the weight 0.
         if self._pooling == "mean":
-            pooled = self._sum(rows[is_known], known_edges, unknown) / np.maximum(found, 1)[:, None]
+            sums = _sums(rows >= 0, rows.clip(0), edges, space.vectors)
+            sums += _sums(is_composed[places], places, unknown_edges, guesses)
+            pooled = sums / np.maximum(found, 1)[:, None]
         else:
-            pooled = unit(self._weighted_sum(rows, edges, unknown))
+            guessed_weights, guesses, stems = space.guess(words, is_composed, guesses)
+            weights = space.weights[rows]
+            weights[unknown], rows[unknown] = guessed_weights[places], stems[places]
+            known = space.direction_sums(weights * (rows >= 0), rows.clip(0), edges)
+            pooled = unit(known + _sums(weights[unknown], places, unknown_edges, guesses))
         pooled[found == 0] = 0
 
         self.tokens += len(tokens)
-        self.unknown_tokens += len(tokens) - int(known_edges[-1])
+        self.unknown_tokens += len(places)
         self.texts += len(found)
         self.empty_texts += int((found == 0).sum())
         return np.asarray(pooled, np.float32)
 
-    def _sum(self, rows: Rows, edges: Rows, unknown: _Unknown) -> Floats:
-        vectors = self._space.vectors
-        composed = np.zeros((len(unknown.words), vectors.shape[1]), np.float32)
-        composed[unknown.composed] = unknown.vectors
-        sums = _sums(np.ones(len(rows)), rows, edges, vectors)
-        return sums + _sums(np.ones(len(unknown.places)), unknown.places, unknown.edges, composed)
 
-    def _weighted_sum(self, rows: Rows, edges: Rows, unknown: _Unknown) -> Doubles:
-        space, places = self._space, unknown.places
-        # An unknown word's meaning comes from its subwords, or else from its stem.
-        guessed, stems = space.spellings(unknown.words), space.index.stems(unknown.words)
-        guessed[unknown.composed] += space.directions(unknown.vectors)
-        stems[unknown.composed] = -1
-        # Spelling and meaning lie at about right angles, so together they are √2 long.
-        weights = _unknown_weights(unknown.words) / np.where(stems >= 0, np.sqrt(2), 1)
-        weights[unknown.composed] /= np.sqrt(2)
-        token_weights = space.weights[rows]
-        token_weights[unknown.tokens], rows[unknown.tokens] = weights[places], stems[places]
-        has_row = rows >= 0
-        sums = space.direction_sums(
-            token_weights[has_row], rows[has_row], _edges_among(has_row, edges)
-        )
-        return sums + _sums(weights[places], places, unknown.edges, guessed)
-
-
-def _unknown_weights(words: Tokens) -> Doubles:
-    """A long unknown word is a rare one. A short one may be a stop word that the corpus lost."""
-    offsets, edges = positions(words.starts, words.ends)
-    letters = _totals(_LETTERS_BY_BYTE[words.codes[offsets]], edges)
-    return np.minimum(letters / _FULL_WORD_LETTERS, 1) ** 2
-
-
-def _edges_among(is_kept: np.ndarray, edges: Rows) -> Rows:
-    """The edges of the same spans, once only the kept items are left."""
-    return np.flatnonzero(is_kept).searchsorted(edges)
+def _letters(words: Tokens) -> np.ndarray:
+    """The length of each word. A wide letter says about as much as three others."""
+    starts, owners = words.letter_starts()
+    is_wide = np.isin(words.codes[starts], _WIDE_LETTER_BYTES)
+    return np.bincount(owners, 1 + 2 * is_wide, len(words))
 
 
 def _sums(weights: np.ndarray, rows: np.ndarray, edges: Rows, table: Floats) -> Floats:

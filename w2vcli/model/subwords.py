@@ -170,27 +170,27 @@ class Subwords:
     def _rows(self) -> dict[str, int]:
         return {ngram: row for row, ngram in enumerate(self.ngrams)}
 
-    def compose(self, words: Sequence[str]) -> tuple[Rows, Floats]:
-        """Which of these words have a known n-gram, and the vectors that their n-grams give."""
-        found, means = self._means(words)
+    def compose(self, words: Sequence[str]) -> tuple[NDArray[np.bool_], Floats]:
+        """Whether each word has a known n-gram, and the vector that those give, or zeros."""
+        is_found, means = self._means(words)
         # In float64, rounding does not depend on how many words come at once.
         vectors = means.astype(np.float64) @ self.projection[:-1] + self.projection[-1]
-        return found, vectors.astype(np.float32)
+        return is_found, (vectors * is_found[:, None]).astype(np.float32)
 
     def fit_projection(self, words: list[str], vectors: Floats) -> None:
         """Choose the projection that best composes the vectors of known words."""
         step = -(-len(words) // _WORDS_TO_FIT)
-        found, means = self._means(words[::step])
-        if not len(found):
+        is_found, means = self._means(words[::step])
+        if not is_found.any():
             return
-        inputs = np.column_stack([means, np.ones(len(means))])
+        inputs = np.column_stack([means, np.ones(len(means))])[is_found]
         # Ridge regression, which leaves a mean as it is wherever few words give no evidence.
         products = inputs.T @ inputs
         products += np.eye(len(products)) * _RIDGE * np.trace(products) / len(products)
-        misses = vectors[found * step] - inputs @ self.projection
+        misses = vectors[::step][is_found] - inputs @ self.projection
         self.projection += np.linalg.solve(products, inputs.T @ misses)
 
-    def _means(self, words: Sequence[str]) -> tuple[Rows, Floats]:
+    def _means(self, words: Sequence[str]) -> tuple[NDArray[np.bool_], Floats]:
         if self._hashed and len(self.vectors):
             encoded = [word.encode(errors="replace") for word in words]
             sizes = int(self._hashed[1]), int(self._hashed[2])
@@ -200,7 +200,7 @@ class Subwords:
             rows = np.fromiter(map(self._rows.get, chain(*ngrams), repeat(-1)), np.intp)
             owners = np.repeat(np.arange(len(words)), list(map(len, ngrams)))[rows >= 0]
             rows = rows[rows >= 0]
-        found, owners, counts = np.unique(owners, return_inverse=True, return_counts=True)
-        sums = sums_by_owner(self.vectors[rows], owners, len(found))
-        sums /= counts[:, None]
-        return found, sums
+        sums = sums_by_owner(self.vectors[rows], owners, len(words))
+        counts = np.bincount(owners, minlength=len(words))
+        sums /= np.maximum(counts, 1)[:, None]
+        return counts > 0, sums

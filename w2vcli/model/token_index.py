@@ -56,9 +56,9 @@ class Tokens:
     def codes(self) -> NDArray[np.uint8]:
         return np.frombuffer(self.text, np.uint8)
 
-    def words(self) -> list[bytes]:
+    def words(self) -> list[str]:
         spans = zip(self.starts.tolist(), self.ends.tolist(), strict=True)
-        return [self.text[start:end] for start, end in spans]
+        return [self.text[start:end].decode() for start, end in spans]
 
     def letter_starts(self, shift: int = 0) -> tuple[Rows, Rows]:
         """Where letters start in each token, or `shift` bytes further on, and in which token."""

@@ -157,8 +157,8 @@ class Index:
         """The known words of the texts that lie nearest to this one, and their cosines."""
         model, rows = self._model, self._file.arrays["word_rows"]
         row = model.index.get(word)
-        vectors = model.compose_all([word])[1] if row is None else model.vectors[[row]]
-        cosines = self._directions @ unit(vectors.sum(axis=0)).astype(np.float32)
+        vector = model.compose_all([word])[1][0] if row is None else model.vectors[row]
+        cosines = self._directions @ unit(vector).astype(np.float32)
         places = best(cosines, _NEAR_WORDS)
         return [(model.words[rows[place]], float(cosines[place])) for place in places]
 

@@ -24,8 +24,8 @@ def with_known_rows(base: Embeddings, words: Sequence[str], start: Weights) -> W
             getattr(start, name)[mine] = getattr(old, name)[theirs]
     if not start.ngram_names:  # Without n-grams of its own, a new word starts from its spelling.
         new = np.setdiff1d(np.arange(len(words)), mine)
-        found, composed = base.compose_all([words[place] for place in new.tolist()])
-        start.inputs[new[found]] = composed
+        is_found, composed = base.compose_all([words[place] for place in new.tolist()])
+        start.inputs[new[is_found]] = composed[is_found]
     mine, theirs = _shared(start.ngram_names, old.ngram_names)
     if mine:
         start.ngrams[mine] = old.ngrams[theirs]
