@@ -106,10 +106,6 @@ def sums_by_owner(rows: Floats, owners: Rows, count: int) -> Floats:
     return sums
 
 
-def fasttext_scheme(shortest: int, longest: int) -> str:
-    return f"fasttext-{max(shortest, 1)}-{longest}"
-
-
 def fasttext_buckets(
     words: Sequence[bytes], shortest: int, longest: int, buckets: int
 ) -> tuple[Rows, Rows]:

@@ -7,6 +7,9 @@ order. The input matrix has a row for each word, and then one for each bucket of
 import io
 import re
 import struct
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,8 +17,7 @@ import numpy as np
 
 from w2vcli.errors import W2VError
 from w2vcli.model.neighbors import Floats
-from w2vcli.model.subwords import Subwords, fasttext_buckets, fasttext_scheme
-from w2vcli.progress import Progress, Report
+from w2vcli.model.subwords import Subwords, fasttext_buckets, sums_by_owner
 
 MAGIC = struct.pack("<i", 793712314)
 # Before it had a magic number, the file opened with its settings, which are small integers.
@@ -23,7 +25,7 @@ SIGNATURE = re.compile(re.escape(MAGIC) + rb"|(..\x00\x00){8}", re.S)
 
 _NEWEST_VERSION = 12
 _SUPERVISED = 3
-_END_OF_SENTENCE = b"</s>"
+_END_OF_SENTENCE = b"</s>"  # This marker alone has no n-grams.
 _LONGEST_WORD = 1 << 16
 _LONGEST_NGRAM = 100
 _CHUNK_BYTES = 1 << 20
@@ -31,11 +33,11 @@ _TILE_WORDS = 1024
 
 
 def read_fasttext(
-    path: Path, head: bytes, stream: IO[bytes], report: Report
-) -> tuple[list[bytes], list[int], Floats, Subwords | None]:
-    """The words, counts, vectors and subwords of a model whose first bytes, `head`, were read."""
-    file = _Reader(path, head, stream)
-    version = file.unpack("2i")[1] if head.startswith(MAGIC) else 0
+    path: Path, stream: io.BufferedReader
+) -> tuple[list[bytes], list[int], Iterator[Floats], Subwords | None]:
+    """The words, their counts, their vectors, which are made on demand, and the subwords."""
+    file = _Reader(path, stream)
+    version = file.unpack("2i")[1] if stream.peek().startswith(MAGIC) else 0
     if version > _NEWEST_VERSION:
         raise W2VError(f"{path} is a fastText model of version {version}. Give its .vec file.")
     dim, *_, kind, buckets, shortest, longest, _, _ = file.unpack("12id")
@@ -56,69 +58,57 @@ def read_fasttext(
 
     words, counts = [word for word, _ in dictionary], [count for _, count in dictionary]
     if not buckets or not longest or longest < shortest:
-        return words, counts, np.array(matrix[:size]), None
-    vectors = _word_vectors(words, matrix, shortest, longest, report)
-    return words, counts, vectors, Subwords(fasttext_scheme(shortest, longest), [], matrix[size:])
+        return words, counts, iter(matrix[:size]), None
+    subwords = Subwords(f"fasttext-{max(shortest, 1)}-{longest}", [], matrix[size:])
+    return words, counts, _word_vectors(words, matrix, shortest, longest), subwords
 
 
 def _word_vectors(
-    words: list[bytes], matrix: Floats, shortest: int, longest: int, report: Report
-) -> Floats:
+    words: list[bytes], matrix: Floats, shortest: int, longest: int
+) -> Iterator[Floats]:
     """A word's vector is the mean of its own row and those of its n-grams."""
-    vectors, ngrams = np.array(matrix[: len(words)]), matrix[len(words) :]
+    ngrams = matrix[len(words) :]
     for start in range(0, len(words), _TILE_WORDS):
-        tile = slice(start, start + _TILE_WORDS)
-        owners, buckets = fasttext_buckets(words[tile], shortest, longest, len(ngrams))
-        have, firsts, sizes = np.unique(owners, return_index=True, return_counts=True)
-        with np.errstate(over="ignore", invalid="ignore"):  # The caller refuses what is not finite.
-            vectors[start + have] += np.add.reduceat(ngrams[buckets], firsts)
-            vectors[start + have] /= (sizes + 1)[:, None]
-        report(Progress("Reading vectors", start, len(words), "words"))
-    if _END_OF_SENTENCE in words:
-        row = words.index(_END_OF_SENTENCE)
-        vectors[row] = matrix[row]  # This marker alone has no n-grams.
-    return vectors
+        tile = words[start : start + _TILE_WORDS]
+        owners, buckets = fasttext_buckets(tile, shortest, longest, len(ngrams))
+        is_word = np.array([word != _END_OF_SENTENCE for word in tile])[owners]
+        owners, buckets = owners[is_word], buckets[is_word]
+        sums = matrix[start : start + len(tile)] + sums_by_owner(ngrams[buckets], owners, len(tile))
+        sums /= 1 + np.bincount(owners, minlength=len(tile))[:, None]
+        yield from sums
 
 
 class _Reader:
     """Little-endian fields. Memory grows with the bytes that are there, not with those promised."""
 
-    def __init__(self, path: Path, head: bytes, stream: IO[bytes]) -> None:
-        self._path = path
-        self._stream = stream
-        self._buffer = bytearray(head)
+    def __init__(self, path: Path, stream: IO[bytes]) -> None:
+        self._path, self._stream = path, stream
 
     def damaged(self, problem: str) -> W2VError:
         return W2VError(f"{self._path} looks like a fastText model, but {problem}.")
 
     def unpack(self, layout: str) -> tuple[Any, ...]:
-        size = struct.calcsize(f"<{layout}")
-        self._fill(size)
-        fields = struct.unpack_from(f"<{layout}", self._buffer)
-        del self._buffer[:size]
-        return fields
+        return struct.unpack(f"<{layout}", self._read(struct.calcsize(f"<{layout}")))
 
     def word(self) -> bytes:
-        while (end := self._buffer.find(0)) < 0 and len(self._buffer) <= _LONGEST_WORD:
-            self._fill(len(self._buffer) + 1)
-        if not 0 <= end <= _LONGEST_WORD:
+        word = b"".join(islice(iter(partial(self._stream.read, 1), b"\0"), _LONGEST_WORD))
+        if len(word) == _LONGEST_WORD:
             raise self.damaged("its dictionary is damaged")
-        word: bytes = self.unpack(f"{end}sx")[0]
         return word
 
     def matrix(self, rows: int, dim: int) -> Floats:
         """An uncompressed file is mapped, as the published models are of several gigabytes."""
         size = 4 * rows * dim
         if isinstance(getattr(self._stream, "raw", None), io.FileIO) and self._path.is_file():
-            start = self._stream.tell() - len(self._buffer)
-            if start + size > self._path.stat().st_size:
+            if self._stream.tell() + size > self._path.stat().st_size:
                 raise self.damaged("it was cut short")
-            return np.asarray(np.memmap(self._path, "<f4", "r", start, (rows, dim)))
-        self._fill(size)
-        return np.frombuffer(self._buffer, "<f4", rows * dim).reshape(rows, dim)
+            return np.asarray(np.memmap(self._path, "<f4", "r", self._stream.tell(), (rows, dim)))
+        return np.frombuffer(self._read(size), "<f4").reshape(rows, dim)
 
-    def _fill(self, size: int) -> None:
-        while len(self._buffer) < size:
-            if not (more := self._stream.read(_CHUNK_BYTES)):
+    def _read(self, size: int) -> bytearray:
+        data = bytearray()
+        while len(data) < size:
+            if not (more := self._stream.read(min(size - len(data), _CHUNK_BYTES))):
                 raise self.damaged("it was cut short")
-            self._buffer += more
+            data += more
+        return data

@@ -8,11 +8,10 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from io import BytesIO
-from itertools import chain, islice
+from io import BufferedReader, BytesIO
+from itertools import chain, count, islice
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from w2vcli.inputs.compression import open_binary
 from w2vcli.model.formats.fasttext import SIGNATURE, read_fasttext
 from w2vcli.model.neighbors import Floats, lengths
 from w2vcli.model.parts import ModelParts
+from w2vcli.model.subwords import Subwords
 from w2vcli.progress import Note, Progress, Report, ignore
 
 VectorFormat = Literal["word2vec", "word2vec-binary", "glove"]
@@ -50,38 +50,38 @@ class _DamageError(Exception):
         self.position = position
 
 
-@dataclass(frozen=True)
-class _Layout:
+class _Layout(NamedTuple):
     """What the first bytes of a file say about it, and its rows, which are read on demand."""
 
-    kind: VectorFormat
-    dim: int
+    kind: VectorFormat | Literal["fasttext"]
     promised: int | None
     rows: Iterator[_Row]
+    counts: list[int] | None = None
+    subwords: Subwords | None = None
 
 
 def read_vector_file(path: Path, report: Report = ignore) -> ModelParts:
     """Read a whole file. Of a word that is listed twice, the first vector is kept."""
-    with open_binary(path) as stream:
-        head = stream.read(CHUNK_BYTES) + stream.readline(LONGEST_LINE)
-        kind = "fasttext" if SIGNATURE.match(head) else "glove"
+    # Values that are not finite are refused once all are read.
+    with open_binary(path) as stream, np.errstate(over="ignore", invalid="ignore"):
+        if SIGNATURE.match((file := cast(BufferedReader, stream)).peek()):
+            words, counts, vectors, subwords = read_fasttext(path, file)
+            rows = zip(count(1), words, map(np.ndarray.tobytes, vectors))
+            layout = _Layout("fasttext", len(words), rows, counts, subwords)
+        else:
+            layout = _layout(path, _head(file), file)
+        place = f"{path}, {'line' if layout.kind in ('word2vec', 'glove') else 'row'}"
         try:
-            if kind == "fasttext":
-                model = _fasttext_model(path, head, stream, report)
-            else:
-                layout = _layout(path, head, stream)
-                kind = layout.kind
-                model = _collect(path, layout, report)
+            model = _collect(path, place, layout, report)
         except _DamageError as error:
-            raise W2VError(f"{path}, {_place(kind)} {error.position}: {error}.") from None
-    if kind == "glove" and all("." in word and _is_number(word.encode()) for word in model.words):
+            raise W2VError(f"{place} {error.position}: {error}.") from None
+    if layout.kind == "glove" and all("." in w and _is_number(w.encode()) for w in model.words):
         raise W2VError(f"{path} has numbers but no words. Give the model that it came from.")
-    model.info["format"] = kind
     return model
 
 
-def _place(kind: str) -> str:
-    return "line" if kind in ("word2vec", "glove") else "row"
+def _head(stream: IO[bytes]) -> bytes:
+    return stream.read(CHUNK_BYTES) + stream.readline(LONGEST_LINE)
 
 
 def _layout(path: Path, head: bytes, stream: IO[bytes]) -> _Layout:
@@ -93,8 +93,7 @@ def _layout(path: Path, head: bytes, stream: IO[bytes]) -> _Layout:
     head = head.removeprefix(codecs.BOM_UTF8)
     header = re.match(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)", head)
     if not header:
-        dim = _glove_dim(path, head)
-        return _Layout("glove", dim, None, _text_rows(head, stream, dim, 1))
+        return _Layout("glove", None, _text_rows(head, stream, _glove_dim(path, head), 1))
     promised, dim, body = int(header[1]), int(header[2]), head[header.end() :]
     if not 1 <= dim <= MOST_DIMENSIONS:
         raise W2VError(
@@ -102,16 +101,15 @@ def _layout(path: Path, head: bytes, stream: IO[bytes]) -> _Layout:
             f"w2v reads 1 to {MOST_DIMENSIONS:,}."
         )
     if _is_binary(body, dim):
-        return _Layout("word2vec-binary", dim, promised, _binary_rows(body, stream, dim))
+        return _Layout("word2vec-binary", promised, _binary_rows(body, stream, dim))
     first_line = 1 + header[0].count(b"\n")
-    return _Layout("word2vec", dim, promised, _text_rows(body, stream, dim, first_line))
+    return _Layout("word2vec", promised, _text_rows(body, stream, dim, first_line))
 
 
 def is_vector_export(path: Path) -> bool:
     """Whether a file starts as those do that `write_vector_file` writes."""
     with suppress(W2VError, _DamageError), open_binary(path) as stream:
-        head = stream.read(CHUNK_BYTES) + stream.readline(LONGEST_LINE)
-        layout = _layout(path, head, stream)
+        layout = _layout(path, head := _head(stream), stream)
         rows = len(list(islice(layout.rows, 10)))
         if layout.promised is not None:
             return rows == min(layout.promised, 10)
@@ -138,7 +136,7 @@ def _glove_dim(path: Path, head: bytes) -> int:
         raise W2VError(f"{path} is empty.")
     if not 1 < len(fields) <= MOST_DIMENSIONS + 1 or not all(map(_is_number, fields[1:])):
         if problem := _comma_problem(fields):
-            raise _DamageError(1, problem)
+            raise W2VError(f"{path}, line 1: {problem}.")
         raise W2VError(
             f"{path} is not a model or a vector file: line 1 is not a word2vec header, nor a word "
             "and its numbers. If it is a corpus, run w2v train on it first."
@@ -218,93 +216,63 @@ def _binary_rows(buffer: bytes, stream: IO[bytes], dim: int) -> Iterator[_Row]:
             return
 
 
-class _Words:
-    """A file's words, each with its line or row. Rows with no usable word are passed over."""
-
-    def __init__(self) -> None:
-        self.positions: dict[str, int] = {}
-        self._repeated: list[str] = []
-        self._unreadable: list[int] = []
-
-    def add(self, position: int, raw: bytes) -> bool:
-        """Whether the row is to be kept."""
-        if b"\n" in raw or b"\t" in raw or b"\0" in raw:
-            raise _DamageError(position, "no word starts here; the file or its header is damaged")
-        # word2vec.c cuts a long word at a fixed size, even in the middle of a character.
-        was_cut = len(raw) == _WORD2VEC_C_WORD_BYTES
-        try:
-            word = raw.decode(errors="replace" if was_cut else "strict")
-        except UnicodeDecodeError:
-            word = ""
-        if not word:
-            self._unreadable.append(position)
-        elif word in self.positions:
-            self._repeated.append(word)
-        else:
-            self.positions[word] = position
-            return True
-        return False
-
-    def check(self, path: Path, kind: str, vectors: Floats, report: Report) -> list[str]:
-        """The words of `vectors`, once both are known to be sound."""
-        words, lost = list(self.positions), len(self._unreadable)
-        # A few such rows are junk from a corpus. Many mean that the file is being misread, which
-        # a fastText model cannot be, as its sizes have been checked.
-        is_many = lost >= len(words) or lost > max(10, len(words) // 100)
-        if lost and is_many and kind != "fasttext":
-            raise _DamageError(
-                self._unreadable[0],
-                f"the word is not UTF-8 or is empty, as on {lost:,} of "
-                f"{lost + len(words):,} rows; the file is damaged or in another encoding",
-            )
-        if not words:
-            raise W2VError(f"{path} holds no vectors.")
-        with np.errstate(invalid="ignore"):
-            finite = np.isfinite(lengths(vectors))
-        if not finite.all():
-            word = words[int(finite.argmin())]
-            raise _DamageError(self.positions[word], f'a value of "{word}" is not a finite float32')
-        if lost:
-            others = f", as are {lost - 1:,} more such rows" if lost > 1 else ""
-            place = f"{path}, {_place(kind)} {self._unreadable[0]}"
-            report(Note(f"{place}: the word is empty or not UTF-8, and is passed over{others}."))
-        if self._repeated:
-            report(
-                Note(
-                    f"{path} repeats a word on {len(self._repeated):,} rows, first "
-                    f'"{self._repeated[0]}". The first vector of each word is kept.'
-                )
-            )
-        return words
-
-
-def _collect(path: Path, layout: _Layout, report: Report) -> ModelParts:
-    words, matrix, promised = _Words(), bytearray(), layout.promised
+def _collect(path: Path, place: str, layout: _Layout, report: Report) -> ModelParts:
+    """Gather the rows, but for those with no usable word. `place` names a row in messages."""
+    positions: dict[str, int] = {}
+    matrix, promised, unreadable, repeated = bytearray(), layout.promised, [], []
     rows, position = 0, 1
-    with np.errstate(over="ignore"):
-        for rows, (position, word, vector) in enumerate(layout.rows, 1):
-            # GloVe ends with an <unk> row that its header does not count.
-            if promised is not None and rows > promised + (word == b"<unk>"):
-                raise _DamageError(position, f"the header promises only {promised:,} words")
-            if words.add(position, word):
-                matrix += vector
-            if rows % 20_000 == 0:
-                report(Progress("Reading vectors", rows, promised, "words"))
+    for rows, (position, raw, vector) in enumerate(layout.rows, 1):
+        # GloVe ends with an <unk> row that its header does not count.
+        if promised is not None and rows > promised + (raw == b"<unk>"):
+            raise _DamageError(position, f"the header promises only {promised:,} words")
+        if not (word := _decoded(position, raw)):
+            unreadable.append(position)
+        elif positions.setdefault(word, position) != position:
+            repeated.append(word)
+        else:
+            matrix += vector
+        if rows % 20_000 == 0:
+            report(Progress("Reading vectors", rows, promised, "words"))
     if promised is not None and rows < promised:
         problem = f"the file ends here, after {rows:,} of the {promised:,} words in its header"
         raise _DamageError(position, problem)
-    vectors = np.frombuffer(matrix, dtype="<f4").reshape(-1, layout.dim)
-    return ModelParts(words.check(path, layout.kind, vectors, report), vectors)
+
+    words, lost = list(positions), len(unreadable)
+    # A few such rows are junk from a corpus. Many mean that the file is being misread, which
+    # a fastText model cannot be, as its sizes have been checked.
+    is_many = lost >= len(words) or lost > max(10, len(words) // 100)
+    if lost and is_many and layout.kind != "fasttext":
+        raise _DamageError(
+            unreadable[0],
+            f"the word is not UTF-8 or is empty, as on {lost:,} of "
+            f"{lost + len(words):,} rows; the file is damaged or in another encoding",
+        )
+    if not words:
+        raise W2VError(f"{path} holds no vectors.")
+    vectors = np.frombuffer(matrix, "<f4").reshape(len(words), -1)
+    if not (finite := np.isfinite(lengths(vectors))).all():
+        word = words[int(finite.argmin())]
+        raise _DamageError(positions[word], f'a value of "{word}" is not a finite float32')
+    if lost:
+        others = f", as are {lost - 1:,} more such rows" if lost > 1 else ""
+        problem = f"the word is empty or not UTF-8, and is passed over{others}"
+        report(Note(f"{place} {unreadable[0]}: {problem}."))
+    if repeated:
+        problem = f'repeats a word on {len(repeated):,} rows, first "{repeated[0]}"'
+        report(Note(f"{path} {problem}. The first vector of each word is kept."))
+    counts = np.array([layout.counts[n - 1] for n in positions.values()]) if layout.counts else None
+    return ModelParts(words, vectors, counts, {"format": layout.kind}, subwords=layout.subwords)
 
 
-def _fasttext_model(path: Path, head: bytes, stream: IO[bytes], report: Report) -> ModelParts:
-    raw_words, counts, vectors, subwords = read_fasttext(path, head, stream, report)
-    words = _Words()
-    kept = np.array([words.add(row, word) for row, word in enumerate(raw_words, 1)])
-    if not kept.all():
-        vectors = vectors[kept]
-    checked = words.check(path, "fasttext", vectors, report)
-    return ModelParts(checked, vectors, np.array(counts)[kept], subwords=subwords)
+def _decoded(position: int, raw: bytes) -> str:
+    """A row's word, which is empty if it is not UTF-8."""
+    if b"\n" in raw or b"\t" in raw or b"\0" in raw:
+        raise _DamageError(position, "no word starts here; the file or its header is damaged")
+    try:
+        # word2vec.c cuts a long word at a fixed size, even in the middle of a character.
+        return raw.decode(errors="replace" if len(raw) == _WORD2VEC_C_WORD_BYTES else "strict")
+    except UnicodeDecodeError:
+        return ""
 
 
 def decimal_rows(vectors: Floats, separator: bytes) -> Iterator[bytes]:
