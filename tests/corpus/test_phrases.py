@@ -41,6 +41,7 @@ def test_phrases_are_gensims(join, seed, score, scoring, threshold, chunk_bytes,
     with (
         mock.patch.object(decoding, "_CHUNK_BYTES", chunk_bytes),
         mock.patch.object(phrases, "_PAIRS_IN_MEMORY", pairs_in_memory),
+        mock.patch.object(phrases, "_TOKENS_TO_JOIN", chunk_bytes),
     ):
         text = "".join(" ".join(sentence) + "\n" for sentence in sentences)
         found = join(text, score=score, threshold=threshold, min_count=3)

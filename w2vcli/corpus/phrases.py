@@ -4,14 +4,13 @@ Counts are exact, yet only the vocabulary and the phrases stay in memory. The co
 disk, and its pairs are spread over buckets there, which are counted one at a time.
 """
 
-import itertools
 import math
 import os
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import IO
 
@@ -30,12 +29,13 @@ from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenize import Output, check_token_suffix, corpus_feed, token_file
 from w2vcli.text.tokenizer import Tokenizer
 
+Ids = NDArray[np.int32]
 Integers = NDArray[np.int64]
 
 _THRESHOLDS = {"npmi": 0.5, "word2vec": 10.0}
-_PAIRS_IN_MEMORY = 1 << 21
-_NO_PAIR = -1
-_GAP = GAP.encode()
+_PAIRS_IN_MEMORY, _TOKENS_TO_JOIN = 1 << 21, 1 << 15
+_NO_WORDS = {b"\n": 0, b"": 1, GAP.encode(): 2}
+"""The ids of a line end, an empty line and the gap that a removed word left. They join nothing."""
 
 
 def write_phrases(
@@ -72,18 +72,11 @@ def write_phrases(
     def with_phrases(recipe: Recipe) -> Recipe:
         return replace(recipe, phrases=(*recipe.phrases, frozenset(corpus.spelt(phrases))))
 
-    with (
-        token_file(output, feed, with_phrases) as file,
-        files.working_folder(
-            Path(output) if isinstance(output, str | os.PathLike) else None
-        ) as folder,
-        tempfile.TemporaryFile(dir=folder) as spool,
-        tempfile.TemporaryFile(dir=folder) as spill,
-    ):
-        with files.writing(folder):
-            with closing(feed.blocks()) as blocks:
-                corpus = _Corpus(blocks, spool)
-            buckets = _PairBuckets(corpus, spill, report)
+    path = Path(output) if isinstance(output, str | os.PathLike) else None
+    with token_file(output, feed, with_phrases) as file, files.working_folder(path) as folder:
+        with files.writing(folder), closing(feed.blocks()) as blocks:
+            corpus = _Corpus(blocks, folder / "ids")
+            buckets = _count_pairs(corpus, folder, report)
         phrases = _choose(corpus, buckets, score, threshold, min_count)
         joins = _join(corpus, phrases, file, report)
     report(
@@ -111,101 +104,74 @@ def _rule(score: str | None, threshold: float | None, min_count: int) -> tuple[s
 
 
 class _Corpus:
-    """The blocks on disk, each with the ids of its tokens.
+    """The ids of all tokens, on disk."""
 
-    An empty line, and the gap that a removed word left, have the id 0 and stand in no pair.
-    """
-
-    def __init__(self, blocks: Iterable[bytes], spool: IO[bytes]) -> None:
-        self._spool = spool
-        self._sizes: list[tuple[int, int]] = []
-        numbers: dict[bytes, int] = defaultdict(itertools.count(1).__next__, {b"": 0, _GAP: 0})
-        counts = np.zeros(1, np.int64)
-        for block in blocks:
-            tokens = block[:-1].replace(b"\n", b" ").split(b" ")
-            ids = np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
-            if len(numbers) > len(counts):
-                counts = np.pad(counts, (0, len(numbers)))
-            np.add.at(counts, ids, 1)
-            spool.writelines([ids.tobytes(), block])
-            self._sizes.append((ids.nbytes, len(block)))
-        self.counts = counts[1 : len(numbers) - 1]
-        self.size = sum(size for _, size in self._sizes)
-        self._words = list(itertools.islice(numbers, 2, None))
-        self.is_word = np.fromiter((any(map(str.isalnum, w.decode())) for w in self._words), bool)
+    def __init__(self, blocks: Iterable[bytes], path: Path) -> None:
+        numbers: dict[bytes, int] = defaultdict(count(len(_NO_WORDS)).__next__, _NO_WORDS)
+        counts = np.zeros(len(numbers), np.int64)
+        with path.open("wb") as file:
+            for block in blocks:
+                tokens = block.replace(b"\n", b" \n ").rstrip(b" ").split(b" ")
+                ids = np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
+                if len(numbers) > len(counts):
+                    counts = np.pad(counts, (0, len(numbers)))
+                np.add.at(counts, ids, 1)
+                file.write(ids.data)
+            file.write(bytes(4))  # A line end, so that the last token has a neighbour too.
+        self._path, self._length = path, int(counts.sum())
+        self.words, self.counts = list(numbers), counts[: len(numbers)]
+        self.counts[: len(_NO_WORDS)] = 0
 
     def spelt(self, pairs: Integers) -> Iterator[str]:
         for pair in pairs.tolist():
-            yield b" ".join(self._words[word] for word in divmod(pair, 1 << 32)).decode()
+            yield b" ".join(self.words[word] for word in divmod(pair, 1 << 32)).decode()
 
-    def blocks(self, stage: str, report: Report) -> Iterator[tuple[bytearray, Integers, Integers]]:
-        """Each block, the places of its separators, and the pair that each one stands in."""
-        self._spool.seek(0)
-        done = 0
-        for id_bytes, size in self._sizes:
-            # One id more: the first of the next block, which a long line goes on with.
-            data = self._spool.read(id_bytes + size + 4)
-            self._spool.seek(id_bytes + size - len(data), os.SEEK_CUR)
-            block = bytearray(data[id_bytes : id_bytes + size])
-            padded = data[:id_bytes] + data[id_bytes + size :].ljust(4, b"\0")
-            ids = np.frombuffer(padded, np.int32).astype(np.int64) - 1
-            codes = np.frombuffer(block, np.uint8)
-            places = np.flatnonzero((codes == ord(" ")) | (codes == ord("\n")))
-            is_pair = (codes[places] == ord(" ")) & (ids[:-1] >= 0) & (ids[1:] >= 0)
-            pairs = np.where(is_pair, ids[:-1] << 32 | ids[1:], _NO_PAIR)
-            done += size
-            report(Progress(stage, done, self.size, "B"))
-            yield block, places, pairs
+    def stretches(self, size: int, stage: str, report: Report) -> Iterator[tuple[Ids, Ids]]:
+        """The tokens, `size` at a time, and the token after each."""
+        for start in range(0, self._length, size):
+            report(Progress(stage, start, self._length, "words"))
+            ids = np.fromfile(self._path, np.int32, size + 1, offset=4 * start)
+            yield ids[:-1], ids[1:]
 
 
-class _PairBuckets:
-    """The counts of all pairs, on disk. A pair is always in the same bucket."""
+def _pairs(first: Ids, second: Ids, wanted: NDArray[np.bool_]) -> Integers:
+    """Each wanted pair as one number."""
+    return first[wanted].astype(np.int64) << 32 | second[wanted]
 
-    def __init__(self, corpus: _Corpus, spill: IO[bytes], report: Report) -> None:
-        self._spill = spill
-        self._count = int(corpus.counts.sum()) // _PAIRS_IN_MEMORY + 1
-        self._offsets: list[Integers] = []
-        batch, length = [np.empty(0, np.int64)], 0
-        for _, _, pairs in corpus.blocks("Counting pairs", report):
-            if length > _PAIRS_IN_MEMORY:
-                self._write(np.concatenate(batch))
-                batch, length = [], 0
-            batch.append(pairs[pairs != _NO_PAIR])
-            length += len(pairs)
-        self._write(np.concatenate(batch))
-        spill.flush()
 
-    def _write(self, batch: Integers) -> None:
-        pairs, counts = np.unique(batch, return_counts=True)
-        bucket = (((pairs >> 32) + pairs % (1 << 32)) % self._count).astype(
-            np.min_scalar_type(self._count)
-        )
-        rows = np.column_stack([pairs, counts])[np.argsort(bucket, kind="stable")]
-        ends = np.cumsum(np.bincount(bucket, minlength=self._count)) * 2 * rows.itemsize
-        self._offsets.append(self._spill.tell() + np.append(0, ends))
-        self._spill.write(rows.tobytes())
+def _count_pairs(corpus: _Corpus, folder: Path, report: Report) -> list[Path]:
+    """Write rows of a pair and a part of its count to buckets. A pair has only one bucket."""
+    size = corpus.counts.sum() // _PAIRS_IN_MEMORY + 1
+    buckets = [folder / str(number) for number in range(size)]
+    buckets[0].touch()  # An empty corpus has this one, and nothing to write to it.
+    for first, second in corpus.stretches(_PAIRS_IN_MEMORY, "Counting pairs", report):
+        is_pair = np.minimum(first, second) >= len(_NO_WORDS)
+        rows = np.column_stack(np.unique(_pairs(first, second, is_pair), return_counts=True))
+        numbers = (np.add(*np.divmod(rows[:, 0], 1 << 32)) % size).astype(np.min_scalar_type(size))
+        rows = rows[np.argsort(numbers, kind="stable")]
+        ends = np.bincount(numbers, minlength=size).cumsum()
+        for bucket, part in zip(buckets, np.split(rows, ends[:-1]), strict=True):
+            with bucket.open("ab") as file:
+                file.write(part.tobytes())
+    return buckets
 
-    def __iter__(self) -> Iterator[tuple[Integers, Integers]]:
-        """The distinct pairs of each bucket, and their counts."""
-        for bucket in range(self._count):
-            parts = []
-            for offsets in self._offsets:
-                self._spill.seek(offsets[bucket])
-                parts.append(self._spill.read(offsets[bucket + 1] - offsets[bucket]))
-            rows = np.frombuffer(b"".join(parts), np.int64).reshape(-1, 2)
-            pairs, index = np.unique(rows[:, 0], return_inverse=True)
-            yield pairs, np.bincount(index, rows[:, 1]).astype(np.int64)
+
+def _read_bucket(bucket: Path) -> tuple[Integers, Integers]:
+    """Its distinct pairs, and their counts."""
+    rows = np.fromfile(bucket, np.int64).reshape(-1, 2)
+    pairs, index = np.unique(rows[:, 0], return_inverse=True)
+    return pairs, np.bincount(index, rows[:, 1]).astype(np.int64)
 
 
 def _choose(
-    corpus: _Corpus, buckets: _PairBuckets, score: str, threshold: float, min_count: int
+    corpus: _Corpus, buckets: list[Path], score: str, threshold: float, min_count: int
 ) -> Integers:
-    """The pairs to join, sorted. Both scores are defined as in gensim."""
+    """The pairs to join, sorted, without punctuation. Both scores are defined as in gensim."""
     tokens = int(corpus.counts.sum())
     if score == "word2vec":
-        distinct = len(corpus.counts) + sum(len(pairs) for pairs, _ in buckets)
+        distinct = np.count_nonzero(corpus.counts) + sum(len(_read_bucket(b)[0]) for b in buckets)
     chosen = []
-    for all_pairs, counts in buckets:
+    for all_pairs, counts in map(_read_bucket, buckets):
         pairs, together = all_pairs[counts >= min_count], counts[counts >= min_count]
         first, second = np.divmod(pairs, 1 << 32)
         apart = corpus.counts[first].astype(float) * corpus.counts[second]
@@ -213,30 +179,35 @@ def _choose(
             scores = np.log(together / apart * tokens) / -np.log(together / tokens)
         else:
             scores = (together - min_count) / apart * distinct
-        chosen.append(pairs[(scores > threshold) & corpus.is_word[first] & corpus.is_word[second]])
-    return np.sort(np.concatenate(chosen))
+        chosen.append(pairs[scores > threshold])
+    pairs = np.sort(np.concatenate(chosen))
+    spelt = (phrase.split(" ") for phrase in corpus.spelt(pairs))
+    return pairs[[all(any(map(str.isalnum, word)) for word in words) for words in spelt]]
 
 
 def _join(corpus: _Corpus, phrases: Integers, file: IO[bytes], report: Report) -> int:
     """Join from the left and without overlap. Returns the number of joins."""
+    may_begin = np.bincount(phrases >> 32, minlength=len(corpus.words)) > 0
     phrases = np.append(phrases, np.iinfo(np.int64).max)
-    joins = 0
+    cells = np.array([word + b" " for word in corpus.words], object)
+    cells[: len(_NO_WORDS)] = b"\n", b"", b""
+    sizes, joins = np.fromiter(map(len, cells), np.intp), 0
 
     def blocks() -> Iterator[bytes]:
         nonlocal joins
         last_joined = False
-        for block, places, pairs in corpus.blocks("Joining", report):
-            is_phrase = np.append(last_joined, phrases[np.searchsorted(phrases, pairs)] == pairs)
+        for first, second in corpus.stretches(_TOKENS_TO_JOIN, "Joining", report):
+            pairs = _pairs(first, second, may_begin[first])
+            is_phrase = np.append(last_joined, may_begin[first])
+            is_phrase[1:][may_begin[first]] = phrases[np.searchsorted(phrases, pairs)] == pairs
             # Of several overlapping phrases in a row, the first, third and so on are joined.
             index = np.arange(len(is_phrase))
             place_in_row = index - np.maximum.accumulate(np.where(is_phrase, -1, index))
             is_joined = (place_in_row % 2 == 1)[1:]
-            np.frombuffer(block, np.uint8)[places[is_joined]] = ord("_")
+            block = bytearray().join(cells[first].tolist())
+            np.frombuffer(block, np.uint8)[sizes[first].cumsum()[is_joined] - 1] = ord("_")
             joins, last_joined = joins + int(is_joined.sum()), bool(is_joined[-1])
-            yield (
-                bytes(block).replace(_GAP + b" ", b"").replace(b" " + _GAP, b"").replace(_GAP, b"")
-            )
+            yield bytes(block).replace(b" \n", b"\n")
 
-    for block in joined(blocks()):
-        file.write(block)
+    file.writelines(joined(blocks()))
     return joins
