@@ -7,4 +7,6 @@ from w2vcli.version import __version__ as __version__
 if TYPE_CHECKING:
     from w2vcli.api import *  # noqa: F403
 else:
-    from w2vcli.api import __all__, __dir__, __getattr__  # noqa: F401
+    from w2vcli.api import __dir__, __getattr__  # noqa: F401
+
+    __all__ = __dir__()

@@ -7,56 +7,31 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from w2vcli.corpus.pair_writing import write_pairs
-    from w2vcli.corpus.phrases import write_phrases
-    from w2vcli.corpus.window_options import WindowOptions
-    from w2vcli.errors import UsageError, W2VError
-    from w2vcli.evaluation.comparison import compare
-    from w2vcli.evaluation.labels import evaluate_labels
-    from w2vcli.evaluation.scores import evaluate, evaluate_beside
-    from w2vcli.export.explorer import write_explorer
-    from w2vcli.export.figure import write_figure
-    from w2vcli.export.projector import write_projector
-    from w2vcli.export.vector_files import write_vector_file
-    from w2vcli.model.embeddings import Embeddings
-    from w2vcli.model.loading import load
-    from w2vcli.model.lookup import UnknownWordError
-    from w2vcli.text.settings import TextSettings
-    from w2vcli.text.strings import tokenize
-    from w2vcli.text.tokenize import write_tokens
-    from w2vcli.texts.classifier import Classifier
-    from w2vcli.texts.embed import write_text_vectors
-    from w2vcli.texts.search import Index, search
-    from w2vcli.training.train import train
-    from w2vcli.training.vectorizer import Vectorizer
-
-__all__ = [
-    "Classifier",
-    "Embeddings",
-    "Index",
-    "TextSettings",
-    "UnknownWordError",
-    "UsageError",
-    "Vectorizer",
-    "W2VError",
-    "WindowOptions",
-    "compare",
-    "evaluate",
-    "evaluate_beside",
-    "evaluate_labels",
-    "load",
-    "search",
-    "tokenize",
-    "train",
-    "write_explorer",
-    "write_figure",
-    "write_pairs",
-    "write_phrases",
-    "write_projector",
-    "write_text_vectors",
-    "write_tokens",
-    "write_vector_file",
-]
+    from w2vcli.corpus.pair_writing import write_pairs as write_pairs
+    from w2vcli.corpus.phrases import write_phrases as write_phrases
+    from w2vcli.corpus.window_options import WindowOptions as WindowOptions
+    from w2vcli.errors import UsageError as UsageError
+    from w2vcli.errors import W2VError as W2VError
+    from w2vcli.evaluation.comparison import compare as compare
+    from w2vcli.evaluation.labels import evaluate_labels as evaluate_labels
+    from w2vcli.evaluation.scores import evaluate as evaluate
+    from w2vcli.evaluation.scores import evaluate_beside as evaluate_beside
+    from w2vcli.export.explorer import write_explorer as write_explorer
+    from w2vcli.export.figure import write_figure as write_figure
+    from w2vcli.export.projector import write_projector as write_projector
+    from w2vcli.export.vector_files import write_vector_file as write_vector_file
+    from w2vcli.model.embeddings import Embeddings as Embeddings
+    from w2vcli.model.loading import load as load
+    from w2vcli.model.lookup import UnknownWordError as UnknownWordError
+    from w2vcli.text.settings import TextSettings as TextSettings
+    from w2vcli.text.strings import tokenize as tokenize
+    from w2vcli.text.tokenize import write_tokens as write_tokens
+    from w2vcli.texts.classifier import Classifier as Classifier
+    from w2vcli.texts.embed import write_text_vectors as write_text_vectors
+    from w2vcli.texts.search import Index as Index
+    from w2vcli.texts.search import search as search
+    from w2vcli.training.train import train as train
+    from w2vcli.training.vectorizer import Vectorizer as Vectorizer
 
 _MODULES = {
     "train": "training.train",
@@ -94,4 +69,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted(_MODULES)
