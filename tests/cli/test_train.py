@@ -7,7 +7,9 @@ import pytest
 
 import w2vcli
 from tests import corpora
+from w2vcli.cli.live import LiveReport
 from w2vcli.model.naming import default_model_path
+from w2vcli.progress import EpochEnded, Note, Progress
 
 
 @pytest.fixture
@@ -96,3 +98,18 @@ def test_a_wrong_call_takes_one_line_in_every_command(w2v, call, named):
     assert done.stderr.startswith("Error: ")
     assert done.stderr.count("\n") == 1
     assert named in done.stderr
+
+
+def test_a_terminal_is_left_with_the_loss_curve(capsys, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with LiveReport() as report:
+        report(Progress("Reading", 1, None, "B"))
+        report(Note("[red]a note"))
+        for epoch, loss in enumerate([3.0, 1.0], 1):
+            report(Progress("Training", epoch, 2, "words"))
+            report(EpochEnded(epoch, 2, loss))
+    during, _, after = capsys.readouterr().err.rpartition("\x1b[2K")
+    assert "[red]a note" in during
+    assert "Training" in during
+    assert after.startswith("epoch 2/2: loss 1.0000\n  3.0000 │███")

@@ -1,13 +1,12 @@
 """`w2v classify`: learn to label texts, and show how well that goes."""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from w2vcli.cli.display import print_json, print_table, print_tsv, reporting, say
+from w2vcli.cli.display import flattened, print_json, print_table, print_tsv, reporting, say
 from w2vcli.cli.options import Inputs, JsonOption, with_options
 from w2vcli.cli.queries import ModelArgument, open_model
 from w2vcli.text.settings import TextSettings
@@ -59,15 +58,7 @@ def classify(
     elif sys.stdout.isatty():
         _show(figures, curve)
     else:
-        print_tsv(_flattened(figures))
-
-
-def _flattened(figures: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for name, value in figures.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, _number(value)
+        print_tsv((name, _number(value)) for name, value in flattened(figures))
 
 
 def _number(value: float) -> str:

@@ -7,7 +7,7 @@ import codecs
 import io
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO, cast
 
@@ -62,6 +62,15 @@ def print_table(
 def print_tsv(rows: Iterable[Sequence[object]]) -> None:
     """Cells are never quoted. A pipe may well end at a terminal, so controls are spelt out."""
     sys.stdout.writelines("\t".join(map(printable, map(str, row))) + "\n" for row in rows)
+
+
+def flattened(facts: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested figures as a pipe gets them: each value with its dotted name."""
+    for name, value in facts.items():
+        if isinstance(value, dict):
+            yield from flattened(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
 
 
 def print_json(value: Any) -> None:

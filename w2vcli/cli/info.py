@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from w2vcli.cli.curve import loss_curve
-from w2vcli.cli.display import print_json, print_table, print_tsv
+from w2vcli.cli.display import flattened, print_json, print_table, print_tsv
 from w2vcli.cli.options import JsonOption
 from w2vcli.cli.queries import ModelArgument, open_model
 
@@ -39,19 +39,15 @@ def info(model: ModelArgument, as_json: JsonOption = False) -> None:
     losses = embeddings.losses
     if as_json:
         print_json({**facts, "losses": losses})
-        return
-    sections = {name: part for name, part in facts.items() if isinstance(part, dict)}
-    summary = {name: value for name, value in facts.items() if name not in sections}
-    if sys.stdout.isatty():
-        _show(str(model), summary)
+    elif sys.stdout.isatty():
+        sections = {name: part for name, part in facts.items() if isinstance(part, dict)}
+        _show(str(model), {name: value for name, value in facts.items() if name not in sections})
         for name, section in sections.items():
             _show(_TITLES.get(name, name), section)
         _show_losses(losses)
-        return
-    sections["loss"] = dict(enumerate(losses, 1))
-    for name, section in sections.items():
-        summary |= {f"{name}.{key}": value for key, value in section.items()}
-    print_tsv((key, _plain(value)) for key, value in summary.items())
+    else:
+        facts["loss"] = dict(enumerate(losses, 1))
+        print_tsv((name, _plain(value)) for name, value in flattened(facts))
 
 
 def _plain(value: Any) -> str:

@@ -1,10 +1,7 @@
 """The progress bar and the loss curve that a terminal shows while a stage runs."""
 
-from typing import Self
-
 from rich import progress as bars
-from rich.console import Console, Group, RenderableType
-from rich.live import Live
+from rich.console import Console, RenderableType
 from rich.text import Text
 
 from w2vcli.cli.curve import loss_curve
@@ -21,54 +18,49 @@ class _SpeedColumn(bars.ProgressColumn):
         return Text(f"{speed / scale:.1f}{prefix} {task.fields['unit']}/s")
 
 
-class LiveReport:
+class LiveReport(bars.Progress):
     """A report callback that draws on stderr for as long as it is entered."""
 
     def __init__(self) -> None:
-        self._console = Console(stderr=True)
-        self._bar = bars.Progress(
+        self._epochs: list[EpochEnded] = []
+        super().__init__(
             bars.TextColumn("{task.description}", markup=False),
             bars.BarColumn(),
             bars.TaskProgressColumn(),
             _SpeedColumn(),
             bars.TimeRemainingColumn(),
-            console=self._console,
-        )
-        self._epochs: list[EpochEnded] = []
-        self._live = Live(
-            console=self._console,
-            get_renderable=lambda: Group(self._bar, *self._curve()),
+            console=Console(stderr=True),
+            refresh_per_second=4,
             transient=True,
             redirect_stdout=False,
         )
 
-    def __enter__(self) -> Self:
-        self._live.start()
-        return self
+    def get_renderables(self) -> list[RenderableType]:
+        return [*super().get_renderables(), *self._curve()]
 
-    def __exit__(self, *exception: object) -> None:
-        self._live.stop()
+    def stop(self) -> None:
+        self.live.stop()
         for part in self._curve():
-            self._console.print(part)
+            self.console.print(part)
 
     def __call__(self, event: Event) -> None:
         match event:
             case Note(text):
-                self._console.print(Text(printable(text)))
+                self.console.print(Text(printable(text)))
             case EpochEnded():
                 self._epochs.append(event)
             case Progress(stage, done, total, unit):
-                if self._bar.tasks and self._bar.tasks[0].description != stage:
-                    self._bar.remove_task(self._bar.task_ids[0])
-                if not self._bar.tasks:
-                    self._bar.add_task(stage, total=total, completed=done, unit=unit)
-                self._bar.update(self._bar.task_ids[0], completed=done)
+                if self.tasks and self.tasks[0].description != stage:
+                    self.remove_task(self.task_ids[0])
+                if not self.tasks:
+                    self.add_task(stage, total=total, completed=done, unit=unit)
+                self.update(self.task_ids[0], completed=done)
 
     def _curve(self) -> list[RenderableType]:
         if not self._epochs:
             return []
         last = self._epochs[-1]
-        width = max(10, min(60, self._console.width - 11))
+        width = max(10, min(60, self.console.width - 11))
         return [
             Text(f"epoch {last.epoch}/{last.epochs}: loss {last.loss:.4f}"),
             Text(loss_curve([ended.loss for ended in self._epochs], width)),

@@ -48,12 +48,9 @@ def say_composed(word: str, model: "Embeddings") -> None:
 
 def default_output(model: Path, ending: str) -> Path:
     """A name in the current folder: `news.w2v` and `news.vec.gz` both give `news` + `ending`."""
-    from w2vcli.inputs.compression import SUFFIXES
+    from w2vcli.inputs.compression import uncompressed
 
-    name = Path(model.name or model.resolve().name)
-    if name.suffix in SUFFIXES:
-        name = Path(name.stem)
-    return Path(name.stem + ending)
+    return Path(uncompressed(Path(model.name or model.resolve().name)).stem + ending)
 
 
 _BATCH_BYTES = 1 << 14
