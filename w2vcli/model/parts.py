@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.model.neighbors import Doubles, Floats
-from w2vcli.model.subwords import FITTED_SCHEME, MOST_UNITS, Subwords, sums_by_owner
+from w2vcli.model.subwords import FITTED_SCHEME, MOST_UNITS, Subwords, add_by_owner
 from w2vcli.model.token_index import TokenIndex
 from w2vcli.text.recipe import Recipe
 
@@ -74,7 +74,7 @@ class ModelParts:
                 owners, rows, shares = self.token_index.words_inside(heads)
                 # A short word may be there by chance: it counts for little, and alone for nothing.
                 parts = self.vectors[rows] * (shares**2).astype(np.float32)[:, None]
-                vectors[tile] += sums_by_owner(parts, owners, len(heads))
+                add_by_owner(vectors[tile], owners, parts)
                 is_found[start + owners[shares > 0.5]] = True
         vectors[~is_found] = 0
         return is_found, vectors

@@ -97,13 +97,14 @@ def shared_ngrams(
     return [names[n] for n in kept.tolist()], renumbered[places], places.searchsorted(edges)
 
 
-def sums_by_owner(rows: Floats, owners: Rows, count: int) -> Floats:
-    """For each of `count` owners, the sum of its `rows`. `owners` is in rising order."""
-    sums, sizes = np.zeros((count, rows.shape[1]), np.float32), np.bincount(owners)
-    for size in set(sizes.tolist()):  # This is several times as fast as `np.add.reduceat`.
+def add_by_owner(sums: Floats, owners: Rows, rows: Floats) -> None:
+    """Add `rows`, one after another, to the sums of their `owners`, which are in rising order."""
+    sizes = np.bincount(owners)
+    for size in set(sizes.tolist()) - {0}:  # Owners with equally many rows are summed at once.
         alike = np.flatnonzero(sizes == size)
-        sums[alike] = rows[owners.searchsorted(alike)[:, None] + np.arange(size)].sum(axis=1)
-    return sums
+        terms = rows[owners.searchsorted(alike)[:, None] + np.arange(size)]
+        terms[:, 0] += sums[alike]
+        sums[alike] = terms.sum(axis=1)
 
 
 def fasttext_buckets(
@@ -196,7 +197,8 @@ class Subwords:
             rows = np.fromiter(map(self._rows.get, chain(*ngrams), repeat(-1)), np.intp)
             owners = np.repeat(np.arange(len(words)), list(map(len, ngrams)))[rows >= 0]
             rows = rows[rows >= 0]
-        sums = sums_by_owner(self.vectors[rows], owners, len(words))
+        sums = np.zeros((len(words), self.vectors.shape[1]), np.float32)
+        add_by_owner(sums, owners, self.vectors[rows])
         counts = np.bincount(owners, minlength=len(words))
         sums /= np.maximum(counts, 1)[:, None]
         return counts > 0, sums

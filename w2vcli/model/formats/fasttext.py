@@ -17,7 +17,7 @@ import numpy as np
 
 from w2vcli.errors import W2VError
 from w2vcli.model.neighbors import Floats
-from w2vcli.model.subwords import Subwords, fasttext_buckets, sums_by_owner
+from w2vcli.model.subwords import Subwords, add_by_owner, fasttext_buckets
 
 MAGIC = struct.pack("<i", 793712314)
 # Before it had a magic number, the file opened with its settings, which are small integers.
@@ -72,9 +72,9 @@ def _word_vectors(
         tile = words[start : start + _TILE_WORDS]
         owners, buckets = fasttext_buckets(tile, shortest, longest, len(ngrams))
         is_word = np.array([word != _END_OF_SENTENCE for word in tile])[owners]
-        owners, buckets = owners[is_word], buckets[is_word]
-        sums = matrix[start : start + len(tile)] + sums_by_owner(ngrams[buckets], owners, len(tile))
-        sums /= 1 + np.bincount(owners, minlength=len(tile))[:, None]
+        sums = np.array(matrix[start : start + len(tile)])
+        add_by_owner(sums, owners[is_word], ngrams[buckets[is_word]])
+        sums /= 1 + np.bincount(owners[is_word], minlength=len(tile))[:, None]
         yield from sums
 
 
