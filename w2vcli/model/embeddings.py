@@ -227,12 +227,10 @@ class Embeddings(ModelParts):
             for query, own_rows, own_scores in zip(pending, allowed[rows], scores, strict=True):
                 own = {entry.word for entry in targets[query][1]}
                 shuns_numbers = self.sets_numbers_apart and not any(map(is_number, own))
-                ranked = zip(
-                    (self.words[row] for row in own_rows), own_scores.tolist(), strict=True
-                )
+                words = (self.words[row] for row in own_rows)
                 found[query] = [
                     Neighbor(word, score)
-                    for word, score in ranked
+                    for word, score in zip(words, own_scores.tolist(), strict=True)
                     if word not in own and not (shuns_numbers and is_number(word))
                 ][:k]
             pending = [

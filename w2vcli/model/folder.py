@@ -272,10 +272,9 @@ def _read_subwords(folder: Path, scheme: str, dim: int) -> Subwords:
         if projection.shape != (dim + 1, dim):
             raise ValueError(f"its shape {projection.shape} does not fit {dim} dimensions")
     with _reading(folder / NGRAMS) as path:
-        subwords = Subwords(
-            scheme, path.read_bytes().decode().split("\n")[:-1], vectors, projection
-        )
-        rows = len(vectors) if subwords.is_hashed else len(subwords.ngrams)
+        ngrams = path.read_bytes().decode().split("\n")[:-1]
+        subwords = Subwords(scheme, ngrams, vectors, projection)
+        rows = len(vectors) if subwords.is_hashed else len(ngrams)
         if vectors.shape != (rows, dim):
             raise ValueError(f"{rows:,} n-grams for vectors of shape {vectors.shape}")
     return subwords

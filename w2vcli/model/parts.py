@@ -74,7 +74,7 @@ class ModelParts:
                 owners, rows, shares = self.token_index.words_inside(heads)
                 # A short word may be there by chance: it counts for little, and alone for nothing.
                 parts = self.vectors[rows] * (shares**2).astype(np.float32)[:, None]
-                add_by_owner(vectors[tile], owners, parts)
+                add_by_owner(vectors[tile], owners, parts, np.arange(len(parts)))
                 is_found[start + owners[shares > 0.5]] = True
         vectors[~is_found] = 0
         return is_found, vectors

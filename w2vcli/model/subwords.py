@@ -97,12 +97,12 @@ def shared_ngrams(
     return [names[n] for n in kept.tolist()], renumbered[places], places.searchsorted(edges)
 
 
-def add_by_owner(sums: Floats, owners: Rows, rows: Floats) -> None:
-    """Add `rows`, one after another, to the sums of their `owners`, which are in rising order."""
+def add_by_owner(sums: Floats, owners: Rows, table: Floats, rows: Rows) -> None:
+    """Add `rows` of a table, in turn, to the sums of their `owners`, which are in rising order."""
     sizes = np.bincount(owners)
     for size in set(sizes.tolist()) - {0}:  # Owners with equally many rows are summed at once.
         alike = np.flatnonzero(sizes == size)
-        terms = rows[owners.searchsorted(alike)[:, None] + np.arange(size)]
+        terms = table[rows[owners.searchsorted(alike)[:, None] + np.arange(size)]]
         terms[:, 0] += sums[alike]
         sums[alike] = terms.sum(axis=1)
 
@@ -198,7 +198,7 @@ class Subwords:
             owners = np.repeat(np.arange(len(words)), list(map(len, ngrams)))[rows >= 0]
             rows = rows[rows >= 0]
         sums = np.zeros((len(words), self.vectors.shape[1]), np.float32)
-        add_by_owner(sums, owners, self.vectors[rows])
+        add_by_owner(sums, owners, self.vectors, rows)
         counts = np.bincount(owners, minlength=len(words))
         sums /= np.maximum(counts, 1)[:, None]
         return counts > 0, sums

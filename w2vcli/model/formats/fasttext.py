@@ -73,7 +73,7 @@ def _word_vectors(
         owners, buckets = fasttext_buckets(tile, shortest, longest, len(ngrams))
         is_word = np.array([word != _END_OF_SENTENCE for word in tile])[owners]
         sums = np.array(matrix[start : start + len(tile)])
-        add_by_owner(sums, owners[is_word], ngrams[buckets[is_word]])
+        add_by_owner(sums, owners[is_word], ngrams, buckets[is_word])
         sums /= 1 + np.bincount(owners[is_word], minlength=len(tile))[:, None]
         yield from sums
 
@@ -93,7 +93,7 @@ class _Reader:
     def word(self) -> bytes:
         word = b"".join(islice(iter(partial(self._stream.read, 1), b"\0"), _LONGEST_WORD))
         if len(word) == _LONGEST_WORD:
-            raise self.damaged("its dictionary is damaged")
+            raise self.damaged("its dictionary is damaged or cut short")
         return word
 
     def matrix(self, rows: int, dim: int) -> Floats:
