@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.model.neighbors import Doubles, Floats, Rows
-from w2vcli.model.subwords import FITTED_SCHEME, Subwords, add_by_owner, words_inside
+from w2vcli.model.neighbors import Doubles, Floats
+from w2vcli.model.subwords import FITTED_SCHEME, MOST_UNITS, Subwords, add_by_owner
+from w2vcli.model.token_index import TokenIndex
 from w2vcli.text.recipe import Recipe
+
+_TILE_WORDS = 512
 
 
 class ModelInfo(TypedDict, total=False):
@@ -35,7 +37,7 @@ class ModelParts:
     vectors: Floats
     counts: NDArray[np.integer[Any]] | None = None
     info: ModelInfo = field(default_factory=lambda: ModelInfo())
-    losses: list[float] = field(default_factory=list)
+    losses: Sequence[float] = ()
     subwords: Subwords | None = None
     weights: dict[str, Floats] = field(default_factory=dict)
 
@@ -54,25 +56,28 @@ class ModelParts:
         """The row of each word, by its exact spelling."""
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
-    def compose_all(self, words: Sequence[str]) -> tuple[Rows, Floats]:
-        """Which of these unseen words have subwords, and the vectors that those give."""
-        if self.subwords is None or not words:
-            return np.zeros(0, np.intp), self.vectors[:0]
-        found, vectors = self.subwords.compose(words)
-        if self.subwords.scheme != FITTED_SCHEME:
-            return found, vectors
-        sums, is_found = (
-            np.zeros((len(words), vectors.shape[1]), np.float32),
-            np.zeros(len(words), bool),
-        )
-        sums[found], is_found[found] = vectors, True
-        parts = [words_inside(word, self.index) for word in words]
-        owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
-        rows, shares = np.array(list(chain(*parts))).reshape(-1, 2).T
-        # A short word may be there by chance, so it counts for little, and alone for nothing.
-        add_by_owner(sums, owners, self.vectors, rows.astype(np.intp), shares**2)
-        is_found[owners[shares > 0.5]] = True
-        return np.flatnonzero(is_found), sums[is_found]
+    @cached_property
+    def token_index(self) -> TokenIndex:
+        return TokenIndex(self.words)
+
+    def compose_all(self, words: Sequence[str]) -> tuple[NDArray[np.bool_], Floats]:
+        """Whether each of these unseen words has subwords, and the vector they give, or zeros."""
+        vectors = np.zeros((len(words), self.vectors.shape[1]), np.float32)
+        is_found = np.zeros(len(words), bool)
+        if self.subwords is None:
+            return is_found, vectors
+        for start in range(0, len(words), _TILE_WORDS):
+            tile = slice(start, start + _TILE_WORDS)
+            is_found[tile], vectors[tile] = self.subwords.compose(words[tile])
+            if self.subwords.scheme == FITTED_SCHEME:
+                heads = [word[:MOST_UNITS] for word in words[tile]]
+                owners, rows, shares = self.token_index.words_inside(heads)
+                # A short word may be there by chance: it counts for little, and alone for nothing.
+                parts = self.vectors[rows] * (shares**2).astype(np.float32)[:, None]
+                add_by_owner(vectors[tile], owners, parts, np.arange(len(parts)))
+                is_found[start + owners[shares > 0.5]] = True
+        vectors[~is_found] = 0
+        return is_found, vectors
 
     def counts_for(self, recipe: Recipe) -> dict[str, float]:
         """The count of each word, if a tokenizer with this recipe needs the vocabulary."""

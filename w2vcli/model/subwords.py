@@ -9,16 +9,16 @@ import re
 import unicodedata
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import accumulate, chain, count, repeat
+from itertools import chain, count, repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.errors import W2VError
-from w2vcli.model.neighbors import Doubles, Floats, Rows
+from w2vcli.model.neighbors import Floats, Rows
 
 SCHEME = "script-1"
 FITTED_SCHEME = "script-1+words"
@@ -27,7 +27,7 @@ FITTED_SCHEME = "script-1+words"
 _FASTTEXT_SCHEME = re.compile(r"fasttext-(\d{1,3})-(\d{1,3})")
 _FNV_OFFSET, _FNV_PRIME = 2166136261, 16777619
 _WORDS_TO_FIT, _RIDGE = 5_000, 0.01
-_MOST_UNITS = 64
+MOST_UNITS = 64
 # A consonant with the vowels written before, on and after it, and a silenced letter.
 _THAI_CLUSTER = r"[เ-ไ]?\X(?:[ะาำๅ]\p{M}*)*(?:[ก-ฮ][ิุ]?์)?"
 _GRAPHEME = r"\X"
@@ -67,12 +67,16 @@ def _compiled(pattern: str) -> Any:
 
 
 def _runs(units: Sequence[str], shortest: int, longest: int) -> list[str]:
-    sizes, units = range(shortest, longest + 1), units[:_MOST_UNITS]
-    text = f"<{''.join(units)}>"
+    slices = _slices(min(len(units), MOST_UNITS) + 2, shortest, longest)
     if isinstance(units, str):
-        return [text[at : at + size] for size in sizes for at in range(len(text) + 1 - size)]
-    edges = [0, *accumulate(map(len, units), initial=1), len(text)]
-    return [text[a:b] for size in sizes for a, b in zip(edges, edges[size:], strict=False)]
+        return list(map(f"<{units[:MOST_UNITS]}>".__getitem__, slices))
+    return list(map("".join, map(["<", *units[:MOST_UNITS], ">"].__getitem__, slices)))
+
+
+@cache
+def _slices(length: int, shortest: int, longest: int) -> list[slice]:
+    sizes = range(shortest, longest + 1)
+    return [slice(start, start + size) for size in sizes for start in range(length + 1 - size)]
 
 
 def shared_ngrams(
@@ -93,30 +97,14 @@ def shared_ngrams(
     return [names[n] for n in kept.tolist()], renumbered[places], places.searchsorted(edges)
 
 
-def words_inside(word: str, rows: Mapping[str, int]) -> list[tuple[int, float]]:
-    """The row of each known word in `word` that is in no longer one, and its share of it."""
-    found, reach, length = [], 0, min(len(word), _MOST_UNITS)
-    for start in range(length):
-        for end in range(length, max(start, reach), -1):
-            if word[start:end] in rows:
-                found.append((rows[word[start:end]], (end - start) / length))
-                reach = end
-                break
-        if reach == length:
-            break
-    return found
-
-
-def add_by_owner(sums: Floats, owners: Rows, table: Floats, rows: Rows, weights: Doubles) -> None:
-    """Add weighted `rows` of a table to the sums of their `owners`, which are in rising order."""
-    places = np.arange(len(owners)) - owners.searchsorted(owners)
-    for place in range(places.max(initial=-1) + 1):  # Each owner's first row, then its second…
-        now = np.flatnonzero(places == place)
-        sums[owners[now]] += table[rows[now]] * weights[now, None].astype(np.float32)
-
-
-def fasttext_scheme(shortest: int, longest: int) -> str:
-    return f"fasttext-{max(shortest, 1)}-{longest}"
+def add_by_owner(sums: Floats, owners: Rows, table: Floats, rows: Rows) -> None:
+    """Add `rows` of a table, in turn, to the sums of their `owners`, which are in rising order."""
+    sizes = np.bincount(owners)
+    for size in set(sizes.tolist()) - {0}:  # Owners with equally many rows are summed at once.
+        alike = np.flatnonzero(sizes == size)
+        terms = table[rows[owners.searchsorted(alike)[:, None] + np.arange(size)]]
+        terms[:, 0] += sums[alike]
+        sums[alike] = terms.sum(axis=1)
 
 
 def fasttext_buckets(
@@ -150,7 +138,7 @@ def fasttext_buckets(
 
 
 class Subwords:
-    """One vector for each n-gram. `ngrams` may be a function, which is called on first need.
+    """One vector for each n-gram.
 
     The mean of a word's n-grams lies among the network's input vectors, while the model's vectors
     may be shifted or mixed with others. `projection` maps the one to the other: its first `dim`
@@ -158,20 +146,14 @@ class Subwords:
     """
 
     def __init__(
-        self,
-        scheme: str,
-        ngrams: list[str] | Callable[[], list[str]],
-        vectors: Floats,
-        projection: Floats | None = None,
+        self, scheme: str, ngrams: list[str], vectors: Floats, projection: Floats | None = None
     ) -> None:
-        self.scheme = scheme
-        self.vectors = vectors
+        self.scheme, self.ngrams, self.vectors = scheme, ngrams, vectors
         dim = vectors.shape[-1]
         self.projection = (
             np.eye(dim + 1, dim, dtype=np.float32) if projection is None else projection
         )
         self._hashed = _FASTTEXT_SCHEME.fullmatch(scheme)
-        self._ngrams = [] if self._hashed else ngrams
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Subwords, (self.scheme, self.ngrams, self.vectors, self.projection)
@@ -182,34 +164,30 @@ class Subwords:
         return self._hashed is not None
 
     @cached_property
-    def ngrams(self) -> list[str]:
-        return self._ngrams() if callable(self._ngrams) else self._ngrams
-
-    @cached_property
     def _rows(self) -> dict[str, int]:
         return {ngram: row for row, ngram in enumerate(self.ngrams)}
 
-    def compose(self, words: Sequence[str]) -> tuple[Rows, Floats]:
-        """Which of these words have a known n-gram, and the vectors that their n-grams give."""
-        found, means = self._means(words)
+    def compose(self, words: Sequence[str]) -> tuple[NDArray[np.bool_], Floats]:
+        """Whether each word has a known n-gram, and the vector that those give, or zeros."""
+        is_found, means = self._means(words)
         # In float64, rounding does not depend on how many words come at once.
         vectors = means.astype(np.float64) @ self.projection[:-1] + self.projection[-1]
-        return found, vectors.astype(np.float32)
+        return is_found, (vectors * is_found[:, None]).astype(np.float32)
 
     def fit_projection(self, words: list[str], vectors: Floats) -> None:
         """Choose the projection that best composes the vectors of known words."""
         step = -(-len(words) // _WORDS_TO_FIT)
-        found, means = self._means(words[::step])
-        if not len(found):
+        is_found, means = self._means(words[::step])
+        if not is_found.any():
             return
-        inputs = np.column_stack([means, np.ones(len(means))])
+        inputs = np.column_stack([means, np.ones(len(means))])[is_found]
         # Ridge regression, which leaves a mean as it is wherever few words give no evidence.
         products = inputs.T @ inputs
         products += np.eye(len(products)) * _RIDGE * np.trace(products) / len(products)
-        misses = vectors[found * step] - inputs @ self.projection
+        misses = vectors[::step][is_found] - inputs @ self.projection
         self.projection += np.linalg.solve(products, inputs.T @ misses)
 
-    def _means(self, words: Sequence[str]) -> tuple[Rows, Floats]:
+    def _means(self, words: Sequence[str]) -> tuple[NDArray[np.bool_], Floats]:
         if self._hashed and len(self.vectors):
             encoded = [word.encode(errors="replace") for word in words]
             sizes = int(self._hashed[1]), int(self._hashed[2])
@@ -219,8 +197,8 @@ class Subwords:
             rows = np.fromiter(map(self._rows.get, chain(*ngrams), repeat(-1)), np.intp)
             owners = np.repeat(np.arange(len(words)), list(map(len, ngrams)))[rows >= 0]
             rows = rows[rows >= 0]
-        found, owners, counts = np.unique(owners, return_inverse=True, return_counts=True)
-        sums = np.zeros((len(found), self.vectors.shape[1]), np.float32)
-        add_by_owner(sums, owners, self.vectors, rows, np.ones(len(rows)))
-        sums /= counts[:, None]
-        return found, sums
+        sums = np.zeros((len(words), self.vectors.shape[1]), np.float32)
+        add_by_owner(sums, owners, self.vectors, rows)
+        counts = np.bincount(owners, minlength=len(words))
+        sums /= np.maximum(counts, 1)[:, None]
+        return counts > 0, sums
