@@ -22,6 +22,8 @@ def merge_variants(corpus: CountedCorpus, base: Container[str] = ()) -> bool:
     """
     counts = corpus.counter.counts
     ids = corpus.counter.beginning_with(_FIRST_BYTES)
+    if not base and counts[ids].sum() <= _LEAST_SHARE * corpus.tokens:
+        return False
     ids = ids[np.argsort(-counts[ids], kind="stable")]
     chinese = {
         w: i for w, i in zip(corpus.counter.words(ids), ids.tolist(), strict=True) if has_han(w)

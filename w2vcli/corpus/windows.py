@@ -47,7 +47,8 @@ class Chunks:
 
     @cached_property
     def _keep(self) -> NDArray[np.uint32]:
-        return (self.keep_chances * ALWAYS).astype(np.uint32)
+        thinned = self.keep_chances[self.keep_chances < 1]
+        return np.asarray(np.append(thinned, 1) * ALWAYS, np.uint32)
 
     @property
     def margin(self) -> int:

@@ -15,7 +15,16 @@ from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.rows import STRIP, STRIP_BYTES, Matrix, prefetch_rows
-from w2vcli.kernels.simd import TILE, address_of, keep_rolled, splat, store, tile_fma, zero_tile
+from w2vcli.kernels.simd import (
+    TILE,
+    VECTOR_BYTES,
+    address_of,
+    keep_rolled,
+    splat,
+    store,
+    tile_fma,
+    zero_tile,
+)
 from w2vcli.kernels.windows import BREAK, Ids
 
 Floats = NDArray[np.float32]
@@ -89,8 +98,10 @@ def multiply(
 @inlined
 def _count_row(concordance: Concordance, word: int, cells: Floats, contexts: Ids) -> int:
     """Add up the word's contexts in `cells`, list them in `contexts`, and return their number."""
-    count = 0
-    for place in concordance.places[concordance.starts[word] : concordance.starts[word + 1]]:
+    count, places, first = 0, concordance.places, address_of(concordance.ids)
+    for index in range(concordance.starts[word], concordance.starts[word + 1]):
+        place, upcoming = places[index], places[min(index + _LOOK_AHEAD, len(places) - 1)]
+        prefetch_rows((first + 4 * upcoming - VECTOR_BYTES,), 3 * VECTOR_BYTES)
         for direction in (-1, 1):
             for distance in range(len(concordance.by_distance)):
                 context = concordance.ids[place + direction * (distance + 1)]

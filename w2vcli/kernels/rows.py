@@ -80,7 +80,7 @@ def add_scaled(row: int, scale: float, other: int, row_bytes: int) -> None:
 @inlined
 def average(rows: Addresses, row_bytes: int, mean: int) -> None:
     """Write the rows' mean at `mean`, and a copy in the next row for `spread`."""
-    share, column = splat(1 / len(rows)), 0
+    share, column = splat(np.float32(1) / np.float32(len(rows))), 0
     while column + STRIP_BYTES <= row_bytes:
         strip = zero_tile()
         for i in range(len(rows)):

@@ -20,7 +20,10 @@ BREAK = -1
 DROPPED = -2
 """Holds the place of a rare word in an explicit example."""
 ALWAYS = 2**32 - 1
-"""A chance of 1 in a `keep` table, whose chances are compared with 32 random bits."""
+"""A chance of 1 in a `keep` table, whose chances are compared with 32 random bits.
+
+The table ends with it, for all rarer words and for the negative ids. So it is short enough to stay
+in the cache."""
 
 
 class Windows(NamedTuple):
@@ -85,16 +88,13 @@ def _subsample(
     state: np.uint64,
 ) -> tuple[np.uint64, int]:
     """Move the survivors of ids[start:stop] down to `kept`. With `mark`, the rest leave a gap."""
-    # In one loop, each look-up in `keep` would have to wait for the one before.
+    last = np.uint32(len(keep) - 1)
     for position in range(start, stop):
         word = ids[position]
         state, _, coin = draw(state, 1)
-        ids[position] = word if (word < 0) | (coin <= keep[max(word, 0)]) else DROPPED
-    if mark:
-        return state, stop
-    for position in range(start, stop):
-        ids[kept] = word = ids[position]
-        kept += word != DROPPED
+        survives = coin <= keep[min(np.uint32(word), last)]
+        ids[kept] = word if survives else DROPPED
+        kept += survives | mark
     return state, kept
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from w2vcli.text.letters import Letters, Places, as_letters, as_text
 
 _SPACE, _NEWLINE = b" \n"
-_SLOT_BITS = 20
+_SLOT_BITS = 19
 _MOST_LETTERS = 1 << 22
 _BASE = 0x9E3779B97F4A7C15
 _LONGEST_HASHED = 200  # Longer texts can be made to share a polynomial hash, and seldom recur.
@@ -77,7 +77,8 @@ class ChunkMemo:
         entries["start"] = self._used + ends - lengths
         entries["length"] = lengths * ((lengths > 1) | is_line_end)
         if self._used + len(tokens) > len(self._tokens):
-            self._tokens = np.resize(self._tokens[: self._used], 2 * (self._used + len(tokens)))
+            old, self._tokens = self._tokens, np.empty(4 * (self._used + len(tokens)), np.uint32)
+            self._tokens[: self._used] = old[: self._used]
         self._tokens[self._used :][: len(tokens)] = tokens
         self._used += len(tokens)
         return entries

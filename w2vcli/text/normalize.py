@@ -63,7 +63,6 @@ _BENGALI_JOINERS = {
 }
 _AA = "\u09be"
 _BENGALI_NOT_NFC = (f"\u09c7{_AA}", "\u09dc", "\u09dd", "\u09df")
-_ACCENT = re.compile("[\u0300-\u036f]")
 
 _TONE = "\u0e48-\u0e4b"
 _STACKED_VOWEL = "\u0e31\u0e34-\u0e39\u0e47\u0e4d"
@@ -122,7 +121,7 @@ def normalize(text: str) -> str:
             text = text.replace(typed, standard)
         text = _IDLE_JOINER.sub("", text)
     text = text.replace("\u0985\u09be", "\u0986")  # Bengali aa, typed as a and a vowel sign
-    text = _composed_bengali(text) if _AA in letters else unicodedata.normalize("NFC", text)
+    text = _composed(text)
     if not has_thai(letters):
         return text
     parts = _THAI_SIGNS.split(rejoin_thai_marks(_LAKKHANGYAO_FOR_AA.sub("\u0e32", text)))
@@ -130,8 +129,10 @@ def normalize(text: str) -> str:
     return "".join(parts)
 
 
-def _composed_bengali(text: str) -> str:
-    """NFC, which is thirty times as fast if it meets no letter that it might have to change."""
+def _composed(text: str) -> str:
+    """NFC. For Bengali it is thirty times as fast if it meets no letter that it might change."""
+    if _AA not in text or "\0" in text:
+        return unicodedata.normalize("NFC", text)
     for letters in _BENGALI_NOT_NFC:
         text = text.replace(letters, unicodedata.normalize("NFC", letters))
     return unicodedata.normalize("NFC", text.replace(_AA, "\0")).replace("\0", _AA)
@@ -143,9 +144,8 @@ def rejoin_thai_marks(text: str) -> str:
 
 def lower(text: str) -> str:
     """Lower the case of normalised text."""
-    text = text.replace("\u0130", "i").lower()  # Python would give this Turkish İ a second dot.
-    # Some accents join only a small letter.
-    return unicodedata.normalize("NFC", text) if _ACCENT.search(alphabet(text)) else text
+    # Python lowers the Turkish İ to an i with a second dot.
+    return _composed(text.replace("\u0130", "i").lower())
 
 
 @functools.lru_cache(maxsize=4096)
