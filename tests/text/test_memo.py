@@ -1,4 +1,6 @@
 import random
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -54,3 +56,11 @@ def test_a_chunk_is_cut_once_until_the_memo_is_full(monkeypatch):
 def test_an_alphabet_has_the_characters_of_its_text(repeats):
     text = "แมว\0 \n😀\ud83d x\udc00"
     assert set(alphabet(text * repeats)) == set(text)
+
+
+def test_threads_can_share_it(monkeypatch):
+    monkeypatch.setattr(memo, "_MOST_LETTERS", 100)
+    remembering = ChunkMemo(lambda text: time.sleep(0.001) or tokens(text))
+    texts = [" ".join(f"w{n * k}" for k in range(20)) for n in range(100)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(remembering, texts)) == list(map(tokens, texts))

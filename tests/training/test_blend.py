@@ -10,6 +10,7 @@ from w2vcli.corpus.windows import keep_chances
 from w2vcli.model.neighbors import unit
 from w2vcli.progress import ignore
 from w2vcli.training.blend import BlendWeights, counted_vectors
+from w2vcli.training.defaults import resolve
 from w2vcli.training.weights import Weights
 
 
@@ -85,3 +86,27 @@ def test_training_goes_on_from_a_blend_near_where_it_ended(tmp_path, corpus):
     assert 0 <= old.info["blend"]["output"] < 1
     np.testing.assert_allclose(same.vectors, old.vectors, atol=0.1 * abs(old.vectors).max())
     assert same.losses[0] == pytest.approx(old.losses[-1], rel=0.25)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "asked", "epochs", "lr"),
+    [
+        (1_000_000, {}, 15, 0.05),
+        (3_000_000, {}, 8, 0.059),
+        (4_900_000, {}, 7, 0.06),
+        (3_000_000, {"epochs": 20}, 20, 0.05),
+        (3_000_000, {"vectors": "mean"}, 15, 0.05),
+    ],
+)
+def test_millions_of_blended_tokens_get_fewer_epochs_at_a_higher_rate(tokens, asked, epochs, lr):
+    settings = resolve(asked, tokens, np.full(30_000, tokens // 30_000))
+    assert (settings["epochs"], settings["lr"]) == (epochs, lr)
+
+
+def test_a_run_that_could_not_fit_its_ngrams_is_refused_before_it_trains(monkeypatch):
+    sentences = zipfian_topics(30_000)
+    words = len(w2vcli.train(sentences, epochs=1))
+    monkeypatch.setattr("w2vcli.training.weights.free_memory", lambda: 2_000 * words)
+    with pytest.raises(w2vcli.W2VError, match="of memory"):
+        w2vcli.train(sentences, epochs=1)
+    assert len(w2vcli.train(sentences, epochs=1, subwords=False)) == words

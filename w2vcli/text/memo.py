@@ -5,6 +5,7 @@ since making a Python string of each would take longer than all the rest of cutt
 """
 
 import functools
+import threading
 from collections.abc import Callable
 
 import numpy as np
@@ -28,7 +29,7 @@ class ChunkMemo:
 
     def __init__(self, function: Callable[[str], str]) -> None:
         self._function = function
-        self._chunks_seen = 0
+        self._chunks_seen, self._lock = 0, threading.Lock()
         self._forget()
 
     def _forget(self) -> None:
@@ -37,6 +38,10 @@ class ChunkMemo:
         self._tokens, self._used = np.empty(0, np.uint32), 0
 
     def __call__(self, text: str) -> str:
+        with self._lock:  # A server's threads may share one model.
+            return self._tokens_of(text)
+
+    def _tokens_of(self, text: str) -> str:
         if self._used > _MOST_LETTERS:
             self._forget()
         # A line end becomes a chunk, so that every chunk ends with a space.
@@ -57,9 +62,11 @@ class ChunkMemo:
         return as_text(tokens).replace(" \n", "\n").rstrip(" ")
 
     def _hashes(self, letters: Letters, starts: Places, ends: Places) -> NDArray[np.uint64]:
+        """Each chunk's Σ letter × base^place, whose high bits depend on all its letters."""
         powers, inverse_powers = _powers(max(len(letters).bit_length(), 17))
         sums = np.cumsum(letters * powers[: len(letters)]).take(ends - 1)
         hashes = np.diff(sums, prepend=np.uint64(0)) * inverse_powers.take(starts)
+        # A long chunk gets a serial number in its place, and so is never found again.
         too_long = np.flatnonzero(ends - starts > _LONGEST_HASHED)
         hashes[too_long] = self._chunks_seen + too_long + 1
         self._chunks_seen += len(starts)
@@ -97,7 +104,7 @@ def _gathered(letters: Letters, starts: Places, lengths: Places) -> Letters:
 
 @functools.lru_cache(maxsize=2)
 def _powers(bits: int) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
-    """Modulo 2⁶⁴: the powers of the base from the second on, and those of its inverse."""
+    """Modulo 2⁶⁴: the powers of the base from the second on, and of its inverse from the first."""
     powers, inverse = (
         np.full(1 << bits, n, np.uint64).cumprod() for n in (_BASE, pow(_BASE, -1, 2**64))
     )

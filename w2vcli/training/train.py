@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
+from threadpoolctl import threadpool_limits
+
 from w2vcli import files, notebook
 from w2vcli.errors import W2VError
 from w2vcli.kernels.compiling import announcing_compilation
@@ -34,8 +36,10 @@ from w2vcli.training.options import (
 )
 from w2vcli.training.request import Request, Sentences
 from w2vcli.training.resuming import resume_or_begin
-from w2vcli.training.weights import output_share
+from w2vcli.training.weights import check_memory, output_share
 from w2vcli.version import __version__
+
+_FITTING_BYTES_A_WORD = 1_600
 
 
 def train(
@@ -78,7 +82,8 @@ def train(
             model = load(path)
         else:
             trainer = _learn(request, run, checkpoint, stopping, is_saved=bool(output))
-            model = _make_model(request, run, trainer, path)
+            with threadpool_limits(1):  # Idle BLAS threads spin, and take the cores from ours.
+                model = _make_model(request, run, trainer, path)
             if output:
                 _save(model, path, checkpoint)
         checkpoint.discard()
@@ -92,6 +97,9 @@ def _learn(
     base, report = request.base, request.report
     _announce(run, report)
     try:
+        if _fits_subwords(run, base):  # That takes more memory than training does.
+            kept = len(run.corpus.vocabulary)
+            check_memory(3 * kept, run.settings["dim"], kept, _FITTING_BYTES_A_WORD * kept)
         trainer = run.trainer(request.cluster)
         save = partial(checkpoint.save_state, trainer)
         if checkpoint.has_state:
@@ -136,6 +144,7 @@ def _make_model(request: Request, run: Run, trainer: Trainer, path: Path) -> Emb
         if shares.counted:
             counted = counted_vectors(corpus, network, request.threads, request.report)[rows]
         shift = blend(weights, counted, shares)
+        del counted
         weights, info["blend"] = replace(weights, shift=shift), shares._asdict()
     info["text"] = request.recipe_of(run).within(vocabulary.words).to_json()
     info["corpus"] = {

@@ -128,8 +128,8 @@ def fill_uniform(matrix: Matrix, bound: float, random: np.random.Generator) -> N
         part[:] = (2 * random.random(part.shape, np.float32) - 1) * np.float32(bound)
 
 
-def check_memory(rows: int, dim: int, words: int) -> None:
-    needed, free = 4 * rows * padded(dim), free_memory()
+def check_memory(rows: int, dim: int, words: int, other_bytes: int = 0) -> None:
+    needed, free = 4 * rows * padded(dim) + other_bytes, free_memory()
     if needed > free:
         raise W2VError(
             f"{words:,} words at --dim {dim:,} need {needed / 10**9:,.1f} GB of memory, and "
