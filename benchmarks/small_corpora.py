@@ -26,7 +26,7 @@ def tokens_of(name, data, folder):
     if not corpus.exists():
         inputs = [data / "corpora" / each for each in LANGUAGES[name[:2]][0]]
         inputs = inputs[:1] if name == THAI_NEWS else inputs
-        measure([*W2V, "tokenize", *inputs, "--engine", "newmm", "--engine", "spaces", "-o", whole])
+        measure([*W2V, "tokenize", *inputs, "-o", whole])
         with whole.open() as lines, corpus.open("w") as kept:
             seen = 0
             for line in lines:

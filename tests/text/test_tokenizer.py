@@ -141,7 +141,7 @@ def test_the_dictionary_adds_words(save, engine, entry, text, tokens):
 
 @pytest.mark.parametrize("encoding", ["cp874", "utf-16", "utf-16-le"])
 def test_a_word_list_must_be_utf8(save, encoding):
-    with pytest.raises(W2VError, match=r"words\.txt is not UTF-8"):
+    with pytest.raises(W2VError, match=r"words\.txt.* not UTF-8"):
         cut("a", dictionary=save("words.txt", "แมว\n".encode(encoding)))
 
 

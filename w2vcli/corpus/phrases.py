@@ -22,7 +22,7 @@ from w2vcli.errors import UsageError
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import Note, Progress, Report, ignore
-from w2vcli.text.cleaning import GAP
+from w2vcli.text.cleaning.markup import GAP
 from w2vcli.text.reading import is_raw, joined
 from w2vcli.text.recipe import Recipe
 from w2vcli.text.settings import TextSettings

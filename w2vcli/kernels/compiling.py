@@ -35,7 +35,7 @@ class _SelfMendingCache(caching.FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            # The public method first loads the whole compiler, which takes longer than a poem.
+            # The public method first loads the whole compiler, which a cached kernel does without.
             compiled = self._load_overload(signature, context)  # type: ignore[no-untyped-call]
         except Exception:  # Unpickling damaged bytes can raise nearly anything.
             with suppress(OSError):

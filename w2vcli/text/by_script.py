@@ -57,7 +57,8 @@ _HANGUL = re.compile(f"[{HANGUL}]")
 _HAN = re.compile(f"[{HAN}]+")
 _LONGEST_HANJA = 12
 _BAR_BETWEEN_WORDS = re.compile(r"\|(?:(?<=\S\|)|(?=\S))")
-# It stands for the spaces in what has to be cut as one chunk. No normalised text has it.
+# A memo cuts each chunk alone, but ๆ belongs to the word before it, and kana make their whole line
+# Japanese. So there this character, which no normalised text has, stands for the spaces.
 _GLUE = "\0"
 _SPACES_BEFORE_YAMOK = re.compile(" (?<!  ) *+ๆ")
 
@@ -109,7 +110,9 @@ class Router:
             text = _SPACES_BEFORE_YAMOK.sub(lambda found: found[0].replace(" ", _GLUE), text)
         if not text.isascii() and _KANA.search(alphabet(text)):
             lines = text.split("\n")
-            text = "\n".join(x.replace(" ", _GLUE) if _KANA.search(x) else x for x in lines)
+            text = "\n".join(
+                line.replace(" ", _GLUE) if _KANA.search(line) else line for line in lines
+            )
         return self._cutter(already_cut)(text)
 
     def _cut(self, already_cut: Collection[Script], text: str) -> str:

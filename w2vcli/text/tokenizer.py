@@ -12,13 +12,18 @@ import regex
 from w2vcli.text import segmenters
 from w2vcli.text.batches import Batch
 from w2vcli.text.by_script import Router
-from w2vcli.text.cleaning import GAP, replace_links, strip_html
+from w2vcli.text.cleaning.markup import GAP, replace_links, strip_html
+from w2vcli.text.cleaning.stretching import (
+    LATIN_REPEAT,
+    Shortener,
+    count_stretched_latin,
+    shorten_latin,
+)
 from w2vcli.text.fitting import Fitter
 from w2vcli.text.normalize import lower, normalize
 from w2vcli.text.recipe import ANY_UNKNOWN_WORD, SWITCHES, Recipe, StopWords
 from w2vcli.text.scripts import BENGALI, THAI
 from w2vcli.text.settings import TextSettings
-from w2vcli.text.stretching import LATIN_REPEAT, Shortener, count_stretched_latin, shorten_latin
 from w2vcli.text.word_lists import MARK, marked, read_word_lists, unmark
 
 _LETTER = r"[\p{L}\p{N}--\p{Emoji_Presentation}--\p{Extended_Pictographic}]"

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import regex
 
-from w2vcli.errors import W2VError
-from w2vcli.inputs.compression import open_binary
+from w2vcli.inputs.decoding import read_small_file
 from w2vcli.text.normalize import normalize_word
 from w2vcli.text.scripts import HAN, THAI_LEADING_VOWEL
 from w2vcli.text.segmenters import ENDING
@@ -25,18 +24,8 @@ def read_word_lists(paths: Iterable[Path], keep_case: bool) -> list[str]:
 
 
 def _read_word_list(path: Path, keep_case: bool) -> set[str]:
-    with open_binary(path) as file:
-        content = file.read(_LARGEST_LIST + 1)
-    if len(content) > _LARGEST_LIST:
-        raise W2VError(f"{path} is larger than the limit for a word list, {_LARGEST_LIST:,} bytes.")
-    not_utf8 = W2VError(f"{path} is not UTF-8 text. Save it as UTF-8, whatever --encoding says.")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise not_utf8 from None
-    if "\0" in text:
-        raise not_utf8
-    lines = [" ".join(line.strip().split("\t")[0].split()) for line in text.splitlines()]
+    rows = read_small_file(path, _LARGEST_LIST, "a word list")
+    lines = [" ".join(row.strip().split("\t")[0].split()) for row in rows]
     entries = (" ".join(normalize_word(entry, keep_case).split()) for entry in _first_column(lines))
     return set(entries) - {""}
 

@@ -30,6 +30,7 @@ from w2vcli.kernels.deepcut import (
 )
 from w2vcli.kernels.rows import padded, zeros
 from w2vcli.kernels.simd import TILE
+from w2vcli.text.letters import as_letters, with_spaces
 from w2vcli.text.segmenters import Segment, pythainlp_file
 
 _OTHER = "other"
@@ -77,10 +78,10 @@ def load() -> Segment:
         for start in range(0, len(text), _LETTERS_AT_ONCE):
             end = start + _LETTERS_AT_ONCE
             starts_word[start:end] = word_start_scores(network, letters[start : end + 2 * HALF]) > 0
-        codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
-        inside_a_run = (codes[1:] != ord(" ")) & (codes[:-1] != ord(" "))
-        spaced = np.insert(codes, np.flatnonzero(starts_word[1:] & inside_a_run) + 1, ord(" "))
-        return spaced.tobytes().decode("utf-32-le").split(_MARGIN) if runs else []
+        codes = as_letters(text)
+        in_margin = codes == ord(" ")
+        starts_word &= ~(in_margin | np.append(True, in_margin[:-1]))
+        return with_spaces(codes, starts_word).split(_MARGIN) if runs else []
 
     return segment
 
