@@ -1,4 +1,7 @@
-"""w2v and gensim (`corpus_file`) side by side at equal settings: time, memory and scores."""
+"""w2v and gensim (`corpus_file`) side by side at equal settings: time, memory and scores.
+
+gensim is slow, and gets one seed.
+"""
 
 import argparse
 import statistics
@@ -16,12 +19,13 @@ def compare(corpus, folder, model, options):
     ours += [f"--{name}={value}" for name, value in {**shared, "lr": 0.025}.items()]
     theirs = {"sg": int(model == "skipgram"), "vector_size": options.dim, "hs": int(tree)}
     theirs |= {**shared, "negative": 0 if tree else options.negative}
-    runs = {"gensim": [], "w2v": []}
-    for seed in range(1, options.runs + 1):
-        runs["gensim"].append(
-            trainers.run_gensim(corpus, folder, f"gensim-{model}", seed, **theirs)
-        )
-        runs["w2v"].append(trainers.run_w2v(corpus, folder, f"w2v-{model}", seed, *ours))
+    runs = {
+        "gensim": [trainers.run_gensim(corpus, folder, f"gensim-{model}", 1, **theirs)],
+        "w2v": [
+            trainers.run_w2v(corpus, folder, f"w2v-{model}", seed, *ours)
+            for seed in range(1, options.runs + 1)
+        ],
+    }
     costs = {name: trainers.median_cost(cost for _, cost in each) for name, each in runs.items()}
     for name, cost in costs.items():
         scores = [trainers.scores(output, options.evaluate) for output, _ in runs[name]]

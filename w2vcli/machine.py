@@ -1,10 +1,12 @@
 """The cores and memory that this process may use, within its container's or Slurm job's limits."""
 
+import functools
 import math
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path, PurePosixPath
+from typing import Any, cast
 
 OWN_CGROUPS = Path("/proc/self/cgroup")
 CGROUP_ROOT = Path("/sys/fs/cgroup")
@@ -89,3 +91,15 @@ def _groups(controller: str) -> Iterator[Path]:
             root = CGROUP_ROOT / controller if controllers else CGROUP_ROOT
             group = PurePosixPath(name.lstrip("/"))
             yield from (root / part for part in (group, *group.parents))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For small products amid other work, where idle BLAS threads would spin and take its cores."""
+    return cast(AbstractContextManager[object], _thread_pools().limit(limits=1, user_api="blas"))
+
+
+@functools.cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

@@ -92,7 +92,7 @@ def test_training_goes_on_from_a_blend_near_where_it_ended(tmp_path, corpus):
     ("tokens", "asked", "epochs", "lr"),
     [
         (1_000_000, {}, 15, 0.05),
-        (3_000_000, {}, 8, 0.059),
+        (2_100_000, {}, 10, 0.055),
         (4_900_000, {}, 7, 0.06),
         (3_000_000, {"epochs": 20}, 20, 0.05),
         (3_000_000, {"vectors": "mean"}, 15, 0.05),

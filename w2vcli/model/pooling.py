@@ -20,6 +20,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from w2vcli.errors import UsageError
+from w2vcli.machine import one_blas_thread
 from w2vcli.model.neighbors import Doubles, Floats, Pooling, Rows, lengths, unit
 from w2vcli.model.parts import ModelParts
 from w2vcli.model.token_index import Tokens, positions
@@ -147,7 +148,9 @@ class Pooler:
         """A row for each line, in blocks of a bounded size. With no known word, it is zeros."""
         step = max(1, _BLOCK_VALUES // self._space.vectors.shape[1])
         for start in range(0, len(lines), step):
-            yield self._pool(*Tokens.of_lines(lines[start : start + step]))
+            with one_blas_thread():
+                block = self._pool(*Tokens.of_lines(lines[start : start + step]))
+            yield block
 
     def _pool(self, tokens: Tokens, edges: Rows) -> Floats:
         space, rows = self._space, self._space.model.token_index.rows(tokens)

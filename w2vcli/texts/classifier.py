@@ -66,10 +66,11 @@ class TrainingSet(NamedTuple):
         svm = LinearSVC(C=cost, tol=0.3, multi_class="crammer_singer", random_state=0)
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             svm.fit(features, self.classes[rows])
-        # For two classes, scikit-learn gives only the difference between their weights.
-        sides = [-0.5, 0.5] if len(present) == 2 else 1
         weights = np.zeros((features.shape[1] + 1, self.classes.max() + 1), np.float32)
-        weights[:, present] = np.vstack([svm.coef_.T, svm.intercept_]) * sides
+        columns = present if len(present) < weights.shape[1] else slice(None)  # which is faster
+        weights[:-1, columns], weights[-1, columns] = svm.coef_.T, svm.intercept_
+        if len(present) == 2:  # scikit-learn then gives only the difference between their weights.
+            weights[:, columns] *= [-0.5, 0.5]
         weights[self.ngrams : -1] *= vector_weight
         return weights
 

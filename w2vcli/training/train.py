@@ -9,11 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from threadpoolctl import threadpool_limits
-
 from w2vcli import files, notebook
 from w2vcli.errors import W2VError
 from w2vcli.kernels.compiling import announcing_compilation
+from w2vcli.machine import one_blas_thread
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.folder import save_model
 from w2vcli.model.loading import load
@@ -82,7 +81,7 @@ def train(
             model = load(path)
         else:
             trainer = _learn(request, run, checkpoint, stopping, is_saved=bool(output))
-            with threadpool_limits(1):  # Idle BLAS threads spin, and take the cores from ours.
+            with one_blas_thread():
                 model = _make_model(request, run, trainer, path)
             if output:
                 _save(model, path, checkpoint)
