@@ -14,7 +14,7 @@ import w2vcli
 from tests.model.samples import model_of
 from w2vcli import TextSettings, UsageError, W2VError
 from w2vcli.text.recipe import Recipe, StopWords
-from w2vcli.text.segmenters import Engine
+from w2vcli.text.segmenters import ENGINES, Engine
 from w2vcli.text.tokenizer import Tokenizer
 
 QUICK = {"dim": 4, "epochs": 1, "workers": 1, "min_count": 1}
@@ -50,6 +50,8 @@ def notes_of(function, *arguments, **options):
     ],
 )
 def test_a_model_of_tokens_embeds_raw_text_as_a_model_of_that_text_does(engine):
+    for package in ENGINES[engine].packages:  # The extras are not installed under Wine.
+        pytest.importorskip(package)
     text = TextSettings(
         engines=engine, stopwords="stop.txt", dictionary="words.txt", keep_emoji=True
     )
