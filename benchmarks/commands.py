@@ -7,7 +7,6 @@ language's corpus, and a Wikipedia dump. `classify` gets 100 and 10,000 labelled
 import argparse
 import itertools
 import sys
-import tempfile
 from pathlib import Path
 
 from benchmarks import trainers
@@ -80,9 +79,7 @@ def main():
     parser.add_argument("--languages", nargs="*", choices=JOBS, default=list(JOBS))
     options = parser.parse_args()
     columns = {}
-    with tempfile.TemporaryDirectory() as temporary:
-        root = Path(temporary)
-        trainers.warm_up(root)
+    with trainers.warmed_folder() as root:
         for language in options.languages:
             corpus = raw_file(options.data, language, root)
             labelled = options.data / "labels" / f"{LABELS[language]}-train.csv.xz"

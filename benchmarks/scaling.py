@@ -4,7 +4,6 @@ import argparse
 import shutil
 import statistics
 import sysconfig
-import tempfile
 from pathlib import Path
 
 from benchmarks import trainers
@@ -55,10 +54,8 @@ def main():
     parser.add_argument("corpus", type=Path, help="an English token file, plain or .xz")
     parser.add_argument("--runs", type=int, default=3)
     own, options = parser.parse_known_args()
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
+    with trainers.warmed_folder() as folder:
         corpus = trainers.unpacked(own.corpus, folder)
-        trainers.warm_up(folder)
         workers(corpus, folder, own.runs, options)
         print()
         length(corpus, folder, options)

@@ -8,7 +8,6 @@ import argparse
 import itertools
 import random
 import statistics
-import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -104,10 +103,7 @@ def main():
     parser.add_argument("--compare", action="store_true")
     parser.add_argument("--keep", type=Path, help="a folder for the token files and models")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = options.keep or Path(temporary)
-        folder.mkdir(parents=True, exist_ok=True)
-        trainers.warm_up(folder)
+    with trainers.warmed_folder(options.keep) as folder:
         if not options.compare:
             blend_beside_mean(options.corpora, options.data, folder)
             return

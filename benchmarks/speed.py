@@ -5,7 +5,6 @@ gensim is slow, and gets one seed.
 
 import argparse
 import statistics
-import tempfile
 from pathlib import Path
 
 from benchmarks import trainers
@@ -45,11 +44,8 @@ def main():
     parser.add_argument("--evaluate", nargs="+", type=Path, default=english)
     parser.add_argument("--keep", type=Path, help="a folder for the models of this one comparison")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = options.keep or Path(temporary)
-        folder.mkdir(parents=True, exist_ok=True)
+    with trainers.warmed_folder(options.keep) as folder:
         corpus = trainers.unpacked(options.corpus, folder)
-        trainers.warm_up(folder)
         names = [file.stem for file in options.evaluate]
         trainers.print_header("Model", "Trainer", "Seconds", "Speed", "Peak MB", *names)
         for model in options.models:

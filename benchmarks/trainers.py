@@ -6,6 +6,8 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -48,6 +50,16 @@ def warm_up(folder):
     (folder / "warm.tok").write_text("warm up the kernels\n" * 2000)
     options = "--subwords", "--repeatable", "--workers", 2, "--epochs", 1
     run_w2v(folder / "warm.tok", folder, "warm", 1, *options)
+
+
+@contextmanager
+def warmed_folder(keep=None):
+    """The folder for a benchmark's runs, which is temporary unless one to `keep` is named."""
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = keep or Path(temporary)
+        folder.mkdir(parents=True, exist_ok=True)
+        warm_up(folder)
+        yield folder
 
 
 def unpacked(corpus, folder):

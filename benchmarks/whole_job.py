@@ -7,7 +7,6 @@ answer counts at the mean cosine. The script needs `pip install jieba`.
 import argparse
 import statistics
 import sys
-import tempfile
 from pathlib import Path
 
 from benchmarks import trainers
@@ -52,10 +51,7 @@ def main():
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--keep", type=Path, help="a folder in which the script's runs are kept")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = options.keep or Path(temporary)
-        folder.mkdir(parents=True, exist_ok=True)
-        trainers.warm_up(folder)
+    with trainers.warmed_folder(options.keep) as folder:
         texts = {name: raw_file(options.data, name, folder) for name in options.languages}
         # Models are loaded only after all the runs, so that this process is small during them.
         results = {name: run_both(name, text, folder, options) for name, text in texts.items()}
