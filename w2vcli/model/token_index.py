@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.model.neighbors import Doubles, Rows
+from w2vcli.text.letters import positions
 
 Keys = NDArray[np.uint64]
 
@@ -86,12 +87,6 @@ class Tokens:
             keys[longer] = _mixed(_mixed(keys[longer]) ^ more)
             longer = longer[left > 8]
         return keys
-
-
-def positions(starts: Rows, ends: Rows) -> tuple[Rows, Rows]:
-    """All the ranges from `starts` to `ends` in one array, and the edges between them there."""
-    edges = np.append(0, np.cumsum(ends - starts))
-    return np.arange(edges[-1]) + np.repeat(starts - edges[:-1], ends - starts), edges
 
 
 def _mixed(values: Keys) -> Keys:

@@ -23,6 +23,14 @@ def distinct(letters: Letters) -> Letters:
     return np.flatnonzero(is_used).astype("<u4")
 
 
+def positions(starts: Places, ends: Places) -> tuple[Places, Places]:
+    """All the ranges from `starts` to `ends` in one array, and the edges between them there."""
+    edges = np.append(0, np.cumsum(ends - starts))
+    places = np.repeat(starts - edges[:-1], ends - starts)
+    places += np.arange(len(places))
+    return places, edges
+
+
 def with_spaces(letters: Letters, is_cut: Flags) -> str:
     """The text with a space in each gap that `is_cut`."""
     # Before each letter goes a space or a zero, and the zeros go again: faster than np.insert.

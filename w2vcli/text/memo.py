@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.text.letters import Letters, Places, as_letters, as_text
+from w2vcli.text.letters import Letters, Places, as_letters, as_text, positions
 
 _SPACE, _NEWLINE = b" \n"
 _SLOT_BITS = 19
@@ -54,12 +54,12 @@ class ChunkMemo:
         if len(missing):
             new, first, each = np.unique(hashes[missing], return_index=True, return_inverse=True)
             places = missing[first]
-            added = self._add(_gathered(letters, starts[places], ends[places] - starts[places]))
+            added = self._add(letters.take(positions(starts[places], ends[places])[0]))
             added["hash"] = new
             entries[missing] = added.take(each)
             self._slots[_slots_of(new)] = added
-        tokens = _gathered(self._tokens, entries["start"], entries["length"])
-        return as_text(tokens).replace(" \n", "\n").rstrip(" ")
+        places, _ = positions(entries["start"], entries["start"] + entries["length"])
+        return as_text(self._tokens.take(places)).replace(" \n", "\n").rstrip(" ")
 
     def _hashes(self, letters: Letters, starts: Places, ends: Places) -> NDArray[np.uint64]:
         """Each chunk's Σ letter × base^place, whose high bits depend on all its letters."""
@@ -93,13 +93,6 @@ class ChunkMemo:
 
 def _slots_of(hashes: NDArray[np.uint64]) -> Places:
     return (hashes >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
-
-
-def _gathered(letters: Letters, starts: Places, lengths: Places) -> Letters:
-    """These stretches of `letters`, one after another."""
-    shifts = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    shifts += np.arange(len(shifts))
-    return letters.take(shifts)
 
 
 @functools.lru_cache(maxsize=2)

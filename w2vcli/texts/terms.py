@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.model.neighbors import Rows
+from w2vcli.text.letters import as_letters
 from w2vcli.text.recipe import Recipe
 from w2vcli.text.scripts import converted
 
@@ -29,7 +30,7 @@ def terms(lines: list[str], is_query: bool = False) -> Iterator[tuple[Keys, Rows
     An n-gram has 4 letters of an alphabet, 3 of Thai or an Indic script, or 2 of Chinese, Japanese
     or Korean. Texts have those with one letter less too, since a whole query may be that short.
     """
-    letters = np.frombuffer("\n".join(["", *lines, ""]).encode("utf-32-le"), "<u4")
+    letters = as_letters("\n".join(["", *lines, ""]))
     gaps = np.flatnonzero(letters <= ord(" "))
     # A word's key is the sum of a hash of each letter and its distance from the gap before.
     places = np.arange(len(letters)) - gaps.repeat(np.diff(gaps, append=len(letters)))

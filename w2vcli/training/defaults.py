@@ -29,6 +29,7 @@ TINY_TOKENS, TINY_WORDS = 2_000, 400
 LARGE_TOKENS = 5_000_000
 """From here on CBOW scores higher than skip-gram in the same time."""
 _TOKENS_TO_TRAIN, _FEWEST_BLENDED_EPOCHS = 21_000_000, 7
+"""A blended skip-gram makes about as many passes as add up to so many tokens."""
 
 PRESETS: dict[str, Settings] = {
     "encoder-decoder": Settings(
