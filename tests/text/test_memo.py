@@ -6,25 +6,25 @@ import pytest
 
 from w2vcli.text import memo
 from w2vcli.text.memo import ChunkMemo
-from w2vcli.text.scripts import alphabet
+from w2vcli.text.scripts import alphabet, has_between
 
 
 def tokens(text):
     """Each chunk gives none, one or several."""
-    lines = text.upper().replace(",", " ").split("\n")
-    return "\n".join(" ".join(line.split()) for line in lines)
+    lines = text.upper().replace(",", " ").replace("\0", "").split("\n")
+    return "\n".join(" ".join(line.split()) for line in lines).encode()
 
 
 def thue_morse(letters, length):
     return "".join(letters[n.bit_count() % 2] for n in range(length))
 
 
-@pytest.mark.parametrize(("slot_bits", "most_letters"), [(20, 1 << 22), (2, 1 << 22), (8, 50)])
+@pytest.mark.parametrize(("slot_bits", "most_cells"), [(20, 1 << 22), (2, 1 << 22), (8, 50)])
 def test_it_gives_what_its_function_gives_however_little_it_remembers(
-    monkeypatch, slot_bits, most_letters
+    monkeypatch, slot_bits, most_cells
 ):
     monkeypatch.setattr(memo, "_SLOT_BITS", slot_bits)
-    monkeypatch.setattr(memo, "_MOST_LETTERS", most_letters)
+    monkeypatch.setattr(memo, "_MOST_CELLS", most_cells)
     chance, remembering = random.Random(0), ChunkMemo(tokens)
     pieces = [*"ab,,   \n\tก😀\0", "x" * 300]
     for _ in range(400):
@@ -41,7 +41,7 @@ def test_chunks_that_defeat_polynomial_hashes_stay_apart(length):
 
 
 def test_a_chunk_is_cut_once_until_the_memo_is_full(monkeypatch):
-    monkeypatch.setattr(memo, "_MOST_LETTERS", 100)
+    monkeypatch.setattr(memo, "_MOST_CELLS", 12)
     asked = []
     remembering = ChunkMemo(lambda text: asked.extend(text.split()) or tokens(text))
     remembering("a b a\nb")
@@ -58,8 +58,15 @@ def test_an_alphabet_has_the_characters_of_its_text(repeats):
     assert set(alphabet(text * repeats)) == set(text)
 
 
+@pytest.mark.parametrize("repeats", [1, 1000])
+@pytest.mark.parametrize("letter", ["a", "\u0dff", "\u0e00", "\u0e7f", "\u0e80", "😀"])
+def test_a_range_of_characters_includes_both_its_ends(letter, repeats):
+    text = "x y" * repeats + letter
+    assert has_between(text, "\u0e00", "\u0e7f") == ("\u0e00" <= letter <= "\u0e7f")
+
+
 def test_threads_can_share_it(monkeypatch):
-    monkeypatch.setattr(memo, "_MOST_LETTERS", 100)
+    monkeypatch.setattr(memo, "_MOST_CELLS", 100)
     remembering = ChunkMemo(lambda text: time.sleep(0.001) or tokens(text))
     texts = [" ".join(f"w{n * k}" for k in range(20)) for n in range(100)]
     with ThreadPoolExecutor(4) as pool:

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from w2vcli.text import segmenters
-from w2vcli.text.normalize import _repair_thai, normalize, normalize_word
+from w2vcli.text.normalize import _repair_thai, lower, normalize, normalize_word
 from w2vcli.text.segmenters import Engine
 from w2vcli.text.settings import TextSettings
 from w2vcli.text.tokenizer import Tokenizer, make_recipe
@@ -120,3 +120,11 @@ def test_bengali_is_composed_as_nfc_composes_it():
 
 def test_an_accent_joins_a_letter_that_was_lowered():
     assert normalize_word("J\u030c") == "\u01f0"
+
+
+def test_lowered_text_is_composed():
+    capitals = [letter for letter in map(chr, range(0x20000)) if letter.lower() != letter]
+    accents = [letter for letter in map(chr, range(0x20000)) if unicodedata.combining(letter)]
+    for accent in ["", *accents]:
+        text = lower(unicodedata.normalize("NFC", f"{accent} ".join(capitals)))
+        assert unicodedata.is_normalized("NFC", text)

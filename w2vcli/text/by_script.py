@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import operator
 import re
 from collections.abc import Callable, Collection
 
@@ -19,6 +20,7 @@ from w2vcli.text.scripts import (
     TOO_LONG_FOR_A_WORD,
     Script,
     alphabet,
+    has_between,
 )
 from w2vcli.text.segmenters import ENDING, ENGINES, Engine
 from w2vcli.text.word_lists import WholeWords
@@ -29,13 +31,14 @@ WINDOW = 500
 _OVERLAP = 60
 
 _THAI_BUT_YAMOK = "\u0e01-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e"
+# A pattern that begins with one letter, as against a repeat or a choice, is found much faster.
 _RUNS = {
     # Dots belong to abbreviations, and the repetition sign ๆ ends a word, after a space or not.
     Script.THAI: f"[{THAI}](?:(?<=ๆ)|[{_THAI_BUT_YAMOK}.]*(?: *+ๆ)?)",
-    Script.CHINESE: f"[{HAN}]+",
+    Script.CHINESE: f"[{HAN}][{HAN}]*",
     Script.JAPANESE: f"[{HAN}{KANA}][{HAN}{KANA}{KANA_SIGN}]*",
     Script.LAO_KHMER_BURMESE: f"[{LAO_KHMER_BURMESE}]+",
-    Script.KOREAN: f"[{HANGUL}]+",
+    Script.KOREAN: f"[{HANGUL}][{HANGUL}]*",
     # The parts of an abbreviation, such as কি.মি, are left together.
     Script.BENGALI: (
         rf"[{BENGALI}](?<![{BENGALI}]\..)(?<![{BENGALI}\u200c\u200d].)"
@@ -50,11 +53,12 @@ _KIWI_RUN = (
 )
 # A few Latin letters beside Han ones may be part of a word, as in T恤 and 卡拉OK.
 _CHINESE_WITH_LATIN = (
-    rf"(?:(?<![\w'.])[A-Za-z]{{1,4}})?[{HAN}]+(?:[A-Za-z]{{1,4}}(?:[{HAN}]+|(?![\w']|\.\w)))*"
+    rf"[A-Za-z{HAN}](?:(?<![A-Za-z])|(?<![\w'.].)[A-Za-z]{{0,3}}+(?=[{HAN}]))[{HAN}]*"
+    rf"(?:[A-Za-z]{{1,4}}(?:[{HAN}]+|(?![\w']|\.\w)))*"
 )
 _KANA = re.compile(f"[{KANA}]")
 _HANGUL = re.compile(f"[{HANGUL}]")
-_HAN = re.compile(f"[{HAN}]+")
+_HAN = re.compile(_RUNS[Script.CHINESE])
 _LONGEST_HANJA = 12
 _BAR_BETWEEN_WORDS = re.compile(r"\|(?:(?<=\S\|)|(?=\S))")
 # A memo cuts each chunk alone, but ๆ belongs to the word before it, and kana make their whole line
@@ -75,7 +79,7 @@ class Router:
     def __init__(
         self,
         recipe: Recipe,
-        filter_tokens: Callable[[str], str],
+        filter_tokens: Callable[[str], bytes],
         recut: Callable[[str], str] | None,
     ) -> None:
         self._filter = _remembering(filter_tokens)
@@ -96,7 +100,7 @@ class Router:
         self._kiwi = self._segmenters.pop(Script.KOREAN) if Engine.KIWI in recipe.engines else None
         self._whole_in_japanese = WholeWords(self._segmenters[Script.CHINESE].words)
 
-    def tokens(self, text: str, already_cut: frozenset[Script] = frozenset()) -> str:
+    def tokens(self, text: str, already_cut: frozenset[Script] = frozenset()) -> bytes:
         """The tokens of each line. Of a script that is `already_cut`, only long runs are cut."""
         text = self._whole.mark(text)
         if self._kiwi and _HANGUL.search(text):
@@ -108,14 +112,14 @@ class Router:
             already_cut |= {Script.CHINESE, Script.JAPANESE}  # they share Han
         if "ๆ" in text:
             text = _SPACES_BEFORE_YAMOK.sub(lambda found: found[0].replace(" ", _GLUE), text)
-        if not text.isascii() and _KANA.search(alphabet(text)):
+        if has_between(text, KANA[0], KANA[-1]):
             lines = text.split("\n")
             text = "\n".join(
                 line.replace(" ", _GLUE) if _KANA.search(line) else line for line in lines
             )
         return self._cutter(already_cut)(text)
 
-    def _cut(self, already_cut: Collection[Script], text: str) -> str:
+    def _cut(self, already_cut: Collection[Script], text: str) -> bytes:
         text, letters = text.replace(_GLUE, " "), alphabet(text)
         if _KANA.search(letters):  # Han letters are Japanese in a line that has kana.
             groups = itertools.groupby(text.split("\n"), lambda line: bool(_KANA.search(line)))
@@ -141,11 +145,11 @@ class Router:
         return _around_hanja(self._spacer(Script.CHINESE, already_cut), text)
 
 
-def _remembering(function: Callable[[str], str]) -> Callable[[str], str]:
+def _remembering(function: Callable[[str], bytes]) -> Callable[[str], bytes]:
     """`function` behind a `ChunkMemo`, which is made when a long text first comes."""
 
     @functools.cache
-    def memo() -> Callable[[str], str]:
+    def memo() -> Callable[[str], bytes]:
         from w2vcli.text.memo import ChunkMemo  # A process that only feeds workers needs no numpy.
 
         return ChunkMemo(function)
@@ -155,7 +159,7 @@ def _remembering(function: Callable[[str], str]) -> Callable[[str], str]:
 
 def _around_hanja(space_chinese: Callable[[str], str], text: str) -> str:
     """Cut the Chinese, but not the Han letters of Korean words, as in 韓國의 and 한국(韓國)."""
-    parts, done = [], 0
+    others, hanja, done = [], [], 0
     for found in _HAN.finditer(text):
         start, end = found.span()
         if end - start > _LONGEST_HANJA:
@@ -165,9 +169,11 @@ def _around_hanja(space_chinese: Callable[[str], str], text: str) -> str:
         is_attached = _HANGUL.search(before[-1:] + text[end : end + 1])
         # Korean's character set lacks the simplified letters, which tell of Chinese.
         if is_gloss or (is_attached and b"?" not in found[0].encode("cp949", "replace")):
-            parts += [space_chinese(text[done:start]), found[0]]
+            others.append(text[done:start])
+            hanja.append(found[0])
             done = end
-    return "".join([*parts, space_chinese(text[done:])])
+    spaced = space_chinese("\0".join([*others, text[done:]])).split("\0")
+    return "".join(map(operator.add, spaced, [*hanja, ""]))
 
 
 class _RunSegmenter:
@@ -214,9 +220,11 @@ class _RunSegmenter:
             return []
         if self._drops_spaces:
             runs = [run.replace(" ", "") for run in runs]
-        cuts = self._segment([run for run in runs if len(run) <= WINDOW])
-        short = map(self._recut, cuts) if self._recut else iter(cuts)
-        return [next(short) if len(run) <= WINDOW else self._cut_long_run(run) for run in runs]
+        if max(map(len, runs)) > WINDOW:
+            short = iter(self._cut_runs([run for run in runs if len(run) <= WINDOW]))
+            return [next(short) if len(run) <= WINDOW else self._cut_long_run(run) for run in runs]
+        cuts = self._segment(runs)
+        return list(map(self._recut, cuts)) if self._recut else cuts
 
     def _cut_long_run(self, run: str) -> str:
         spaced, start = [], 0

@@ -15,7 +15,9 @@ from w2vcli.text.letters import Letters, Places, as_letters, as_text, positions
 
 _SPACE, _NEWLINE = b" \n"
 _SLOT_BITS = 19
-_MOST_LETTERS = 1 << 22
+_CELL = np.dtype("<u8")
+"""Tokens are kept, and copied, eight bytes of UTF-8 at a time. Zeros fill a chunk's last cell."""
+_MOST_CELLS = 1 << 21
 _BASE = 0x9E3779B97F4A7C15
 _LONGEST_HASHED = 200  # Longer texts can be made to share a polynomial hash, and seldom recur.
 _ENTRY = np.dtype([("hash", np.uint64), ("start", np.int32), ("length", np.int32)])
@@ -24,25 +26,25 @@ _ENTRY = np.dtype([("hash", np.uint64), ("start", np.int32), ("length", np.int32
 class ChunkMemo:
     """A faster form of `function`, which gives the tokens of lines with one space between them.
 
-    The tokens of a chunk must not depend on the other chunks of its line.
+    The tokens of a chunk must not depend on the other chunks of its line, and have no zero byte.
     """
 
-    def __init__(self, function: Callable[[str], str]) -> None:
+    def __init__(self, function: Callable[[str], bytes]) -> None:
         self._function = function
         self._chunks_seen, self._lock = 0, threading.Lock()
         self._forget()
 
     def _forget(self) -> None:
-        # A chunk has one slot, which a later one may take. Its tokens stand in `_tokens`.
+        # A chunk has one slot, which a later one may take. Its tokens stand in `_cells`.
         self._slots = np.zeros(1 << _SLOT_BITS, _ENTRY)
-        self._tokens, self._used = np.empty(0, np.uint32), 0
+        self._cells, self._used = np.empty(0, _CELL), 0
 
-    def __call__(self, text: str) -> str:
+    def __call__(self, text: str) -> bytes:
         with self._lock:  # A server's threads may share one model.
             return self._tokens_of(text)
 
-    def _tokens_of(self, text: str) -> str:
-        if self._used > _MOST_LETTERS:
+    def _tokens_of(self, text: str) -> bytes:
+        if self._used > _MOST_CELLS:
             self._forget()
         # A line end becomes a chunk, so that every chunk ends with a space.
         letters = as_letters(text.replace("\n", " \n ") + " ")
@@ -59,7 +61,13 @@ class ChunkMemo:
             entries[missing] = added.take(each)
             self._slots[_slots_of(new)] = added
         places, _ = positions(entries["start"], entries["start"] + entries["length"])
-        return as_text(self._tokens.take(places)).replace(" \n", "\n").rstrip(" ")
+        cells = self._cells.take(places)
+        # The first token of a line loses the space before it.
+        firsts = np.append(0, np.flatnonzero(cells == _NEWLINE) + 1)
+        firsts = firsts[firsts < len(cells)]
+        cells[firsts] -= (cells[firsts] != _NEWLINE) * np.uint64(_SPACE)
+        octets = cells.view(np.uint8)
+        return octets.compress(octets != 0).tobytes()
 
     def _hashes(self, letters: Letters, starts: Places, ends: Places) -> NDArray[np.uint64]:
         """Each chunk's Σ letter × base^place, whose high bits depend on all its letters."""
@@ -73,21 +81,26 @@ class ChunkMemo:
         return hashes
 
     def _add(self, chunks: Letters) -> NDArray[np.void]:
-        """Cut new chunks, and store each one's tokens with a space after them."""
+        """Cut new chunks, and store each one's tokens with a space before them."""
         is_line_end = chunks[np.append(0, np.flatnonzero(chunks == _SPACE)[:-1] + 1)] == _NEWLINE
         lines = self._function(as_text(chunks).replace("\n", "").replace(" ", "\n"))
-        tokens = as_letters(lines).copy()
-        ends = np.flatnonzero(tokens == _NEWLINE) + 1
-        tokens[ends[~is_line_end] - 1] = _SPACE
-        lengths = np.diff(ends, prepend=0)
-        entries = np.empty(len(ends), _ENTRY)
-        entries["start"] = self._used + ends - lengths
-        entries["length"] = lengths * ((lengths > 1) | is_line_end)
-        if self._used + len(tokens) > len(self._tokens):
-            old, self._tokens = self._tokens, np.empty(4 * (self._used + len(tokens)), np.uint32)
-            self._tokens[: self._used] = old[: self._used]
-        self._tokens[self._used :][: len(tokens)] = tokens
-        self._used += len(tokens)
+        tokens = np.frombuffer(b"\n" + lines[:-1], np.uint8)
+        starts = np.flatnonzero(tokens == _NEWLINE)
+        lengths = np.diff(starts, append=len(tokens))
+        sizes = (lengths + 7) >> 3
+        firsts = np.cumsum(sizes) - sizes
+        cells = np.zeros(firsts[-1] + sizes[-1], _CELL)
+        octets = cells.view(np.uint8)
+        octets[positions(8 * firsts, 8 * firsts + lengths)[0]] = tokens
+        octets[8 * firsts[~is_line_end]] = _SPACE
+        entries = np.empty(len(starts), _ENTRY)
+        entries["start"] = self._used + firsts
+        entries["length"] = sizes * ((lengths > 1) | is_line_end)
+        if self._used + len(cells) > len(self._cells):
+            old, self._cells = self._cells, np.empty(4 * (self._used + len(cells)), _CELL)
+            self._cells[: self._used] = old[: self._used]
+        self._cells[self._used :][: len(cells)] = cells
+        self._used += len(cells)
         return entries
 
 

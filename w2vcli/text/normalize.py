@@ -9,17 +9,15 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from w2vcli.text.scripts import THAI_LEADING_VOWEL, alphabet, has_thai
+from w2vcli.text.scripts import THAI_LEADING_VOWEL, alphabet, has_between, has_thai
 
 _TYPOGRAPHIC_FORMS = re.compile(
     "[\xb5\u2160-\u217f"  # the micro sign and Roman numerals
     "\u2f00-\u2fd5"  # Kangxi radicals, which PDFs give for Han characters
     "\ufb00-\ufdf9\ufe70-\ufefc"  # ligatures and Arabic presentation forms
     "\ufe10-\ufe19\ufe30-\ufe6b\uff01-\uffee"  # vertical, small, full and half widths
-    "\U0001d400-\U0001d7ff]+"  # bold and italic letters
+    "\U0001d400-\U0001d7ff]"  # bold and italic letters
 )
-# These forms are so frequent that replacing them without the pattern saves time.
-_CHINESE_PUNCTUATION = dict(zip("，：；！？（）", ",:;!?()", strict=True))
 _INVISIBLE = re.compile(
     "[\xad\u034f\u061c\u0640\u180b-\u180f\u200e\u200f\u202a-\u202e\u2060-\u206f"
     "\ufe00-\ufe0f\ufeff\ufff9-\ufffb\U000e0000-\U000e01ef]"
@@ -41,11 +39,11 @@ _LOOKALIKES = {
         )
     },
 }
-_CHARACTER_STEPS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], str] | str]] = [
-    (_INVISIBLE, ""),
-    (_BLANKS, " "),
-    (_TYPOGRAPHIC_FORMS, lambda found: unicodedata.normalize("NFKC", found[0])),
-    (re.compile(f"[{''.join(_LOOKALIKES)}]"), lambda found: _LOOKALIKES[found[0]]),
+_LETTER_STEPS: list[tuple[re.Pattern[str], Callable[[str], str]]] = [
+    (_INVISIBLE, lambda _: ""),
+    (_BLANKS, lambda _: " "),
+    (_TYPOGRAPHIC_FORMS, functools.partial(unicodedata.normalize, "NFKC")),
+    (re.compile(f"[{''.join(_LOOKALIKES)}]"), _LOOKALIKES.__getitem__),
 ]
 
 _VIRAMA = "[\u094d\u09cd\u0a4d\u0acd\u0b4d\u0bcd\u0c4d\u0ccd\u0d4d\u0dca]"
@@ -108,19 +106,17 @@ def normalize(text: str) -> str:
     letters = alphabet(text)
     if "\x1b" in letters:
         text = _TERMINAL_COLOUR.sub("", text)
-    for wide, narrow in _CHINESE_PUNCTUATION.items():
-        if wide in letters:
-            text, letters = text.replace(wide, narrow), letters.replace(wide, "")
-    for pattern, replacement in _CHARACTER_STEPS:
-        letters, found = pattern.subn(replacement, letters)
-        if found:
-            text = pattern.sub(replacement, text)
+    for pattern, replacement in _LETTER_STEPS:
+        for old in set(pattern.findall(letters)):
+            new = replacement(old)
+            text, letters = text.replace(old, new), letters.replace(old, new)
     if "\u200c" in letters or "\u200d" in letters:
         text = _REPEATED_JOINER.sub(r"\1", text)
         for typed, standard in _BENGALI_JOINERS.items():
             text = text.replace(typed, standard)
         text = _IDLE_JOINER.sub("", text)
-    text = text.replace("\u0985\u09be", "\u0986")  # Bengali aa, typed as a and a vowel sign
+    if _AA in letters:
+        text = text.replace(f"\u0985{_AA}", "\u0986")  # Bengali aa, typed as a and a vowel sign
     text = _composed(text)
     if not has_thai(letters):
         return text
@@ -135,7 +131,8 @@ def _composed(text: str) -> str:
         return unicodedata.normalize("NFC", text)
     for letters in _BENGALI_NOT_NFC:
         text = text.replace(letters, unicodedata.normalize("NFC", letters))
-    return unicodedata.normalize("NFC", text.replace(_AA, "\0")).replace("\0", _AA)
+    lines = text.replace(_AA, "\0").split("\n")  # One misplaced mark slows only its own line.
+    return "\n".join([unicodedata.normalize("NFC", line) for line in lines]).replace("\0", _AA)
 
 
 def rejoin_thai_marks(text: str) -> str:
@@ -145,7 +142,9 @@ def rejoin_thai_marks(text: str) -> str:
 def lower(text: str) -> str:
     """Lower the case of normalised text."""
     # Python lowers the Turkish İ to an i with a second dot.
-    return _composed(text.replace("\u0130", "i").lower())
+    text = text.replace("\u0130", "i").lower()
+    # Some accents compose only with a small letter.
+    return _composed(text) if has_between(text, "\u0300", "\u036f") else text
 
 
 @functools.lru_cache(maxsize=4096)

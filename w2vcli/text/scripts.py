@@ -76,8 +76,19 @@ def alphabet(text: str) -> str:
     return as_text(distinct(as_letters(text)))
 
 
+def has_between(text: str, first: str, last: str) -> bool:
+    """Whether the text has a character from `first` to `last`, which lie beyond ASCII."""
+    if text.isascii():
+        return False
+    if len(text) <= SHORT_TEXT:
+        return re.search(f"[{first}-{last}]", text) is not None
+    from w2vcli.text.letters import as_letters
+
+    return bool((as_letters(text) - ord(first)).min() <= ord(last) - ord(first))
+
+
 def has_thai(text: str) -> bool:
-    return re.search("[\u0e00-\u0e7f]", text) is not None
+    return has_between(text, "\u0e00", "\u0e7f")
 
 
 class _Runs(NamedTuple):

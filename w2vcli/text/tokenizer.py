@@ -38,7 +38,8 @@ _JOINS = "|".join(
         r"(?<=\b\p{LC})\.(?=\p{LC}\b)",  # e.g
     ]
 )
-_PART = rf"{_LETTER}(?:[{_LETTER}\p{{M}}\u200c\u200d--\p{{Me}}]+|(?<=[{THAI}])\.(?!\.))*"
+_MORE_LETTERS = rf"[{_LETTER}\p{{M}}\u200c\u200d--\p{{Me}}]*+"
+_PART = rf"{_LETTER}{_MORE_LETTERS}(?:\.(?<=[{THAI}]\.)(?!\.){_MORE_LETTERS})*"
 # One or two syllables, as abbreviations have them. A virama joins consonants into one syllable.
 _SHORT_BENGALI = rf"(?:[[{BENGALI}]&&\p{{L}}](?:\u09bc?\u09cd[{BENGALI}])*\p{{M}}*){{1,2}}"
 _BENGALI_ABBREVIATION = (
@@ -51,8 +52,8 @@ _EMOJI = r"[0-9#*]\u20e3|\p{RI}\p{RI}|(?=[\p{Extended_Pictographic}--[©®™]])
 _CLOSERS = r"[\"')\]」』》】]*+"
 _ABBREVIATION = rf"\b(?:(?i:mrs?|ms|dr|prof|st|vs)|[\p{{Lu}}--I]|\p{{L}}\.\p{{L}})\.|[{THAI}]\."
 _BAR_FOR_DANDA = re.compile(rf"\|(?:(?<=[{BENGALI}]\|)|(?<=[{BENGALI}] \|))")
-_EMPTY_SENTENCES = re.compile("\n\n+")
-_ONLY_GAPS = re.compile(f"^{GAP}(?: {GAP})*$", re.MULTILINE)
+_EMPTY_SENTENCES = re.compile(b"\n\n+")
+_ONLY_GAPS = re.compile(f"^{GAP}(?: {GAP})*$".encode(), re.MULTILINE)
 
 
 _SENTENCE_END = (
@@ -65,7 +66,7 @@ _SENTENCE_END = (
 def _token_pattern(recipe: Recipe) -> "regex.Pattern[str]":
     kinds = [
         _EMOJI if recipe.keep_emoji else "",
-        rf"{_PART}(?:(?:{_JOINS}|{_BENGALI_ABBREVIATION}){_PART})*",
+        rf"{_PART}(?:(?=[_'.:,])(?:{_JOINS}|{_BENGALI_ABBREVIATION}){_PART})*",
         _SIGN if recipe.keep_punctuation else "",
         GAP if recipe.marks_gaps else "",
     ]
@@ -118,7 +119,7 @@ class Tokenizer:
 
     def cut(self, text: str) -> list[str]:
         """The tokens of one record."""
-        return self._join_phrases(self._router.tokens(self.prepare(text))).split()
+        return self._join_phrases(self._router.tokens(self.prepare(text))).decode().split()
 
     def cut_batch(self, batch: Batch) -> bytes:
         """One block in .tok form."""
@@ -151,9 +152,9 @@ class Tokenizer:
             prepared = re.sub(rf"(?<!\S)[^\s{MARK}]\S*", self._whole_word, prepared)
         lines = self._join_phrases(self._router.tokens(prepared, batch.already_cut))
         if self.recipe.split_sentences:
-            lines = _ONLY_GAPS.sub("", lines) if self.gap else lines
-            lines = _EMPTY_SENTENCES.sub("\n", lines.lstrip("\n") if batch.starts_line else lines)
-        return (lines + " " if lines and not lines.endswith("\n") else lines).encode()
+            lines = _ONLY_GAPS.sub(b"", lines) if self.gap else lines
+            lines = _EMPTY_SENTENCES.sub(b"\n", lines.lstrip(b"\n") if batch.starts_line else lines)
+        return lines + b" " if lines and not lines.endswith(b"\n") else lines
 
     def _whole_word(self, found: re.Match[str]) -> str:
         return marked(found[0]) if self._token.search(found[0]) else ""
@@ -164,19 +165,21 @@ class Tokenizer:
             marked(link) if self.recipe.keep_links or link in self.recipe.dictionary else self.gap
         )
 
-    def _filter_lines(self, text: str) -> str:
-        lines = (map(self._filter, line.split()) for line in text.split("\n"))
-        return "\n".join([" ".join(filter(None, tokens)) for tokens in lines])
+    def _filter_lines(self, text: str) -> bytes:
+        return "\n".join(map(self._filter, text.split("\n"))).encode()
 
-    def _filter(self, chunk: str) -> str:
-        """The wanted tokens in what stands between two spaces."""
-        if chunk.startswith(MARK):
-            tokens = [unmark(chunk)]
+    def _filter(self, text: str) -> str:
+        """The wanted tokens of a line, which behind a memo is mostly a single word."""
+        if text.isalpha() and "ℹ" not in text:  # the one letter that is an emoji
+            tokens = [text]
+        elif (chunks := text.split()) != [text]:
+            return " ".join(filter(None, map(self._filter, chunks)))
+        elif text.startswith(MARK):
+            tokens = [unmark(text)]
         else:
-            is_one_word = chunk.isalpha() and "ℹ" not in chunk  # the one letter that is an emoji
-            tokens = [chunk] if is_one_word else self._token.findall(chunk)
-            if LATIN_REPEAT.search(chunk):
-                tokens = list(map(shorten_latin, tokens))
+            tokens = self._token.findall(text)
+        if LATIN_REPEAT.search(text) and not text.startswith(MARK):
+            tokens = list(map(shorten_latin, tokens))
         if self.recipe.stopwords:
             tokens = [self.gap if self._is_stop_word(token) else token for token in tokens]
         return " ".join(filter(None, map(self._fitter.respelt, tokens) if self._fitter else tokens))
@@ -194,7 +197,7 @@ class Tokenizer:
         entries = {entry.replace(" ", "_") for entry in self.recipe.dictionary}
         return entries.union(*(word.split("_") for word in self._counts if "_" in word))
 
-    def _join_phrases(self, lines: str) -> str:
+    def _join_phrases(self, lines: bytes) -> bytes:
         fitter = self._fitter if self._fitter and self._fitter.phrase_starts else None
         if not (self.recipe.phrases or fitter):
             return lines
@@ -205,7 +208,7 @@ class Tokenizer:
                 tokens = _with_pairs_joined(tokens, pairs)
             return " ".join(fitter.joined(tokens) if fitter else tokens)
 
-        return "\n".join(map(join, lines.split("\n")))
+        return "\n".join(map(join, lines.decode().split("\n"))).encode()
 
 
 def _with_pairs_joined(tokens: list[str], pairs: frozenset[str]) -> list[str]:

@@ -94,6 +94,13 @@ class ParallelTokenizer:
 
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_WORKER_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc would give each batch's arrays back to the system, and the next would fault them in.
+    "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
+}
 
 
 class WorkerPool:
@@ -165,7 +172,7 @@ def _start_worker() -> subprocess.Popen[bytes]:
         [sys.executable, "-c", _START, *map(str, sys.path)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ},
+        env=_WORKER_ENVIRONMENT | dict(os.environ),
         # In a group of its own, a worker leaves Ctrl-C to the parent.
         process_group=0,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

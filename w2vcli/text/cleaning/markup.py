@@ -33,12 +33,12 @@ _KNOWN = (
 _NAME = r"[A-Za-z][A-Za-z0-9:-]{0,30}+"
 _VALUE = r"""(?:"[^"<\n]*+"|'[^'<\n]*+'|[^\s"'<>]++)"""
 _TAG = (
-    rf"<(?:(?:{_KNOWN}|{_KNOWN.upper()}|NE|AB|POEM|Br) ?|/{_NAME} ?|{_NAME} ?/"
+    rf"(?:(?:{_KNOWN}|{_KNOWN.upper()}|NE|AB|POEM|Br) ?|/{_NAME} ?|{_NAME} ?/"
     rf"|{_NAME}(?: ++[a-z-]++(?= )){{0,3}} ++{_NAME}={_VALUE}(?: *+{_NAME}(?:={_VALUE})?)*+ *+/?"
     r"|!(?i:doctype) [^<>\n]*+|!--[^<\n]{0,2000}?--)>"
 )
-_CODE = r"<(?:script|style)\b[^<>\n]*+>(?:[^<\n]++|<(?!/?(?:script|style)\b))*+</(?:script|style)>"
-_TAGS = re.compile(rf"(?=<)(?:{_CODE}|{_TAG})++")
+_CODE = r"(?:script|style)\b[^<>\n]*+>(?:[^<\n]++|<(?!/?(?:script|style)\b))*+</(?:script|style)>"
+_TAGS = re.compile(rf"<(?:{_CODE}|{_TAG})(?:<(?:{_CODE}|{_TAG}))*+")
 _TAG_NAME = re.compile(r"<(/?)([^\s/>]*)")
 
 

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from w2vcli.text.scripts import HANGUL, THAI, THAI_LEADING_VOWEL, alphabet, has_thai
+from w2vcli.text.scripts import HANGUL, THAI, THAI_LEADING_VOWEL, has_thai
 from w2vcli.text.segmenters import thai_dictionary
 
 # Three of a consonant anywhere, or two at the end of a run. Repeated vowels are normalised away.
@@ -59,21 +59,18 @@ class Shortener:
             return new
 
         text = _FIVES.sub(lambda found: counted("laughs", found[0], _thai_laugh(found)), text)
-        if text.isascii():
-            return text
-        letters = alphabet(text)
-        if has_thai(letters):
+        if has_thai(text):
             text = _THAI_REPEAT.sub(
                 lambda found: counted("stretched words", found[0], found[1] * self._copies(found)),
                 text,
             )
-        if "ㅋ" in letters:
+        if "ㅋ" in text:
             text = _LAUGH_IN_A_SYLLABLE.sub(_without_final_kieuk, text)
-        if any(letter in letters for letter in "ㅋㅎㅠㅜ"):
+        if any(letter in text for letter in "ㅋㅎㅠㅜ"):
             text = _KOREAN_LAUGH.sub(
                 lambda found: counted("laughs", found[0], f" {found[0][:2]} "), text
             )
-        if any(letter in letters and letter * 3 in text for letter in "哈呵嘿嘻啊"):
+        if any(letter in text and letter * 3 in text for letter in "哈呵嘿嘻啊"):
             text = _CHINESE_LAUGH.sub(lambda found: counted("laughs", found[0], found[0][:2]), text)
         return text
 

@@ -7,11 +7,11 @@ from itertools import compress, count
 import numpy as np
 import rjieba
 
-from w2vcli.text.letters import as_letters, with_spaces
+from w2vcli.text.letters import as_letters, as_text
 from w2vcli.text.scripts import chinese_converter
 from w2vcli.text.segmenters import Segment
 
-_LATIN = re.compile("([A-Za-z]+)")
+_LATIN = re.compile("([A-Za-z][A-Za-z]*)")
 
 
 def load(words: Sequence[str]) -> Segment:
@@ -37,9 +37,9 @@ def load(words: Sequence[str]) -> Segment:
         if not np.array_equal(is_break, as_letters(copy) == ord("\n")):
             copy = "\n".join(map(simplified, runs))
         words = cut(copy.upper())  # as the Latin letters in jieba's dictionary are
-        is_cut = np.zeros(len(letters), np.bool_)
-        is_cut[np.fromiter(map(len, words), np.intp, len(words)).cumsum()[:-1]] = True
-        return with_spaces(letters, is_cut).split(" \n ") if runs else []
+        spaced = as_letters(" ".join(words)).copy()
+        spaced[np.flatnonzero(spaced != ord(" "))] = letters
+        return as_text(spaced).split(" \n ") if runs else []
 
     def segment(runs: Sequence[str]) -> list[str]:
         cuts = cut_whole(runs)
