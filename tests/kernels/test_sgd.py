@@ -11,9 +11,10 @@ from tests import corpora
 from tests.kernels import plain
 from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.kernels import reference
+from w2vcli.kernels.cbow import train_cbow
 from w2vcli.kernels.rows import RowBlock
 from w2vcli.kernels.sampling import LAPS, build_aliases, build_tree, choose_targets
-from w2vcli.kernels.sgd import train_chunk
+from w2vcli.kernels.skipgram import train_skipgram
 from w2vcli.training.network import Network
 from w2vcli.training.schedule import Schedule
 
@@ -52,13 +53,15 @@ def test_plain_cbow_moves_the_mean_down_its_gradient():
 
 
 def run(network, weights, ids, examples, rate, seed=7):
-    """The kernel's loss, and the targets that it chose for the first example."""
+    """The kernel's loss, and the targets and signs that it chose for each example."""
     workspace, windows = network.workspace(), network.schedule.chunks.windows
-    parts = windows, network.targets, network.ngrams.of_words, (rate, rate), np.uint64(seed)
-    loss, _ = train_chunk(weights, ids, examples, *parts, workspace)
-    used = workspace.lists.signs[0] != 0
-    rows = (workspace.lists.rows[0][used] - weights.ctypes.data) // weights.strides[0]
-    return loss, rows, workspace.lists.signs[0][used]
+    ngrams = network.ngrams.of_words if network.ngrams.names else None
+    parts = windows, network.targets, ngrams, (rate, rate), np.uint64(seed)
+    train = train_cbow if windows.cbow else train_skipgram
+    loss, _ = train(weights, ids, examples, *parts, workspace)
+    rows = (workspace.lists.rows - weights.ctypes.data) // weights.strides[0]
+    lists = zip(rows[: len(examples)], workspace.lists.signs, strict=False)
+    return loss, [(rows[signs != 0], signs[signs != 0]) for rows, signs in lists]
 
 
 def rows_of(network, word):
@@ -78,7 +81,7 @@ def network_for(folder, **options):
 
 
 @pytest.mark.parametrize("subwords", [False, True])
-@pytest.mark.parametrize("model", ["skipgram", "cbow"])
+@pytest.mark.parametrize(("model", "at_once"), [("skipgram", 1), ("cbow", 1), ("cbow", 2)])
 @pytest.mark.parametrize(
     ("dim", "window", "loss"),
     [
@@ -89,22 +92,29 @@ def network_for(folder, **options):
         (50, 5, {"loss": "hierarchical"}),
     ],
 )
-def test_kernel_follows_the_plain_rule(tmp_path, model, subwords, dim, window, loss):
+def test_kernel_follows_the_plain_rule(tmp_path, model, at_once, subwords, dim, window, loss):
     network = network_for(tmp_path, model=model, subwords=subwords, dim=dim, window=window, **loss)
     ids, examples = network.schedule.chunks.examples(0, seed=3)
     assert len(examples) == 26
     rate = 3e-4  # The kernel works in tiles, which differs from one step by the square of this.
-    for index, (centre, low, high) in enumerate(examples):
-        words = [ids[at] for at in range(low, high) if at != centre]
-        words = [w for w in words if not (loss.get("skip_same_word") and w == ids[centre])]
+    for index in range(len(examples)):
+        some = examples[index : index + at_once]
         fast, slow = network.weights.copy(), network.weights.astype(np.float64)
-        fast_loss, rows, signs = run(network, fast, ids, examples[index : index + 1], rate, index)
-        contexts = [rows_of(network, word) for word in words]
-        if not contexts:
+        fast_loss, targets = run(network, fast, ids, some, rate, index)
+        repeats = [sum(ids[low:high] == ids[centre]) for centre, low, high in some]
+        if some[-1, 0] == some[0, 0] + 1:  # Neighbours share a rate.
+            repeats = [max(repeats)] * 2
+        slow_loss = 0
+        for (centre, low, high), chosen, count in zip(some, targets, repeats, strict=True):
+            words = [ids[at] for at in range(low, high) if at != centre]
+            words = [w for w in words if not (loss.get("skip_same_word") and w == ids[centre])]
+            if contexts := [rows_of(network, word) for word in words]:
+                calmed = rate * min(1, 3 / count) ** 2
+                slow_loss += reference.train_example(
+                    slow, contexts, *chosen, calmed, model == "cbow"
+                )
+        if not slow_loss:
             assert (fast == network.weights).all()
-            continue
-        calmed = rate * min(1, 3 / sum(ids[low:high] == ids[centre])) ** 2
-        slow_loss = reference.train_example(slow, contexts, rows, signs, calmed, model == "cbow")
         assert fast_loss == pytest.approx(slow_loss, rel=0.03, abs=1e-4)
         change = slow - network.weights
         np.testing.assert_allclose(fast, slow, atol=0.04 * abs(change).max() + 1e-6)
@@ -128,7 +138,7 @@ def test_loss_and_slope_are_exact_at_any_score(tmp_path, score):
     network = network_for(tmp_path, dim=1, negative=1)
     weights, words = network.weights, len(network.weights) // 2
     weights[:words, 0], weights[words:, 0], weights[words, 0] = 1, 0, score
-    loss, rows, _ = run(
+    loss, [(rows, _)] = run(
         network, weights, np.array([0, 1], np.int32), np.array([[0, 0, 2]], np.int32), 1
     )
     assert loss == pytest.approx(np.logaddexp(0, -score) + np.log(2), abs=5e-5)
@@ -138,7 +148,7 @@ def test_loss_and_slope_are_exact_at_any_score(tmp_path, score):
 def test_a_word_is_never_its_own_negative(tmp_path):
     network = network_for(tmp_path, dim=4, negative=5000)
     example = np.array([0, 1], np.int32), np.array([[0, 0, 2]], np.int32)
-    _, rows, signs = run(network, network.weights, *example, 0)
+    _, [(rows, signs)] = run(network, network.weights, *example, 0)
     assert signs.tolist() == [1] + [-1] * 5000
     first_output = len(network.weights) - network.targets.words
     assert rows[0] == first_output

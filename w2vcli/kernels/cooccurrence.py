@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
-from w2vcli.kernels.rows import STRIP, STRIP_BYTES, Matrix, prefetch_rows
+from w2vcli.kernels.rows import Matrix, prefetch_rows
 from w2vcli.kernels.simd import (
+    LANES,
     TILE,
     VECTOR_BYTES,
     address_of,
@@ -29,8 +30,9 @@ from w2vcli.kernels.windows import BREAK, Ids
 
 Floats = NDArray[np.float32]
 
-WIDTH = STRIP_BYTES // 4
+WIDTH = TILE * LANES
 """The columns that are multiplied at once. Their sums stay in registers."""
+_COLUMNS = tuple(k * VECTOR_BYTES for k in range(TILE))
 _LOOK_AHEAD = 12
 
 
@@ -89,10 +91,10 @@ def multiply(
             keep_rolled()
             context, upcoming = contexts[index], contexts[min(index + _LOOK_AHEAD, count - 1)]
             prefetch_rows((first + upcoming * row_bytes,), row_bytes)
-            sums = tile_fma(STRIP, first + context * row_bytes, splat(cells[context]), sums)
+            sums = tile_fma(_COLUMNS, first + context * row_bytes, splat(cells[context]), sums)
             cells[context] = 0
         for k in range(TILE):
-            store(address_of(product) + word * row_bytes + STRIP[k], sums[k])
+            store(address_of(product) + word * row_bytes + _COLUMNS[k], sums[k])
 
 
 @inlined

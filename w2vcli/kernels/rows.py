@@ -1,6 +1,6 @@
 """Padded rows of floats: making them, and arithmetic on whole rows, each named by its address."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from w2vcli.kernels.compiling import inlined
 from w2vcli.kernels.simd import (
     LANES,
-    TILE,
     VECTOR_BYTES,
     Rows,
+    Vector,
     fma,
     keep_rolled,
     load,
@@ -18,18 +18,17 @@ from w2vcli.kernels.simd import (
     prefetch,
     splat,
     store,
-    tile_fma,
     total,
-    zero_tile,
 )
 
 Addresses = NDArray[np.int64]
 Matrix = NDArray[np.float32]
 """Contiguous, with rows padded by zeros to whole vectors."""
 
-# A strip is six vectors side by side in one row.
-STRIP = tuple(k * VECTOR_BYTES for k in range(TILE))
-STRIP_BYTES = TILE * VECTOR_BYTES
+_Strip: TypeAlias = tuple[Vector, Vector, Vector]
+"""Vectors side by side in one row. Two strips fit in the registers, as one tile does."""
+_STRIP = 3
+_STRIP_BYTES = _STRIP * VECTOR_BYTES
 
 
 class RowBlock(NamedTuple):
@@ -78,51 +77,65 @@ def add_scaled(row: int, scale: float, other: int, row_bytes: int) -> None:
 
 
 @inlined
-def average(rows: Addresses, row_bytes: int, mean: int) -> None:
-    """Write the rows' mean at `mean`, and a copy in the next row for `spread`."""
-    share, column = splat(np.float32(1) / np.float32(len(rows))), 0
-    while column + STRIP_BYTES <= row_bytes:
-        strip = zero_tile()
+def average(
+    rows: Addresses, gains: Matrix, counts: tuple[int, int], row_bytes: int, means: int
+) -> None:
+    """Write two rows at `means`. Row j is Σ gains[j, i] × rows[i] / counts[j]."""
+    first_share = splat(np.float32(1) / np.float32(max(1, counts[0])))
+    second_share = splat(np.float32(1) / np.float32(max(1, counts[1])))
+    column = 0
+    while column + _STRIP_BYTES <= row_bytes:
+        first = second = splat(0), splat(0), splat(0)
         for i in range(len(rows)):
             keep_rolled()
-            strip = tile_fma(STRIP, rows[i] + column, share, strip)
-        for k in range(TILE):
-            store(mean + column + k * VECTOR_BYTES, strip[k])
-            store(mean + row_bytes + column + k * VECTOR_BYTES, strip[k])
-        column += STRIP_BYTES
+            strip = _load_strip(rows[i] + column)
+            first = _add_strip(first, splat(gains[0, i]), strip)
+            second = _add_strip(second, splat(gains[1, i]), strip)
+        for k in range(_STRIP):
+            store(means + column + k * VECTOR_BYTES, first[k] * first_share)
+            store(means + row_bytes + column + k * VECTOR_BYTES, second[k] * second_share)
+        column += _STRIP_BYTES
     while column < row_bytes:
-        value = splat(0)
+        x = y = splat(0)
         for i in range(len(rows)):
             keep_rolled()
-            value = fma(load(rows[i] + column), share, value)
-        store(mean + column, value)
-        store(mean + row_bytes + column, value)
+            value = load(rows[i] + column)
+            x, y = fma(value, splat(gains[0, i]), x), fma(value, splat(gains[1, i]), y)
+        store(means + column, x * first_share)
+        store(means + row_bytes + column, y * second_share)
         column = next_column(column)
 
 
 @inlined
-def spread(rows: Addresses, gains: NDArray[np.float32], row_bytes: int, mean: int) -> None:
-    """Move each row by its gain times as far as their mean has moved since `average`.
-
-    As in word2vec and fastText the change is not divided, so the mean learns at the full rate.
-    """
+def spread(rows: Addresses, gains: Matrix, row_bytes: int, changes: int) -> None:
+    """rows[i] += gains[j, i] × row j, for both of the two rows at `changes`."""
     column = 0
-    while column + STRIP_BYTES <= row_bytes:
-        strip = tile_fma(STRIP, mean + column, splat(1), zero_tile())
-        strip = tile_fma(STRIP, mean + row_bytes + column, splat(-1), strip)
+    while column + _STRIP_BYTES <= row_bytes:
+        first, second = _load_strip(changes + column), _load_strip(changes + row_bytes + column)
         for i in range(len(rows)):
             keep_rolled()
-            start, gain = rows[i] + column, splat(gains[i])
-            for k in range(TILE):
+            start, a, b = rows[i] + column, splat(gains[0, i]), splat(gains[1, i])
+            for k in range(_STRIP):
                 at = start + k * VECTOR_BYTES
-                store(at, fma(gain, strip[k], load(at)))
-        column += STRIP_BYTES
+                store(at, fma(b, second[k], fma(a, first[k], load(at))))
+        column += _STRIP_BYTES
     while column < row_bytes:
-        change = load(mean + column) - load(mean + row_bytes + column)
+        x, y = load(changes + column), load(changes + row_bytes + column)
         for i in range(len(rows)):
             keep_rolled()
-            store(rows[i] + column, fma(splat(gains[i]), change, load(rows[i] + column)))
+            at = rows[i] + column
+            store(at, fma(splat(gains[1, i]), y, fma(splat(gains[0, i]), x, load(at))))
         column = next_column(column)
+
+
+@inlined
+def _load_strip(at: int) -> _Strip:
+    return load(at), load(at + VECTOR_BYTES), load(at + 2 * VECTOR_BYTES)
+
+
+@inlined
+def _add_strip(sums: _Strip, gain: Vector, strip: _Strip) -> _Strip:
+    return fma(gain, strip[0], sums[0]), fma(gain, strip[1], sums[1]), fma(gain, strip[2], sums[2])
 
 
 @inlined

@@ -13,7 +13,16 @@ from numpy.typing import NDArray
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.random import draw, peek
 from w2vcli.kernels.rows import Addresses, RowBlock, prefetch_rows, row_at
-from w2vcli.kernels.simd import TILE, address_of, keep_rolled, prefetch
+from w2vcli.kernels.simd import (
+    TILE,
+    Rows,
+    Vector,
+    address_of,
+    keep_rolled,
+    load_rows,
+    load_tile,
+    prefetch,
+)
 
 LAPS = 8
 """The number of examples that one negative serves."""
@@ -42,9 +51,22 @@ class TargetLists(NamedTuple):
 
 
 @inlined
-def list_of(lists: TargetLists, example: int) -> int:
+def _list_of(lists: TargetLists, example: int) -> int:
     """Where in the ring, whose length is a power of two, an example's targets are."""
     return example & (len(lists.counts) - 1)
+
+
+@inlined
+def count_of(lists: TargetLists, example: int) -> int:
+    return int(lists.counts[_list_of(lists, example)])
+
+
+@inlined
+def tile_of(lists: TargetLists, example: int, k: int) -> tuple[Rows, Vector]:
+    """Six of an example's targets, from the kth on, and their signs."""
+    place = _list_of(lists, example)
+    rows, signs = address_of(lists.rows[place]), address_of(lists.signs[place])
+    return load_rows(rows + 8 * k), load_tile(signs + 4 * k)
 
 
 @inlined
@@ -61,7 +83,7 @@ def choose_targets(
 
     Returns the next random state.
     """
-    place, lap = list_of(lists, example), example // len(lists.counts)
+    place, lap = _list_of(lists, example), example // len(lists.counts)
     rows, signs = lists.rows[place], lists.signs[place]
     if targets.negative:
         count = 1 + targets.negative

@@ -21,6 +21,7 @@ TILE = 6
 HALF_BYTES = VECTOR_BYTES // 2
 """Half a vector has room for one number from each vector of a tile."""
 _HALF = LANES // 2
+_LOW_HALVES = [*range(_HALF), *range(LANES, LANES + _HALF)]
 
 Vector: TypeAlias = Any
 Tile: TypeAlias = Any
@@ -130,9 +131,9 @@ def _sums(builder: _Builder, first: list[_Value], second: list[_Value]) -> _Valu
     def in_both_halves(*lanes: int) -> list[int]:
         return [lane + half for half in (0, _HALF) for lane in lanes]
 
-    zero, low_halves = _constant(0), [*range(_HALF), *range(LANES, LANES + _HALF)]
+    zero = _constant(0)
     level = [
-        add_picks(a, b, low_halves, _HALF) for a, b in zip_longest(first, second, fillvalue=zero)
+        add_picks(a, b, _LOW_HALVES, _HALF) for a, b in zip_longest(first, second, fillvalue=zero)
     ]
     level += [zero] * (_HALF - len(level))
     evens = in_both_halves(0, 2, 16, 18, 4, 6, 20, 22)
@@ -256,9 +257,9 @@ def load_tile(builder: _Builder, address: _Value) -> _Value:
     )
 
 
-@_operation(_vector, _vector)
-def low_half_twice(builder: _Builder, vector: _Value) -> _Value:
-    return _pick(builder, vector, vector, [*range(_HALF)] * 2)
+@_operation(_vector, _vector, _vector)
+def low_halves(builder: _Builder, a: _Value, b: _Value) -> _Value:
+    return _pick(builder, a, b, _LOW_HALVES)
 
 
 @_operation(_tile, _address)

@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
-from w2vcli.kernels.rows import Addresses, Matrix, average, prefetch_rows, spread
+from w2vcli.kernels.rows import Matrix, add_scaled, average, prefetch_rows, spread
+from w2vcli.kernels.sgd import Workspace
 from w2vcli.kernels.simd import VECTOR_BYTES, address_of, keep_rolled, prefetch
 from w2vcli.kernels.windows import Ids
 
 
 class SubwordRows(NamedTuple):
-    """Word i is made of rows[starts[i]:starts[i + 1]], its own first. Empty without subwords.
+    """Word i is made of rows[starts[i]:starts[i + 1]], its own first.
 
     Each of `rows` has a gain, which scales its learning rate.
     """
@@ -28,34 +29,31 @@ class SubwordRows(NamedTuple):
 
 
 @inlined
-def slot(ring: Matrix, position: int) -> int:
-    """The address of a position's two rows in a ring whose length is a power of two."""
-    return int(address_of(ring)) + (2 * position & (len(ring) - 1)) * ring.strides[0]
-
-
-@inlined
 def slide(
     weights: Matrix,
     ngrams: SubwordRows,
     ids: Ids,
-    ring: Matrix,
-    addresses: Addresses,
     held: tuple[int, int],
     wanted: tuple[int, int],
+    work: Workspace,
 ) -> tuple[int, int]:
-    """Move the ring from the positions that it holds to those wanted, and return those."""
+    """Move the ring from the positions that it holds to those wanted, and return those.
+
+    A position has two rows there: one to train, and a copy that tells how far it has moved.
+    """
     row_bytes = weights.strides[0]
     for position in range(held[0], min(wanted[0], held[1])):
-        word = ids[position]
-        if word >= 0:
-            count = _list_rows(word, weights, ngrams, addresses)
-            gains = ngrams.gains[ngrams.starts[word] :]
-            spread(addresses[:count], gains, row_bytes, slot(ring, position))
+        if ids[position] >= 0:
+            rows = work.inputs[: _list_rows(ids[position], weights, ngrams, work)]
+            gains = ngrams.gains[ngrams.starts[ids[position]] :]
+            for i in range(len(rows)):
+                keep_rolled()
+                work.gains[0, i], work.gains[1, i] = gains[i], 0
+            add_scaled(work.rows[position], -1.0, work.rows[position] + row_bytes, row_bytes)
+            spread(rows, work.gains, row_bytes, work.rows[position])
     for position in range(max(wanted[0], held[1]), wanted[1]):
-        word = ids[position]
-        if word >= 0:
-            count = _list_rows(word, weights, ngrams, addresses)
-            average(addresses[:count], row_bytes, slot(ring, position))
+        if ids[position] >= 0:
+            _average_word(ids[position], weights, ngrams, work.rows[position], work)
         _prefetch_after(position, weights, ngrams, ids)
     return wanted
 
@@ -77,21 +75,26 @@ def _prefetch_after(position: int, weights: Matrix, ngrams: SubwordRows, ids: Id
 
 
 @inlined
-def _list_rows(word: int, weights: Matrix, ngrams: SubwordRows, addresses: Addresses) -> int:
-    """Put the addresses of a word's rows in `addresses`, and return their number."""
+def _list_rows(word: int, weights: Matrix, ngrams: SubwordRows, work: Workspace) -> int:
+    """Put the addresses of a word's rows in the workspace, with gains of 1, and count them."""
     rows = ngrams.rows[ngrams.starts[word] : ngrams.starts[word + 1]]
     for i in range(len(rows)):
         keep_rolled()
-        addresses[i] = address_of(weights) + rows[i] * weights.strides[0]
+        work.inputs[i] = address_of(weights) + rows[i] * weights.strides[0]
+        work.gains[0, i] = work.gains[1, i] = 1
     return len(rows)
 
 
-@kernel
-def average_words(
-    weights: Matrix, ngrams: SubwordRows, addresses: Addresses, averaged: Matrix
+@inlined
+def _average_word(
+    word: int, weights: Matrix, ngrams: SubwordRows, at: int, work: Workspace
 ) -> None:
-    """Write each word's input vector into `averaged`, which has one row to spare."""
-    row_bytes = weights.strides[0]
+    rows = work.inputs[: _list_rows(word, weights, ngrams, work)]
+    average(rows, work.gains, (len(rows), len(rows)), weights.strides[0], at)
+
+
+@kernel
+def average_words(weights: Matrix, ngrams: SubwordRows, means: Matrix, work: Workspace) -> None:
+    """Write each word's input vector into `means`, which has one row to spare."""
     for word in range(len(ngrams.starts) - 1):
-        rows = addresses[: _list_rows(word, weights, ngrams, addresses)]
-        average(rows, row_bytes, address_of(averaged) + word * row_bytes)
+        _average_word(word, weights, ngrams, address_of(means[word]), work)

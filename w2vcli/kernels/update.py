@@ -1,12 +1,12 @@
-"""The update rule. Both models, with negative sampling or a tree, come down to `learn`.
+"""The update rule. Both models, with negative sampling or a tree, come down to it.
 
 An input row x is scored against a target row t that has a sign: +1 where x should predict t,
 and -1 where it should not. The loss is -log σ(sign × x·t), so with
 
     error = rate × sign × σ(-sign × x·t)
 
-one step of gradient descent is x += error × t and t += error × x. The inputs of a window share
-their targets, so each target is fetched from memory once for all of them.
+one step of gradient descent is x += error × t and t += error × x. In skip-gram the inputs of a
+window share their targets, so `learn` fetches each target from memory once for all of them.
 reference.py has the same rule in a few lines of numpy.
 """
 
@@ -22,9 +22,8 @@ from w2vcli.kernels.simd import (
     fma,
     keep_rolled,
     load,
-    load_rows,
     logistic_loss,
-    low_half_twice,
+    low_halves,
     next_column,
     splat,
     splat_tile,
@@ -45,31 +44,30 @@ def learn(
     rate: float,
     row_bytes: int,
     errors: int,
-    following: int,
+    following: Rows,
 ) -> float:
     """Train the input rows against six target rows, and return the summed loss.
 
     A sign of 0 marks an unused target. `errors` has room for half a vector an input.
-    The six rows that are listed at `following` are fetched meanwhile.
+    The `following` rows are fetched meanwhile.
     """
     # Inputs go in pairs, whose twelve scores share one vector.
     count, pairs = len(inputs), len(inputs) // 2
     for pair in range(pairs):
         keep_rolled()
-        first = _products(inputs[2 * pair], targets, row_bytes)
-        second = _products(inputs[2 * pair + 1], targets, row_bytes)
-        store(errors + pair * VECTOR_BYTES, two_tile_sums(first, second))
+        scores = score_two(inputs[2 * pair], targets, inputs[2 * pair + 1], targets, row_bytes)
+        store(errors + pair * VECTOR_BYTES, scores)
     if count % 2:
         last = _products(inputs[count - 1], targets, row_bytes)
         store(errors + pairs * VECTOR_BYTES, tile_sums(last))
-    prefetch_rows(load_rows(following), row_bytes)
+    prefetch_rows(following, row_bytes)
 
     losses = splat(0)
     for pair in range(pairs):
         keep_rolled()
-        losses = losses + _to_errors(errors + pair * VECTOR_BYTES, low_half_twice(signs), rate)
+        losses = losses + to_errors(errors + pair * VECTOR_BYTES, low_halves(signs, signs), rate)
     if count % 2:
-        losses = losses + _to_errors(errors + pairs * VECTOR_BYTES, signs, rate)
+        losses = losses + to_errors(errors + pairs * VECTOR_BYTES, signs, rate)
 
     for pair in range(pairs):
         i = 2 * pair
@@ -80,11 +78,18 @@ def learn(
 
 
 @inlined
-def _to_errors(scores: int, signs: Vector, rate: float) -> Vector:
+def to_errors(scores: int, signs: Vector, rate: float) -> Vector:
     """Replace each x·t at `scores` by its error, and return its loss."""
     loss, slope = logistic_loss(signs * load(scores))
     store(scores, splat(rate) * signs * slope)
     return loss * signs * signs
+
+
+@inlined
+def score_two(row: int, targets: Rows, other: int, other_targets: Rows, row_bytes: int) -> Vector:
+    """Each x·t of one row in the low half of a vector, and of the other row in the high half."""
+    first = _products(row, targets, row_bytes)
+    return two_tile_sums(first, _products(other, other_targets, row_bytes))
 
 
 @inlined
@@ -98,16 +103,21 @@ def _products(row: int, targets: Rows, row_bytes: int) -> Tile:
 
 
 @inlined
+def move_targets(x: Vector, error: Tile, targets: Rows, column: int, moved: Vector) -> Vector:
+    """For one column of the six targets: t += error × x, and moved += error × t."""
+    for k in range(TILE):
+        t = load(targets[k] + column)
+        moved = fma(error[k], t, moved)
+        store(targets[k] + column, fma(error[k], x, t))
+    return moved
+
+
+@inlined
 def _move(row: int, errors: int, targets: Rows, row_bytes: int) -> None:
-    """x += error × t and t += error × x, for each of the six targets."""
     error, column = splat_tile(errors), 0
     while column < row_bytes:
-        x = moved = load(row + column)
-        for k in range(TILE):
-            t = load(targets[k] + column)
-            moved = fma(error[k], t, moved)
-            store(targets[k] + column, fma(error[k], x, t))
-        store(row + column, moved)
+        x = load(row + column)
+        store(row + column, move_targets(x, error, targets, column, x))
         column = next_column(column)
 
 

@@ -60,9 +60,12 @@ def find_examples(
         while last < end and ids[last] != BREAK:
             last += 1
         if not windows.explicit:
-            for centre in range(max(first, start_kept), min(last, stop_kept)):
-                state, shortfall, _ = draw(state, windows.size if windows.shrink else 1)
-                reach = windows.size - int(shortfall)
+            earliest, reach = max(first, start_kept), 0
+            for centre in range(earliest, min(last, stop_kept)):
+                # CBOW trains two windows at once, and has fewer rows to read if they reach alike.
+                if not windows.cbow or (centre - earliest) % 2 == 0:
+                    state, shortfall, _ = draw(state, windows.size if windows.shrink else 1)
+                    reach = windows.size - int(shortfall)
                 low, high = max(first, centre - reach), min(last, centre + reach + 1)
                 full = first <= centre - windows.size and centre + windows.size < last
                 if full or not windows.full_only:

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vcli.kernels.cbow import train_cbow
 from w2vcli.kernels.rows import Matrix, padded, zeros
 from w2vcli.kernels.sampling import TargetLists, Targets, build_aliases, build_tree, find_depths
-from w2vcli.kernels.sgd import GROUP, Workspace, train_chunk
+from w2vcli.kernels.sgd import Workspace
 from w2vcli.kernels.simd import LANES
+from w2vcli.kernels.skipgram import GROUP, train_skipgram
 from w2vcli.kernels.subwords import SubwordRows, average_words
 from w2vcli.model.subwords import shared_ngrams
 from w2vcli.training.schedule import Schedule
@@ -39,7 +41,7 @@ class Network:
         self.ngrams, spare_rows = _NO_NGRAMS, words
         if settings["subwords"]:
             self.ngrams = _choose_ngrams(schedule.vocabulary.words, self._word_rates())
-            spare_rows += 4 * settings["workers"] * schedule.chunks.widest
+            spare_rows += 2 * settings["workers"] * (schedule.chunks.widest + 1)
         self.first_output = words + len(self.ngrams.names)
         rows = self.first_output + words
         check_memory((1 + copies) * rows + spare_rows, self._dim, words)
@@ -54,24 +56,27 @@ class Network:
         forming_seed, training_seed = schedule.seeds(step)
         ids, examples = chunks.examples(schedule.chunk(step), forming_seed)
         rates, state = (schedule.rate(step), schedule.rate(step + 1)), np.uint64(training_seed)
-        parts = chunks.windows, self.targets, self.ngrams.of_words
-        return train_chunk(weights, ids, examples, *parts, rates, state, workspace)
+        parts = chunks.windows, self.targets, self.ngrams.of_words if self.ngrams.names else None
+        train = train_cbow if chunks.windows.cbow else train_skipgram
+        return train(weights, ids, examples, *parts, rates, state, workspace)
 
     def workspace(self, hot_rows: Matrix | None = None) -> Workspace:
         """Working memory for one thread."""
         widest, width = self.schedule.chunks.widest, self.weights.shape[1]
         most_targets = max(1 + self._negative, _DEEPEST_TREE) + LANES
         lists = _TARGET_LISTS if most_targets <= _MANY_TARGETS else _SHORT_RING
+        span = widest + 1  # of two neighbouring windows
+        most_inputs = max(span, np.diff(self.ngrams.of_words.starts).max(initial=0))
+        ring = zeros(span if self.ngrams.names else 1, 2 * width)
+        slots = np.arange(self.schedule.chunks.most_ids) % len(ring)
         return Workspace(
-            rows=np.zeros(self.schedule.chunks.most_ids, np.int64),
-            inputs=np.zeros(widest + 1, np.int64),
-            ones=np.ones(widest, np.float32),
-            ngram_rows=np.zeros(np.diff(self.ngrams.of_words.starts).max(initial=1), np.int64),
-            mean_row=np.zeros(1, np.int64),
+            rows=ring.ctypes.data + slots * ring.strides[0],
+            inputs=np.zeros(most_inputs, np.int64),
+            gains=zeros(2, padded(most_inputs)),
             errors=zeros(GROUP // 2, LANES),
-            mean=zeros(2, width),
+            means=zeros(4, width),
             spare=zeros(1, width),
-            ring=zeros(2 << widest.bit_length() if self.ngrams.names else 1, width),
+            ring=ring,
             hot_rows=zeros(0, width) if hot_rows is None else hot_rows,
             lists=TargetLists(
                 np.zeros((lists, most_targets), np.int64),
@@ -120,7 +125,7 @@ class Network:
 
     def _with_ngrams(self) -> Matrix:
         means = zeros(self.words + 1, self.weights.shape[1])
-        average_words(self.weights, self.ngrams.of_words, self.workspace().ngram_rows, means)
+        average_words(self.weights, self.ngrams.of_words, means, self.workspace())
         return means[:-1, : self._dim]
 
     def _noise_shares(self) -> NDArray[np.float64]:
