@@ -24,6 +24,11 @@ MAX_OVERSHOOT = 1.8
 """Where all changes agree, the merged one is this many times their mean. 2 would oscillate."""
 
 
+def steps_between_merges(workers: int) -> int:
+    """Merging two copies overshoots little, so they may drift further apart."""
+    return 3 if workers == 2 else 1
+
+
 @kernel
 def sum_changes(
     weights: Matrix, copies: Addresses, common: NDArray[np.float32], rows: Ids, sums: Matrix

@@ -8,10 +8,11 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import numpy as np
 
-from w2vcli.kernels.merge import MAX_OVERSHOOT, exchange_rows
+from w2vcli.kernels.merge import MAX_OVERSHOOT, exchange_rows, steps_between_merges
 from w2vcli.kernels.rows import zeros
 from w2vcli.training.network import Network
 from w2vcli.training.schedule import Schedule
@@ -38,10 +39,11 @@ class Hogwild(Network):
             hot.exchange()
             while not failed.is_set():
                 with taking:
-                    step = next(waiting, None)
-                if step is None:
+                    taken = list(islice(waiting, steps_between_merges(len(self._hot))))
+                if not taken:
                     return
-                losses[step] = self.take_step(step, self.weights, self._workspaces[thread])
+                for step in taken:
+                    losses[step] = self.take_step(step, self.weights, self._workspaces[thread])
                 hot.exchange()
                 if stopping() or time.monotonic() > deadline:
                     return

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from w2vcli.kernels.merge import apply_merged, sum_changes
+from w2vcli.kernels.merge import apply_merged, steps_between_merges, sum_changes
 from w2vcli.kernels.rows import zeros
 from w2vcli.kernels.simd import LANES
 from w2vcli.kernels.windows import Ids
@@ -38,8 +38,7 @@ class Rounds(Network):
 
     def train(self, steps: range, stopping: Callable[[], bool]) -> np.ndarray:
         """Run rounds up to the next one that merges every row."""
-        # Merging two copies overshoots little, so two workers merge only after three steps each.
-        round_steps = self._workers * (3 if self._workers == 2 else 1)
+        round_steps = self._workers * steps_between_merges(self._workers)
         steps = steps[: round_steps << (len(self._rows_due) - 1)]
         losses = np.zeros((len(steps), 2))
         barrier = threading.Barrier(len(self._copies))
