@@ -53,8 +53,9 @@ def test_a_step_goes_down_the_gradient(tmp_path, model, batch_size, bias, activa
         np.testing.assert_allclose(old - new, plain.gradient(loss, old) + 0.1 * old, atol=1e-5)
 
 
-def test_adam_follows_its_definition(tmp_path):
-    learner, examples = learner_for(tmp_path, batch_size=0, lr=0.1)
+@pytest.mark.parametrize("batch_size", [0, 20])
+def test_adam_follows_its_definition(tmp_path, batch_size):
+    learner, examples = learner_for(tmp_path, batch_size=batch_size, lr=0.1)
     layers = layers_of(learner)
     means, squares = np.zeros((2, 2, *layers[0].shape))
     for step in range(1, 6):
@@ -85,6 +86,22 @@ def test_batch_size_sets_the_steps_of_an_epoch(tmp_path, batch_size, steps):
     epoch(learner)
     assert len(examples) == 20
     assert learner.state()["counters"].tolist() == [0, steps]
+
+
+@pytest.mark.parametrize("model", ["skipgram", "cbow"])
+def test_the_kernel_and_matrix_products_agree_over_several_chunks(tmp_path, model):
+    corpus = corpora.encoded(tmp_path, corpora.topics(400))
+    options = {"model": model, "loss": "softmax", "bias": True, "optimizer": "sgd", "lr": 1.0}
+    results = []
+    for size in (0, 10**6):
+        schedule = Schedule(corpus, corpora.settings(**options, batch_size=size, init="uniform"))
+        learner, steps = ExactSoftmax(schedule), schedule.epoch_steps
+        for step in range(steps):
+            learner.train(range(step, steps), lambda: False)
+        results.append(learner.state())
+    assert steps > 1
+    for name in ("weights", "record", "counters"):
+        np.testing.assert_allclose(results[0][name], results[1][name], atol=1e-4)
 
 
 def test_keep_best_gives_the_weights_after_the_best_epoch(tmp_path):

@@ -131,6 +131,7 @@ def test_an_unseen_word_is_composed_near_its_relatives(tmp_path, vectors):
         ("a b c d\n" * 50, {"lr": 1e6}, "--lr"),
         ("a b c d\n" * 50, {"lr": 50, "negative": 5}, "--lr"),
         ("a b c d\n" * 50, {"lr": 1e6, "negative": 5}, "--lr"),
+        ("a b c d\n" * 50, {"lr": 1e9, "optimizer": "sgd"}, "--lr"),
         ("a b c d\n" * 50, {"lr": 1e6, "loss": "hierarchical", "model": "cbow"}, "--lr"),
         (" ".join(map(str, range(10_001))), {"loss": "softmax", "min_count": 1}, "--loss negative"),
     ],

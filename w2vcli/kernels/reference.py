@@ -58,3 +58,25 @@ def softmax_loss(
     hidden = inputs[contexts].mean(axis=0) + hidden_bias
     scores = outputs @ (np.maximum(hidden, 0) if relu else hidden) + output_bias
     return float(np.logaddexp.reduce(scores) - scores[target])
+
+
+def softmax_gradients(
+    layers: Sequence[np.ndarray], inputs: np.ndarray, targets: np.ndarray, relu: bool
+) -> tuple[float, list[np.ndarray]]:
+    """The sum of `softmax_loss` over a batch, and its gradient for each layer.
+
+    `inputs` and `targets` have a row for each context and a column for each word. They hold the
+    word's share of the context, and how often it is the context's target.
+    """
+    input_rows, output_rows, hidden_bias, output_bias = layers
+    hidden = inputs @ input_rows + hidden_bias
+    gates = hidden > 0 if relu else True
+    hidden *= gates
+    scores = hidden @ output_rows.T + output_bias
+    scores -= scores.max(axis=1, keepdims=True)
+    odds = np.exp(np.maximum(scores, -40))  # Smaller numbers would be denormal, and very slow.
+    normalisers, counts = odds.sum(axis=1), targets.sum(axis=1)
+    loss = float(counts @ np.log(normalisers) - np.vdot(targets, scores))
+    errors = odds * (counts / normalisers)[:, None] - targets
+    back = errors @ output_rows * gates
+    return loss, [inputs.T @ back, errors.T @ hidden, back.sum(axis=0), errors.sum(axis=0)]

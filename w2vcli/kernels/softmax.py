@@ -4,10 +4,10 @@ hidden = dropout(activation(mean of the input rows + hidden bias))
 scores = output rows × hidden + output bias
 loss   = -log softmax(scores)[target]
 
-reference.py has the same loss in plain numpy.
+reference.py has the same loss and gradients in plain numpy, for a whole batch at once.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ Row = NDArray[np.float32]
 
 # Adam's constants, as in Keras.
 _MEAN_DECAY, _SQUARE_DECAY, _EPSILON = np.float32(0.9), np.float32(0.999), np.float32(1e-7)
-_NEGLIGIBLE = np.float32(1e-30)
+_NEGLIGIBLE, _ONE = np.float32(1e-30), np.float32(1)
 
 
 class Layers(NamedTuple):
@@ -53,10 +53,9 @@ class Optimizer(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """Row i of `spans` is (a, b, c, d): the words inputs[a:b] predict each of targets[c:d]."""
+    """Row i of `spans` is (a, b, target): the words inputs[a:b] predict the target."""
 
     inputs: Ids
-    targets: Ids
     spans: NDArray[np.int64]
 
 
@@ -68,7 +67,6 @@ def train_examples(
     hyper: Hyperparameters,
     optimizer: Optimizer,
     rate: float,
-    close_batch: bool,
     state: np.uint64,
     units: Matrix,
     scores: Row,
@@ -77,15 +75,13 @@ def train_examples(
     loss, counters = 0.0, optimizer.counters
     for index in range(len(examples.spans)):
         span = examples.spans[index]
-        inputs, targets = examples.inputs[span[0] : span[1]], examples.targets[span[2] : span[3]]
+        inputs = examples.inputs[span[0] : span[1]]
         state = _forward(layers, inputs, hyper, state, units)
-        loss += _predict(layers, targets, units[0], scores)
+        loss += _predict(layers, span[2], units[0], scores)
         _backward(layers, gradients, inputs, hyper, units, scores)
-        counters[0] += len(targets)
+        counters[0] += 1
         if counters[0] == hyper.batch_size:
             _step(layers.flat, gradients.flat, optimizer, hyper, rate)
-    if close_batch and counters[0]:
-        _step(layers.flat, gradients.flat, optimizer, hyper, rate)
     return loss
 
 
@@ -111,23 +107,21 @@ def _forward(
 
 
 @inlined
-def _predict(layers: Layers, targets: Ids, hidden: Row, scores: Row) -> float:
+def _predict(layers: Layers, target: int, hidden: Row, scores: Row) -> float:
     """Return the loss, and leave its gradient in `scores`: the softmax less the one-hot target."""
-    highest, loss, normaliser = -np.inf, 0.0, 0.0
+    highest, normaliser = -np.inf, 0.0
     for word in range(len(scores)):
         product = dot(address_of(layers.outputs[word]), address_of(hidden), hidden.nbytes)
         scores[word] = product + layers.output_bias[word]
         highest = max(highest, scores[word])
-    for target in targets:
-        loss += highest - scores[target]
+    loss = highest - scores[target]
     for word in range(len(scores)):
         scores[word] = np.exp(np.float32(max(scores[word] - highest, -40)))
         normaliser += scores[word]
     for word in range(len(scores)):
-        scores[word] *= len(targets) / normaliser
-    for target in targets:
-        scores[target] -= 1
-    return float(loss + len(targets) * np.log(normaliser))
+        scores[word] *= 1 / normaliser
+    scores[target] -= 1
+    return float(loss + np.log(normaliser))
 
 
 @inlined
@@ -164,21 +158,33 @@ def _step(
 ) -> None:
     """Move against the batch's mean gradient, and open a new batch."""
     means, squares, counters = optimizer
-    share, decay = np.float32(1 / counters[0]), np.float32(hyper.weight_decay)
-    counters[0], counters[1] = 0, counters[1] + 1
-    if not hyper.adam:
-        for i in range(len(weights)):
-            weights[i] -= np.float32(rate) * (share * gradients[i] + decay * weights[i])
-            gradients[i] = 0
-        return
-    steps, one = float(counters[1]), np.float32(1)
-    size = np.float32(rate * np.sqrt(1 - _SQUARE_DECAY**steps) / (1 - _MEAN_DECAY**steps))
+    share, decay, size = close_batch(counters, hyper, rate)
     for i in range(len(weights)):
         gradient = share * gradients[i] + decay * weights[i]
-        mean = _MEAN_DECAY * means[i] + (one - _MEAN_DECAY) * gradient
-        square = _SQUARE_DECAY * squares[i] + (one - _SQUARE_DECAY) * gradient * gradient
-        # A unit that is never on would decay into denormal numbers, which are very slow.
-        means[i] = mean if abs(mean) > _NEGLIGIBLE else np.float32(0)
-        squares[i] = max(square, _NEGLIGIBLE)
-        weights[i] -= size * mean / (np.sqrt(square) + _EPSILON)
+        move, means[i], squares[i] = descend(gradient, means[i], squares[i], size, hyper.adam)
+        weights[i] -= move
         gradients[i] = 0
+
+
+@inlined
+def close_batch(
+    counters: NDArray[np.int64], hyper: Hyperparameters, rate: float
+) -> tuple[np.float32, np.float32, np.float32]:
+    """Count a step. Returns the factors on the summed gradient and on the weights, and its size."""
+    share, steps = np.float32(1 / counters[0]), float(counters[1] + 1)
+    counters[0], counters[1] = 0, counters[1] + 1
+    if hyper.adam:
+        rate = rate * np.sqrt(1 - float(_SQUARE_DECAY) ** steps) / (1 - float(_MEAN_DECAY) ** steps)
+    return share, np.float32(hyper.weight_decay), np.float32(rate)
+
+
+@inlined
+def descend(gradient: Any, mean: Any, square: Any, size: np.float32, adam: bool) -> Any:
+    """How far to move, and Adam's new running means. Python may call this with whole arrays."""
+    if not adam:
+        return size * gradient, mean, square
+    mean = _MEAN_DECAY * mean + (_ONE - _MEAN_DECAY) * gradient
+    square = _SQUARE_DECAY * square + (_ONE - _SQUARE_DECAY) * gradient * gradient
+    move = size * mean / (np.sqrt(square) + _EPSILON)
+    # A unit that is never on would decay into denormal numbers, which are very slow.
+    return move, mean * np.float32(abs(mean) > _NEGLIGIBLE), np.maximum(square, _NEGLIGIBLE)

@@ -7,12 +7,25 @@ import numpy as np
 
 from w2vcli.corpus.windows import Contexts
 from w2vcli.errors import UsageError
+from w2vcli.kernels.reference import softmax_gradients
 from w2vcli.kernels.rows import padded, zeros
-from w2vcli.kernels.softmax import Examples, Hyperparameters, Layers, Optimizer, Row, train_examples
+from w2vcli.kernels.softmax import (
+    Examples,
+    Hyperparameters,
+    Layers,
+    Optimizer,
+    Row,
+    close_batch,
+    descend,
+    train_examples,
+)
+from w2vcli.machine import one_blas_thread
+from w2vcli.text.letters import positions
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.weights import Weights, check_memory, fill_uniform
 
 MOST_WORDS = 10_000
+_WINDOWS_AT_ONCE = 256
 
 
 def check_size(words: int) -> None:
@@ -28,7 +41,10 @@ class ExactSoftmax:
         self._schedule = schedule
         self._settings = settings = schedule.settings
         self._words, self._width = len(schedule.vocabulary), padded(settings["dim"])
-        check_memory(12 * self._words, settings["dim"], self._words)
+        # One batch an epoch is a few matrix products, so a poem waits for no kernel to compile.
+        self._is_whole = not (settings["batch_size"] or settings["dropout"])
+        tables = 6 * 4 * self._words * min(self._words, schedule.chunks.most_ids) * self._is_whole
+        check_memory(12 * self._words, settings["dim"], self._words, tables)
         size = (2 * self._words + 1) * self._width + padded(self._words)
         weights, gradients, means, squares, self._best = zeros(5, size)
         self._layers, self._gradients = self._as_layers(weights), self._as_layers(gradients)
@@ -60,14 +76,15 @@ class ExactSoftmax:
     def state(self) -> dict[str, np.ndarray]:
         return self._state
 
+    @np.errstate(all="ignore")  # The loop reports a run that diverges.
     def train(self, steps: range, stopping: Callable[[], bool]) -> np.ndarray:
         forming_seed, training_seed = self._schedule.seeds(steps[0])
         random = np.random.default_rng(training_seed)
         loss, predictions = 0.0, 0
         for batch in self._schedule.chunks.contexts(self._schedule.chunk(steps[0]), forming_seed):
-            examples = self._examples(batch, random)
-            loss += self._run(examples, False, random.integers(2**64, dtype=np.uint64))
-            predictions += len(examples.targets)
+            examples = self._examples(batch)
+            predictions += len(examples.spans)
+            loss += self._add_to_batch(examples) if self._is_whole else self._run(examples, random)
         self._losses[:2] += loss, predictions
         if len(steps) == 1:  # `steps` is the rest of the epoch.
             self._end_epoch()
@@ -86,37 +103,60 @@ class ExactSoftmax:
                 getattr(self._layers, name)[..., : values.shape[-1]] = values
 
     def _end_epoch(self) -> None:
-        nothing = np.zeros(0, np.int32)
-        self._run(Examples(nothing, nothing, np.zeros((0, 4), np.int64)), True, np.uint64(0))
+        if self._optimizer.counters[0]:
+            self._step()
         loss, predictions, lowest = self._losses
         if predictions and loss / predictions < lowest:
             self._best[:], lowest = self._layers.flat, loss / predictions
         self._losses[:] = 0, 0, lowest
 
-    def _run(self, examples: Examples, close_batch: bool, state: np.uint64) -> float:
-        network = self._layers, self._gradients, examples, self._hyper, self._optimizer
-        return train_examples(
-            *network, self._settings["lr"], close_batch, state, self._units, self._scores
-        )
+    def _run(self, examples: Examples, random: np.random.Generator) -> float:
+        shuffled = Examples(examples.inputs, random.permutation(examples.spans))
+        network = self._layers, self._gradients, shuffled, self._hyper, self._optimizer
+        state = random.integers(2**64, dtype=np.uint64)
+        return train_examples(*network, self._settings["lr"], state, self._units, self._scores)
 
-    def _examples(self, batch: Contexts, random: np.random.Generator) -> Examples:
+    def _add_to_batch(self, examples: Examples) -> float:
+        """Add the examples' gradients to the open batch, and return their summed loss."""
+        count = len(examples.spans)
+        size = _WINDOWS_AT_ONCE if self._schedule.chunks.windows.cbow else count
+        parts = np.split(examples.spans, range(size, count, size))
+        self._optimizer.counters[0] += count
+        with one_blas_thread():
+            return sum(self._add_gradients(Examples(examples.inputs, spans)) for spans in parts)
+
+    def _add_gradients(self, examples: Examples) -> float:
+        starts, ends, words = examples.spans.T
+        contexts, rows = examples.inputs[positions(starts, ends)[0]], np.arange(len(words))
+        if not self._schedule.chunks.windows.cbow:  # The pairs of one input word share a row.
+            rows = np.unique(contexts, return_inverse=True)[1]
+        inputs, targets = np.zeros((2, rows.max() + 1, self._words), np.float32)
+        np.add.at(inputs, (rows.repeat(ends - starts), contexts), np.float32(1))
+        np.add.at(targets, (rows, words), np.float32(1))
+        inputs /= inputs.sum(axis=1, keepdims=True)
+        loss, parts = softmax_gradients(self._layers[:4], inputs, targets, self._hyper.relu)
+        for layer in range(4 if self._hyper.bias else 2):
+            self._gradients[layer][:] += parts[layer]
+        return loss
+
+    def _step(self) -> None:
+        (means, squares, counters), weights = self._optimizer, self._layers.flat
+        share, decay, size = close_batch(counters, self._hyper, self._settings["lr"])
+        slopes = share * self._gradients.flat + decay * weights
+        move, means[:], squares[:] = descend(slopes, means, squares, size, self._hyper.adam)
+        weights -= move
+        self._gradients.flat[:] = 0
+
+    def _examples(self, batch: Contexts) -> Examples:
         windows = self._schedule.chunks.windows
         if windows.cbow or windows.explicit:
-            inputs, targets, ends = batch.contexts, batch.words, np.cumsum(batch.counts, dtype=int)
-            starts = ends - batch.counts
-        else:
-            inputs, targets = np.repeat(batch.words, batch.counts), batch.contexts
-            starts = np.arange(len(inputs))
-            ends = starts + 1
-        if not (windows.cbow or self._settings["batch_size"] or self._settings["dropout"]):
-            # In a whole batch, all the pairs of one input word can share its forward pass.
-            words, counts = np.unique(inputs, return_counts=True)
-            places, ends = np.arange(len(words)), np.cumsum(counts)
-            spans = np.column_stack([places, places + 1, ends - counts, ends])
-            return Examples(words, targets[np.argsort(inputs, kind="stable")], spans)
-        places = np.arange(len(targets))
-        spans = np.column_stack([starts, ends, places, places + 1])
-        return Examples(inputs, targets, random.permutation(spans))
+            ends = np.cumsum(batch.counts, dtype=np.int64)
+            return Examples(
+                batch.contexts, np.column_stack([ends - batch.counts, ends, batch.words])
+            )
+        starts = np.arange(len(batch.contexts))
+        spans = np.column_stack([starts, starts + 1, batch.contexts])
+        return Examples(np.repeat(batch.words, batch.counts), spans)
 
     def _as_layers(self, flat: Row) -> Layers:
         words, end = self._words, (2 * self._words + 1) * self._width
