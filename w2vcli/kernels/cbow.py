@@ -101,12 +101,12 @@ def _choose_inputs(
 ) -> _Window:
     """Put a 1 in one half of the gains, which begin at `start`, for each input of an example."""
     centre, low, high = examples[index, 0], examples[index, 1], examples[index, 2]
-    gains, word, repeats = work.gains[half], ids[centre], 0
-    for position in range(max(0, low), high):
-        is_same = ids[position] == word
-        gains[np.uint64(position - start)] = np.float32(0 if skip_same & is_same else 1)
+    words, gains, word, repeats = ids[low:high], work.gains[half, low - start :], ids[centre], 0
+    for i in range(len(words)):
+        is_same = words[i] == word
+        gains[i] = np.float32(0 if skip_same & is_same else 1)
         repeats += is_same
-    gains[centre - start] = 0
+    gains[centre - low] = 0
     inputs = high - low - (repeats if skip_same else 1)
     return _Window(index, inputs, repeats, count_of(work.lists, index) if inputs else 0)
 
