@@ -125,11 +125,14 @@ def assess(
         macro_f1 = f1_score(truth, predicted, average="macro")
         return {"accuracy": accuracy_score(truth, predicted), "macro_f1": macro_f1}
 
-    curve = {}
-    for step in [*steps, 1]:
-        thinned = [(training.thinned(rows, step), held) for rows, held in splits]
-        predicted = names[training.scores(thinned, weight, cost).argmax(axis=1)].tolist()
-        curve[len(thinned[0][0])] = accuracy_score(truth, predicted)
+    thinned = [[(training.thinned(rows, n), held) for rows, held in splits] for n in [*steps, 1]]
+    scores = training.scores([(splits, 0, cost), *((each, weight, cost) for each in thinned)])
+    by_ngrams, *answers = (names[each.argmax(axis=1)].tolist() for each in scores)
+    curve = {
+        len(each[0][0]): accuracy_score(truth, answer)
+        for each, answer in zip(thinned, answers, strict=True)
+    }
+    predicted = answers[-1]
     occurring = sorted({*truth, *predicted})
     columns = np.transpose(precision_recall_fscore_support(truth, predicted, zero_division=0))
     mistakes = Counter(f"{a} → {b}" for a, b in zip(truth, predicted, strict=True) if a != b)
@@ -137,7 +140,7 @@ def assess(
         **figures(predicted),
         "rows": len(truth),
         "chosen": {"vector_weight": weight, "cost": cost},
-        "ngrams": figures(names[training.scores(splits, 0, cost).argmax(axis=1)]),
+        "ngrams": figures(by_ngrams),
         "majority": figures([names[np.bincount(training.classes).argmax()]] * len(truth)),
         "labels": {
             name: {"precision": precision, "recall": recall, "f1": f1, "rows": int(rows)}

@@ -1,6 +1,7 @@
 """Raw texts to labels: a linear SVM, with settings that are chosen on held-out rows."""
 
-import warnings
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -10,10 +11,10 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.machine import usable_cores
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.loading import load
 from w2vcli.model.neighbors import Floats, Rows
@@ -29,7 +30,7 @@ from w2vcli.texts.features import all_features, count_ngrams, fit_idf
 FOLDS, MOST_LABELS = 5, 200
 _NO_OPTIONS = TextSettings()
 _ROWS_TO_HOLD_OUT = 1000
-_VECTOR_WEIGHTS, _COSTS = (0.5, 0.2), (0.8, 0.35)
+_VECTOR_WEIGHTS, _COSTS, _TOLERANCE = (0.5, 0.2), (0.8, 0.35), 0.3
 Splits = list[tuple[Rows, csr_matrix]]
 """Pairs of the rows to learn from and the features to score."""
 
@@ -51,7 +52,7 @@ def deal_folds(labels: list[str], lines: list[bytes]) -> tuple[Rows, Rows]:
 
 
 class TrainingSet(NamedTuple):
-    """The first `ngrams` columns of `features` are n-grams, and the others are vectors."""
+    """The columns of `features` are so many `ngrams`, then the vectors, and a 1 for the bias."""
 
     features: csr_matrix
     ngrams: int
@@ -59,27 +60,28 @@ class TrainingSet(NamedTuple):
     folds: Rows
 
     def fit(self, rows: Rows, vector_weight: float, cost: float) -> Floats:
-        """A column of weights for each class, with the bias last. One with no row gets zeros."""
-        features, present = self.features[rows], np.unique(self.classes[rows])
-        features.data[features.indices >= self.ngrams] *= vector_weight
-        # With many classes, this solver is twice as fast as one SVM for each.
-        svm = LinearSVC(C=cost, tol=0.3, multi_class="crammer_singer", random_state=0)
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            svm.fit(features, self.classes[rows])
-        weights = np.zeros((features.shape[1] + 1, self.classes.max() + 1), np.float32)
-        columns = present if len(present) < weights.shape[1] else slice(None)  # which is faster
-        weights[:-1, columns], weights[-1, columns] = svm.coef_.T, svm.intercept_
-        if len(present) == 2:  # scikit-learn then gives only the difference between their weights.
-            weights[:, columns] *= [-0.5, 0.5]
-        weights[self.ngrams : -1] *= vector_weight
-        return weights
+        """A column of weights for each class."""
+        from w2vcli.kernels.svm import fit_svm  # Predicting does without numba.
 
-    def scores(self, splits: Splits, *settings: float) -> Floats:
-        return np.vstack([_scores(held, self.fit(rows, *settings)) for rows, held in splits])
+        features, scales = self.features[rows], np.ones(self.features.shape[1], np.float32)
+        scales[self.ngrams : -1] = vector_weight
+        features.data *= scales[features.indices]
+        weights = fit_svm(features, self.classes[rows], self.classes.max() + 1, cost, _TOLERANCE)
+        return weights * scales[:, None]
+
+    def scores(self, trials: Iterable[tuple[Splits, float, float]]) -> Iterator[Floats]:
+        """The held-out scores for each trial: its splits, vector weight and cost."""
+
+        def score(trial: tuple[Splits, float, float]) -> Floats:
+            return np.vstack([held @ self.fit(rows, *trial[1:]) for rows, held in trial[0]])
+
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            yield from pool.map(score, trials)
 
     def thinned(self, rows: Rows, step: int) -> Rows:
-        """Every `step`-th of the rows of each class."""
-        return np.hstack([rows[self.classes[rows] == n][::step] for n in np.unique(self.classes)])
+        """Every `step`-th of the rows of each class. A fit depends on their order, which stays."""
+        by_class = [rows[self.classes[rows] == n][::step] for n in np.unique(self.classes)]
+        return np.sort(np.hstack(by_class))
 
     def hold_out(self, folds: Rows) -> tuple[Splits, Rows]:
         """As many of the lowest folds as give enough rows, and the classes of those rows."""
@@ -93,19 +95,17 @@ class TrainingSet(NamedTuple):
         # Some imagined rows with random labels keep a few lucky ones from passing for certainty.
         imagined = 5 + len(set(self.classes)) / 2
         doubt, results = imagined / (imagined + len(self.classes)), {}
-        for done, settings in enumerate(grid := list(product(_VECTOR_WEIGHTS, _COSTS))):
+        grid = list(product(_VECTOR_WEIGHTS, _COSTS))
+        scores = self.scores((splits, *settings) for settings in grid)
+        for done, settings in enumerate(grid):
             report(Progress("Choosing settings", done, len(grid), "settings"))
-            held_out = self.scores(splits, *settings)
+            held_out = next(scores)
             errors = (held_out.argmax(axis=1) != truth).sum()
             for temperature in np.geomspace(20, 0.02, 60).tolist():
                 logs = log_softmax(held_out / temperature, axis=1)
                 loss = -(1 - doubt) * logs[range(len(truth)), truth].mean() - doubt * logs.mean()
                 results[*settings, temperature] = errors, loss
         return min(results, key=results.__getitem__)
-
-
-def _scores(features: csr_matrix, weights: Floats) -> Floats:
-    return np.asarray(features @ weights[:-1] + weights[-1])
 
 
 @dataclass(eq=False, repr=False)
@@ -147,7 +147,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return all_features(self.model_, counts, lines)
 
     def predict_proba(self, X: Texts) -> Any:
-        return softmax(_scores(self.features(X), self.model_.weights["svm"]), axis=1)
+        return softmax(self.features(X) @ self.model_.weights["svm"], axis=1)
 
     def predict(self, X: Texts) -> Any:
         best = self.predict_proba(X).argmax(axis=1)

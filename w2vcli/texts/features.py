@@ -55,10 +55,10 @@ def tf_idf(counts: csr_matrix, table: Floats) -> csr_matrix:
 
 
 def all_features(model: Embeddings, counts: csr_matrix, lines: list[bytes]) -> csr_matrix:
-    """TF-IDF by the table that the model holds, and two vectors of length 1: weighted and plain."""
+    """TF-IDF by the model's table, a weighted and a plain vector of length 1, and a constant 1."""
     weighted = Pooler(model.word_space, "weighted").matrix([lines])
     # The plain sum leaves out unknown words, as composing them again would slow each answer.
     known = ([model.index[w] for w in line.decode().split() if w in model.index] for line in lines)
     plain = unit(np.array([model.vectors[rows].sum(axis=0) for rows in known]))
-    vectors = csr_matrix(np.hstack([weighted, plain], dtype=np.float32))
+    vectors = csr_matrix(np.hstack([weighted, plain, np.ones((len(lines), 1))], dtype=np.float32))
     return hstack([tf_idf(counts, model.weights["idf"]), vectors], "csr")
