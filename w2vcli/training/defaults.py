@@ -28,7 +28,7 @@ TINY_TOKENS, TINY_WORDS = 2_000, 400
 """Up to this size the exact softmax is quick, and sampling would only add noise."""
 LARGE_TOKENS = 5_000_000
 """From here on CBOW scores higher than skip-gram in the same time."""
-_TOKENS_TO_TRAIN, _FEWEST_BLENDED_EPOCHS = 21_000_000, 7
+_TOKENS_TO_TRAIN, _FEWEST_BLENDED_EPOCHS = 21_000_000, 9
 """A blended skip-gram makes about as many passes as add up to so many tokens."""
 
 PRESETS: dict[str, Settings] = {
