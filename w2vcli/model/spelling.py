@@ -15,6 +15,7 @@ from w2vcli.model.neighbors import Floats, lengths, unit
 from w2vcli.model.parts import ModelParts
 from w2vcli.model.subwords import FITTED_SCHEME, Subwords, shared_ngrams
 
+_DIGIT = re.compile(r"\d")
 _RIDGE, _STEPS = 0.5, 4
 _MOST_LEANING, _HALF_LEANING_COUNT = 0.3, 2000
 _COLUMNS_AT_ONCE, _ROWS_AT_ONCE = 20, 4096
@@ -26,7 +27,7 @@ def fit_subwords(model: ModelParts, threads: int, lean: bool) -> Subwords | None
     With `lean`, each of the model's vectors also moves towards what its spelling gives, the further
     the rarer its word is.
     """
-    spelt = ["" if re.search(r"\d", word) else word for word in model.words]
+    spelt = ["" if _DIGIT.search(word) else word for word in model.words]
     if spelt.count("") > len(spelt) / 2:
         return None
     names, listed, edges = shared_ngrams(spelt, most=len(spelt), fewest_words=2)

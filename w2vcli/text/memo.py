@@ -17,7 +17,7 @@ _SPACE, _NEWLINE = b" \n"
 _SLOT_BITS = 19
 _CELL = np.dtype("<u8")
 """Tokens are kept, and copied, eight bytes of UTF-8 at a time. Zeros fill a chunk's last cell."""
-_MOST_CELLS = 1 << 21
+_MOST_CELLS = 1 << 20
 _BASE = 0x9E3779B97F4A7C15
 _LONGEST_HASHED = 200  # Longer texts can be made to share a polynomial hash, and seldom recur.
 _ENTRY = np.dtype([("hash", np.uint64), ("start", np.int32), ("length", np.int32)])
