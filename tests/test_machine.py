@@ -115,7 +115,7 @@ def process_of(_tokenizer, _batch):
 
 
 @pytest.mark.parametrize(
-    ("batches", "megabytes", "most"), [(3, 10**5, 0), (20, 10**5, 4), (60, 450, 2), (60, 100, 0)]
+    ("batches", "megabytes", "most"), [(12, 10**5, 0), (20, 10**5, 4), (60, 450, 2), (60, 100, 0)]
 )
 def test_workers_follow_the_input_and_the_free_memory(host, batches, megabytes, most):
     host("0::/", {"memory.max": megabytes << 20, "memory.current": 0})

@@ -66,7 +66,7 @@ def test_what_cleaning_changed_is_counted_once(inspected):
 
 
 def test_workers_make_no_difference(inspected):
-    text = "".join(f"{n} {line} https://example.org\n" for n in range(12) for line in LINES)
+    text = "".join(f"{n} {line} https://example.org\n" for n in range(30) for line in LINES)
     one, two = (vars(inspected(text, workers=n, find_new_words=True)) for n in (1, 2))
     for facts in (one, two):
         lines = facts.pop("boilerplate")

@@ -184,7 +184,7 @@ def test_a_dead_worker_is_an_error(monkeypatch):
         ParallelTokenizer(Tokenizer(make_recipe(DEFAULTS)), 2) as cutter,
         pytest.raises(W2VError, match=r"status 9.*a\.txt"),
     ):
-        list(cutter.map(many_pieces(10)))
+        list(cutter.map(many_pieces(20)))
 
 
 def test_small_inputs_start_no_worker(read, samples, monkeypatch):

@@ -20,10 +20,11 @@ from typing import Any, Self, TypeVar, cast
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.machine import free_memory, usable_cores
 from w2vcli.text.batches import Batch, batch_size
+from w2vcli.text.segmenters import ENGINES
 from w2vcli.text.tokenizer import Tokenizer
 
-# A worker takes about as long to start as a few full batches take to cut.
-_BATCHES_WORTH_A_POOL = 3
+# A worker takes about as long to start as so many full batches take to cut.
+_BATCHES_WORTH_A_POOL, _SLOW_BATCHES_WORTH_A_POOL = 12, 3
 _BATCHES_WORTH_ANOTHER_WORKER = 8
 _BATCHES_AHEAD_PER_WORKER = 4
 # A generous size for a worker with its dictionaries, and for one with a large model.
@@ -45,6 +46,8 @@ class ParallelTokenizer:
         self._tokenizer, self._workers = tokenizer, workers or usable_cores()
         self._pool: WorkerPool | None = None
         self._characters_seen = 0
+        is_slow = any(ENGINES[engine].is_slow for engine in tokenizer.recipe.engines)
+        self._worth_a_pool = _SLOW_BATCHES_WORTH_A_POOL if is_slow else _BATCHES_WORTH_A_POOL
 
     def __enter__(self) -> Self:
         return self
@@ -75,7 +78,11 @@ class ParallelTokenizer:
             if batch.needs_cutting:
                 self._add_workers_for(batch)
                 waiting = deque(map(start, waiting))
-            ahead = (self._pool.size if self._pool else 1) * _BATCHES_AHEAD_PER_WORKER
+            ahead = (
+                self._pool.size * _BATCHES_AHEAD_PER_WORKER
+                if self._pool
+                else self._worth_a_pool + 1
+            )
             if len(waiting) > ahead or (len(waiting) == 1 and not batch.needs_cutting):
                 yield finish(waiting.popleft())
         yield from map(finish, waiting)
@@ -83,7 +90,7 @@ class ParallelTokenizer:
     def _add_workers_for(self, batch: Batch) -> None:
         self._characters_seen += len(batch.content)
         batches = self._characters_seen / batch_size(self._tokenizer.recipe)
-        if self._pool is None and self._workers > 1 and batches > _BATCHES_WORTH_A_POOL:
+        if self._pool is None and self._workers > 1 and batches > self._worth_a_pool:
             is_large = self._tokenizer.recipe.is_heavy
             fitting = free_memory() // (_LARGE_WORKER_BYTES if is_large else _WORKER_BYTES)
             self._workers = max(1, min(self._workers, fitting))

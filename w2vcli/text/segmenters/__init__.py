@@ -41,8 +41,10 @@ class Properties(NamedTuple):
 
     scripts: tuple[Script, ...]
     has_dictionary: bool = False
+    is_slow: bool = False
+    """Whether it cuts no more than a few megabytes a second."""
     is_heavy: bool = False
-    """Whether it is slow, and takes much memory."""
+    """Whether it is slower still, and takes much memory."""
     extra: str = ""
     packages: tuple[str, ...] = ()
     """What its `extra` installs."""
@@ -55,14 +57,16 @@ ENGINES = {
     Engine.TH_WORDS: Properties((Script.THAI,), has_dictionary=True, has_table=True),
     Engine.KO_STEMS: Properties((Script.KOREAN,), has_dictionary=True, has_table=True),
     Engine.BN_STEMS: Properties((Script.BENGALI,), has_dictionary=True, has_table=True),
-    Engine.NEWMM: Properties((Script.THAI,), has_dictionary=True),
-    Engine.DEEPCUT: Properties((Script.THAI,)),
+    Engine.NEWMM: Properties((Script.THAI,), has_dictionary=True, is_slow=True),
+    Engine.DEEPCUT: Properties((Script.THAI,), is_slow=True),
     Engine.DEEPCUT_KERAS: Properties(
         (Script.THAI,), is_heavy=True, extra="deepcut-keras", packages=("deepcut", "tensorflow")
     ),
     Engine.NLPO3: Properties((Script.THAI,), True, extra="fast", packages=("nlpo3",)),
     Engine.JIEBA: Properties((Script.CHINESE,), has_dictionary=True),
-    Engine.KIWI: Properties((Script.KOREAN,), True, True, extra="ko", packages=("kiwipiepy",)),
+    Engine.KIWI: Properties(
+        (Script.KOREAN,), True, is_heavy=True, extra="ko", packages=("kiwipiepy",)
+    ),
     Engine.ICU: Properties((Script.JAPANESE, Script.LAO_KHMER_BURMESE)),
 }
 
