@@ -15,6 +15,8 @@ from tests.estimators import CHECKS
 from tests.model.samples import royal_with_subwords
 from tests.texts.samples import TOPICS, labelled, topical_model
 from w2vcli import Classifier, TextSettings, UsageError, W2VError
+from w2vcli.kernels.svm import fit_svm
+from w2vcli.progress import ignore
 
 TEXTS, LABELS = labelled()
 
@@ -125,3 +127,10 @@ def test_a_later_format_asks_for_a_newer_version(tmp_path):
         archive.writestr("w2v-classifier-version", "2")
     with pytest.raises(W2VError, match="newer w2v"):
         Classifier.load(tmp_path / "a.clf")
+
+
+def test_few_rows_are_fitted_to_near_their_optimum():
+    training = Classifier(topical_model()).learn(TEXTS, LABELS, ignore)
+    weights = training.fit(np.arange(len(TEXTS)), vector_weight=1, cost=0.8)
+    best = fit_svm(training.features, training.classes, len(TOPICS), 0.8, tolerance=1e-6)
+    np.testing.assert_allclose(weights, best, atol=0.02)

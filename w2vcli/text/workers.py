@@ -78,11 +78,8 @@ class ParallelTokenizer:
             if batch.needs_cutting:
                 self._add_workers_for(batch)
                 waiting = deque(map(start, waiting))
-            ahead = (
-                self._pool.size * _BATCHES_AHEAD_PER_WORKER
-                if self._pool
-                else self._worth_a_pool + 1
-            )
+            pool = self._pool
+            ahead = pool.size * _BATCHES_AHEAD_PER_WORKER if pool else self._worth_a_pool + 1
             if len(waiting) > ahead or (len(waiting) == 1 and not batch.needs_cutting):
                 yield finish(waiting.popleft())
         yield from map(finish, waiting)

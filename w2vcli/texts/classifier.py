@@ -30,7 +30,7 @@ from w2vcli.texts.features import all_features, count_ngrams, fit_idf
 FOLDS, MOST_LABELS = 5, 200
 _NO_OPTIONS = TextSettings()
 _ROWS_TO_HOLD_OUT = 1000
-_VECTOR_WEIGHTS, _COSTS, _TOLERANCE = (0.5, 0.2), (0.8, 0.35), 0.3
+_VECTOR_WEIGHTS, _COSTS = (0.5, 0.2), (0.8, 0.35)
 Splits = list[tuple[Rows, csr_matrix]]
 """Pairs of the rows to learn from and the features to score."""
 
@@ -66,7 +66,9 @@ class TrainingSet(NamedTuple):
         features, scales = self.features[rows], np.ones(self.features.shape[1], np.float32)
         scales[self.ngrams : -1] = vector_weight
         features.data *= scales[features.indices]
-        weights = fit_svm(features, self.classes[rows], self.classes.max() + 1, cost, _TOLERANCE)
+        # Few rows give a new text only weak scores, which a rough optimum would put out of order.
+        tolerance = 0.003 * min(len(rows), 10_000) ** 0.5
+        weights = fit_svm(features, self.classes[rows], self.classes.max() + 1, cost, tolerance)
         return weights * scales[:, None]
 
     def scores(self, trials: Iterable[tuple[Splits, float, float]]) -> Iterator[Floats]:
