@@ -22,6 +22,7 @@ from w2vcli.kernels.simd import (
 )
 
 Addresses = NDArray[np.int64]
+Row = NDArray[np.float32]
 Matrix = NDArray[np.float32]
 """Contiguous, with rows padded by zeros to whole vectors."""
 

@@ -14,11 +14,9 @@ from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.random import draw
-from w2vcli.kernels.rows import Matrix, add_scaled, dot
+from w2vcli.kernels.rows import Matrix, Row, add_scaled, dot
 from w2vcli.kernels.simd import address_of
 from w2vcli.kernels.windows import Ids
-
-Row = NDArray[np.float32]
 
 # Adam's constants, as in Keras.
 _MEAN_DECAY, _SQUARE_DECAY, _EPSILON = np.float32(0.9), np.float32(0.999), np.float32(1e-7)

@@ -13,11 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
-from w2vcli.kernels.rows import Matrix, add_scaled, padded, zeros
+from w2vcli.kernels.rows import Matrix, Row, add_scaled, padded, zeros
 from w2vcli.kernels.simd import address_of
 
 Numbers = NDArray[np.intp]
-Row = NDArray[np.float32]
 _MOST_PASSES = 1000
 _LEVEL = 0.01
 """Scores that lie this near each other count as level."""

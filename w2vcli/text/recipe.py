@@ -98,6 +98,10 @@ class Recipe:
         return by_script(self.engines)
 
     @property
+    def is_slow(self) -> bool:
+        return any(ENGINES[engine].is_slow for engine in self.engines)
+
+    @property
     def is_heavy(self) -> bool:
         return any(ENGINES[engine].is_heavy for engine in self.engines)
 

@@ -20,7 +20,6 @@ from typing import Any, Self, TypeVar, cast
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.machine import free_memory, usable_cores
 from w2vcli.text.batches import Batch, batch_size
-from w2vcli.text.segmenters import ENGINES
 from w2vcli.text.tokenizer import Tokenizer
 
 # A worker takes about as long to start as so many full batches take to cut.
@@ -46,7 +45,7 @@ class ParallelTokenizer:
         self._tokenizer, self._workers = tokenizer, workers or usable_cores()
         self._pool: WorkerPool | None = None
         self._characters_seen = 0
-        is_slow = any(ENGINES[engine].is_slow for engine in tokenizer.recipe.engines)
+        is_slow = tokenizer.recipe.is_slow
         self._worth_a_pool = _SLOW_BATCHES_WORTH_A_POOL if is_slow else _BATCHES_WORTH_A_POOL
 
     def __enter__(self) -> Self:

@@ -8,13 +8,12 @@ import numpy as np
 from w2vcli.corpus.windows import Contexts
 from w2vcli.errors import UsageError
 from w2vcli.kernels.reference import softmax_gradients
-from w2vcli.kernels.rows import padded, zeros
+from w2vcli.kernels.rows import Row, padded, zeros
 from w2vcli.kernels.softmax import (
     Examples,
     Hyperparameters,
     Layers,
     Optimizer,
-    Row,
     close_batch,
     descend,
     train_examples,

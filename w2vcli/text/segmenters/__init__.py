@@ -42,9 +42,9 @@ class Properties(NamedTuple):
     scripts: tuple[Script, ...]
     has_dictionary: bool = False
     is_slow: bool = False
-    """Whether it cuts no more than a few megabytes a second."""
+    """Whether a few batches take it as long as a worker takes to start."""
     is_heavy: bool = False
-    """Whether it is slower still, and takes much memory."""
+    """Whether it takes much memory, and so much time that its batches are small."""
     extra: str = ""
     packages: tuple[str, ...] = ()
     """What its `extra` installs."""
