@@ -17,8 +17,8 @@ from w2vcli.corpus.encoded import count_tokens
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.kernels.simd import LANES, TILE, address_of, fma, load, splat, total
-from w2vcli.text.reading import Feed
-from w2vcli.text.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.feed import Feed
+from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
 from w2vcli.training.defaults import PRESETS, resolve
 from w2vcli.training.loop import Trainer
 from w2vcli.training.mpi import Cluster

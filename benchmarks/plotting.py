@@ -14,8 +14,8 @@ from scipy.spatial import KDTree
 
 import w2vcli
 from benchmarks.measure import W2V, measure
-from w2vcli.export.layouts import lay_out
-from w2vcli.export.neighbor_table import directions, neighbor_table
+from w2vcli.plotting.layouts import lay_out
+from w2vcli.plotting.neighbor_table import directions, neighbor_table
 from w2vcli.progress import ignore
 
 NEIGHBORS = 10

@@ -14,13 +14,13 @@ from pathlib import Path
 
 from w2vcli.errors import W2VError
 from w2vcli.inputs.compression import open_binary
-from w2vcli.text import segmenters
-from w2vcli.text.batches import Batch
-from w2vcli.text.normalize import normalize
-from w2vcli.text.scripts import Script
-from w2vcli.text.segmenters import Engine
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing import segmenters
+from w2vcli.tokenizing.batches import Batch
+from w2vcli.tokenizing.cleaning.normalize import normalize
+from w2vcli.tokenizing.scripts import Script
+from w2vcli.tokenizing.segmenters import Engine
+from w2vcli.tokenizing.settings import TextSettings
+from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
 
 
 def read_gold(path):

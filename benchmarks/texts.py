@@ -19,9 +19,9 @@ def similarity(model_path, sts_path):
     """Spearman's correlation over all pairs, and how often a close pair's partner comes first."""
     import numpy as np
 
+    from w2vcli.arrays import unit
     from w2vcli.evaluation.scores import spearman
     from w2vcli.evaluation.sets import read_evaluation_set
-    from w2vcli.model.neighbors import unit
 
     model = w2vcli.load(model_path)
     first, second, judged = zip(*read_evaluation_set(sts_path).pairs, strict=True)

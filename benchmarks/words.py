@@ -16,11 +16,11 @@ from pathlib import Path
 
 import w2vcli
 from w2vcli.inputs.compression import open_binary
-from w2vcli.text import segmenters
-from w2vcli.text.normalize import normalize
-from w2vcli.text.scripts import BENGALI, HANGUL, THAI, Script
-from w2vcli.text.segmenters import Engine, Segment
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing import segmenters
+from w2vcli.tokenizing.cleaning.normalize import normalize
+from w2vcli.tokenizing.scripts import BENGALI, HANGUL, THAI, Script
+from w2vcli.tokenizing.segmenters import Engine, Segment
+from w2vcli.tokenizing.settings import TextSettings
 
 Words = Sequence[str]
 

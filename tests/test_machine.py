@@ -5,12 +5,13 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import w2vcli
 from w2vcli import machine
-from w2vcli.text.batches import Batch, batch_size
-from w2vcli.text.tokenizer import Tokenizer, make_recipe
-from w2vcli.text.workers import ParallelTokenizer
+from w2vcli.tokenizing.batches import Batch, batch_size
+from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.workers import ParallelTokenizer
 
 GB = 1 << 30
 
@@ -124,3 +125,17 @@ def test_workers_follow_the_input_and_the_free_memory(host, batches, megabytes, 
     with ParallelTokenizer(Tokenizer(make_recipe(settings)), None) as parallel:
         workers = set(parallel.apply(process_of, [batch] * batches)) - {os.getpid()}
     assert min(most, 2) <= len(workers) <= most
+
+
+def test_threads_that_overlap_leave_blas_as_it_was():
+    def blas_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        first, second = machine.one_blas_thread(), machine.one_blas_thread()
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        assert 1 in blas_threads()
+        second.__exit__(None, None, None)
+        assert blas_threads() == {2}

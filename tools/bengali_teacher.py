@@ -7,8 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from tools.fitting import Lesson, lesson_of_words
-from w2vcli.text.normalize import normalize
+from tools.table_learning import Lesson, lesson_of_words
+from w2vcli.tokenizing.cleaning.normalize import normalize
 
 _ENDS_IN_A_VOWEL = re.compile("[\u0985-\u0994\u09be-\u09cc\u0982]$")
 _ONE_OPEN_SYLLABLE = re.compile(".[\u09be-\u09cc\u0982]")

@@ -8,8 +8,8 @@ from typing import Any
 
 from kiwipiepy import Kiwi
 
-from tools.fitting import LEAST_COUNT, Lesson, lesson_of_words
-from w2vcli.text.scripts import HANGUL
+from tools.table_learning import LEAST_COUNT, Lesson, lesson_of_words
+from w2vcli.tokenizing.scripts import HANGUL
 
 _WORD = re.compile(f"[{HANGUL}]+")
 _NOMINAL = ("N", "XPN", "XSN", "XR")  # Kiwi's tags for nouns, and their affixes and roots

@@ -16,13 +16,13 @@ from pathlib import Path
 
 import numpy as np
 
-from tools.fitting import Lesson, fit
+from tools.table_learning import Lesson, fit
 from w2vcli.inputs.compression import open_binary
 from w2vcli.inputs.formats import wikitext
-from w2vcli.text.recipe import Recipe
-from w2vcli.text.scripts import BENGALI, THAI
-from w2vcli.text.segmenters.pointwise import TABLES
-from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.tokenizing.recipe import Recipe
+from w2vcli.tokenizing.scripts import BENGALI, THAI
+from w2vcli.tokenizing.segmenters.pointwise import TABLES
+from w2vcli.tokenizing.tokenizer import Tokenizer
 
 _THAI_RUN = re.compile(f"ๆ|(?!ๆ)[{THAI}](?:(?!ๆ)[{THAI}.])*(?: *ๆ)?")
 _BENGALI_WORD = re.compile(f"[{BENGALI}][{BENGALI}\u200c\u200d]*")

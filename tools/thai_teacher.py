@@ -14,11 +14,11 @@ from itertools import accumulate, cycle, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from tools.fitting import Lesson
+from tools.table_learning import Lesson
 from w2vcli.kernels.deepcut import HALF, word_start_scores
-from w2vcli.text.normalize import normalize
-from w2vcli.text.scripts import THAI
-from w2vcli.text.segmenters import deepcut, pythainlp_file, thai_dictionary
+from w2vcli.tokenizing.cleaning.normalize import normalize
+from w2vcli.tokenizing.scripts import THAI
+from w2vcli.tokenizing.segmenters import deepcut, pythainlp_file, thai_dictionary
 
 Logits = NDArray[np.float32]
 """deepcut's log odds that a word starts at each letter of a run."""

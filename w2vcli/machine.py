@@ -3,10 +3,11 @@
 import functools
 import math
 import os
+import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path, PurePosixPath
-from typing import Any, cast
+from typing import Any
 
 OWN_CGROUPS = Path("/proc/self/cgroup")
 CGROUP_ROOT = Path("/sys/fs/cgroup")
@@ -93,9 +94,33 @@ def _groups(controller: str) -> Iterator[Path]:
             yield from (root / part for part in (group, *group.parents))
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """For small products amid other work, where idle BLAS threads would spin and take its cores."""
-    return cast(AbstractContextManager[object], _thread_pools().limit(limits=1, user_api="blas"))
+class _BlasLimit:
+    """The limit holds for the whole process, so the last thread to leave is the one to lift it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._holders = 0
+        self._limit = ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._holders:
+                self._limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+            self._holders += 1
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                self._limit.close()
+
+
+_BLAS_LIMIT = _BlasLimit()
+
+
+def one_blas_thread() -> AbstractContextManager[None]:
+    """Limit BLAS to one thread. Between small products, its other threads would only spin."""
+    return _BLAS_LIMIT
 
 
 @functools.cache

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import w2vcli
+from tests.classifying.samples import labelled, topical_model
 from tests.cli.in_process import run
-from tests.texts.samples import labelled, topical_model
 from w2vcli.errors import UsageError, W2VError
 
 ROWS = list(zip(*labelled(), strict=True))

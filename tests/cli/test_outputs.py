@@ -1,5 +1,9 @@
 """One rule for every command that writes: an output replaces only an earlier one of its kind."""
 
+import json
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -40,6 +44,81 @@ def test_an_earlier_output_is_replaced_and_a_users_file_is_not(tmp_path, name):
     (tmp_path / name).unlink()
     (tmp_path / "words.words.txt").unlink(missing_ok=True)
     run(*WRITERS[name], name)
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        *(("tokenize", name) for name in ("gold.tok", "gold.tok.bak", "gold.tok.txt")),
+        ("pairs", "likes.pairs"),
+        ("embed", "mine.npy"),
+        *(("export", name) for name in ("cc.vec", "cc.bin", "cc.glove", "cc.vec.gz")),
+    ],
+)
+def test_a_file_that_only_looks_like_an_output_is_not_replaced(tmp_path, command, name):
+    call = [
+        command,
+        *{"embed": ["m", "a.txt"], "export": ["m"]}.get(command, ["a.txt"]),
+        "-o",
+        name,
+    ]
+    run(*call)
+    run(*call)
+    (tmp_path / f"{name}.json").unlink()
+    with pytest.raises(w2vcli.W2VError, match="left as it is"):
+        run(*call)
+
+
+@pytest.mark.parametrize(
+    ("call", "edited"),
+    [
+        (["export-tsv", "m", "-o", "out"], "out/metadata.tsv"),
+        (["export", "m", "-o", "out.npy"], "out.words.txt"),
+        (["tokenize", "a.txt", "-o", "out.tok"], "out.tok"),
+    ],
+)
+def test_an_edited_output_is_the_users_own(tmp_path, call, edited):
+    run(*call)
+    run(*call)
+    (tmp_path / edited).write_text(
+        (tmp_path / edited).read_text("utf-8").replace("king", "KING"), "utf-8"
+    )
+    with pytest.raises(w2vcli.W2VError, match="has been edited since"):
+        run(*call)
+
+
+def test_pairs_that_numpy_saved_again_are_the_users_own():
+    run("pairs", "a.txt", "-o", "a.npz")
+    with np.load("a.npz") as arrays:
+        np.savez("mine.npz", **arrays)
+    with pytest.raises(w2vcli.W2VError, match="left as it is"):
+        run("pairs", "a.txt", "-o", "mine.npz")
+
+
+@pytest.mark.parametrize("name", ["texts.npy", "out.vec"])
+def test_a_stamp_beside_vectors_holds_only_their_kind_and_digest(tmp_path, name):
+    run(*WRITERS[name], name)
+    assert set(json.loads((tmp_path / f"{name}.json").read_bytes())) == {
+        "generator",
+        "kind",
+        "sha256",
+    }
+
+
+def test_python_refuses_a_model_under_the_name_of_a_file(tmp_path):
+    with pytest.raises(w2vcli.UsageError, match="A model is a folder"):
+        royal().save("vectors.bin")
+    assert not (tmp_path / "vectors.bin").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.posix
+def test_a_closed_pipe_ends_a_command_as_it_ends_cat(save):
+    save("big.tok", "a b c d e f\n" * 50_000)
+    pairs = f'"{sys.executable}" -m w2vcli pairs'
+    script = f"cat big.tok | head -1; cat=$?; {pairs} big.tok | head -1; echo $cat $?"
+    done = subprocess.run(["bash", "-o", "pipefail", "-c", script], capture_output=True, text=True)
+    assert (done.stdout.split()[-2:], "Error" in done.stderr) == (["141", "141"], False)
 
 
 @pytest.mark.parametrize(

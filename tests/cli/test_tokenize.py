@@ -27,9 +27,10 @@ def test_the_output_is_compressed_as_its_name_says(w2v, tmp_path):
 
 
 def test_a_failed_run_leaves_inputs_and_outputs_whole(w2v, tmp_path):
-    contents = {"good.txt": b"Red fish", "bad.txt": b"caf\xe9", "out.tok": b"old\n"}
-    for name, content in contents.items():
-        (tmp_path / name).write_bytes(content)
+    (tmp_path / "good.txt").write_bytes(b"Red fish")
+    (tmp_path / "bad.txt").write_bytes(b"caf\xe9")
+    w2v("tokenize", "-", "-o", "out.tok", stdin="old")
+    contents = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     assert "bad.txt" in w2v("tokenize", "good.txt", "bad.txt", "-o", "out.tok", status=1).stderr
     assert "also an input" in w2v("tokenize", "good.txt", "-o", "good.txt", status=1).stderr
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == contents
@@ -59,7 +60,7 @@ def test_workers_end_quietly_with_the_command(tmp_path, ending):
 def test_a_script_needs_no_main_guard(tmp_path):
     (tmp_path / "a.txt").write_text("Red fish\n" * 100_000)
     (tmp_path / "script.py").write_text(
-        "from w2vcli.text.tokenize import write_tokens\n"
+        "from w2vcli.tokenizing.token_writing import write_tokens\n"
         "print('started')\n"
         "write_tokens('a.txt', 'a.tok', workers=2)\n"
     )

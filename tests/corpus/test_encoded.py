@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests import corpora
 from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.corpus.vocabulary import Vocabulary, WordCounter
-from w2vcli.corpus.windows import Chunks
+from w2vcli.corpus.windows import Shards
 from w2vcli.errors import W2VError
 from w2vcli.kernels.windows import BREAK, Windows
 
@@ -58,8 +58,8 @@ def test_offsets_go_past_32_bits(tmp_path):
         file.write(np.array([BREAK, 1, 2, BREAK], np.int32).tobytes())
     vocabulary = Vocabulary(["a", "b", "c"], np.array([start - 1, 1, 1]))
     corpus = EncodedCorpus(tmp_path / "corpus", start + 3, vocabulary, 2, 1, 2)
-    chunks = Chunks(corpus, Windows(2, *[False] * 5), size=1000)
-    (last,) = chunks.contexts(len(chunks) - 1)
+    shards = Shards(corpus, Windows(2, *[False] * 5), size=1000)
+    (last,) = shards.contexts(len(shards) - 1)
     assert last.pairs().tolist() == [[1, 2], [2, 1]]
     corpus.path.unlink()
 

@@ -112,7 +112,7 @@ def test_a_dropped_word_takes_only_its_own_pairs_with_it(tmp_path):
     corpus = count_pairs(sources, TextSettings(), tmp_path / "ids", ignore, cbow=True).encode(
         min_count=2
     )
-    (found,) = Schedule(corpus, corpora.settings(model="cbow")).chunks.all_contexts()
+    (found,) = Schedule(corpus, corpora.settings(model="cbow")).shards.all_contexts()
     pairs = np.array(corpus.vocabulary.words)[found.pairs()]
     assert pairs.tolist() == [["a", "b"], ["b", "a"], ["a", "b"]]
 
@@ -159,7 +159,7 @@ def test_wrong_arrays_are_refused(arrays, damage):
 
 def test_a_file_cut_short_is_refused(arrays):
     whole = arrays.read_bytes()
-    for length in (0, 10, len(whole) // 2, len(whole) - 1):
+    for length in (0, 10, len(whole) // 2, whole.rindex(b"Written by w2v") - 1):
         arrays.write_bytes(whole[:length])
         with pytest.raises(W2VError, match=r"corpus\.npz is damaged"):
             w2vcli.train(arrays)

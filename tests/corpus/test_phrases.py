@@ -8,7 +8,7 @@ from w2vcli.corpus import phrases
 from w2vcli.corpus.phrases import write_phrases
 from w2vcli.errors import UsageError
 from w2vcli.inputs import decoding
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 
 
 @pytest.fixture

@@ -7,16 +7,16 @@ from hypothesis import strategies as st
 
 from tests import corpora
 from tests.kernels import plain
-from w2vcli.corpus.windows import Chunks
+from w2vcli.corpus.windows import Shards
 from w2vcli.kernels.windows import Windows
 from w2vcli.training.schedule import Schedule
 
 
-def listed(chunks):
-    words = np.array(chunks.corpus.vocabulary.words)
+def listed(shards):
+    words = np.array(shards.corpus.vocabulary.words)
     return [
         (words[word], words[context].tolist())
-        for batch in chunks.all_contexts()
+        for batch in shards.all_contexts()
         for word, context in zip(
             batch.words, np.split(batch.contexts, batch.counts.cumsum()), strict=False
         )
@@ -33,13 +33,13 @@ def listed(chunks):
 def test_no_window_is_lost_at_a_border(tmp_path_factory, sentences, window, size, full, skip):
     sentences = [*sentences, ["z"]]
     corpus = corpora.encoded(tmp_path_factory.getbasetemp(), sentences)
-    chunks = Chunks(corpus, Windows(window, False, False, full, skip, False), size)
-    assert listed(chunks) == list(plain.windows(sentences, window, full, skip))
+    shards = Shards(corpus, Windows(window, False, False, full, skip, False), size)
+    assert listed(shards) == list(plain.windows(sentences, window, full, skip))
 
 
 def test_a_window_shrinks_to_each_radius_equally_often(tmp_path):
     corpus = corpora.encoded(tmp_path, [["a"] * 40_000])
-    _, examples = Chunks(corpus, Windows(4, False, True, False, False, False), 40_000).examples(
+    _, examples = Shards(corpus, Windows(4, False, True, False, False, False), 40_000).examples(
         0, 5
     )
     widths = Counter((examples[4:-4, 2] - examples[4:-4, 1]).tolist())
@@ -48,9 +48,9 @@ def test_a_window_shrinks_to_each_radius_equally_often(tmp_path):
 
 def test_subsampling_thins_by_the_formula_and_windows_reach_across(tmp_path):
     corpus = corpora.encoded(tmp_path, [["x", *["the"] * 8, "y"]] * 5000)
-    chunks = Chunks(corpus, Windows(1, *[False] * 5), size=100_000, sample=0.04)
+    shards = Shards(corpus, Windows(1, *[False] * 5), size=100_000, sample=0.04)
     chance = (0.04 / 0.8) ** 0.5 + 0.04 / 0.8
-    examples = listed(chunks)
+    examples = listed(shards)
     assert Counter(word for word, _ in examples) == pytest.approx(
         {"x": 5000, "y": 5000, "the": 40_000 * chance}, rel=0.03
     )
@@ -60,10 +60,10 @@ def test_subsampling_thins_by_the_formula_and_windows_reach_across(tmp_path):
 def test_each_token_is_visited_once_an_epoch_as_the_rate_falls_in_one_line(tmp_path):
     sentences = [["long" * 20, "words" * 20] * 5] * 500 + [["a", "b"] * 5] * 500
     schedule = Schedule(corpora.encoded(tmp_path, sentences), corpora.settings(epochs=3, lr=0.5))
-    orders = np.array([schedule.chunk(step) for step in range(schedule.steps)]).reshape(3, -1)
+    orders = np.array([schedule.shard(step) for step in range(schedule.steps)]).reshape(3, -1)
     assert len({tuple(order) for order in orders}) == 3
     for order in orders:
-        found = [schedule.chunks.examples(chunk, seed=1) for chunk in order]
+        found = [schedule.shards.examples(shard, seed=1) for shard in order]
         centres = np.concatenate([ids[examples[:, 0]] for ids, examples in found])
         assert np.bincount(centres).tolist() == [2500] * 4
     rates = [schedule.rate(step) for step in range(schedule.steps + 1)]

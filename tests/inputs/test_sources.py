@@ -14,9 +14,9 @@ from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs.compression import compressing, open_binary
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import default_stem, find_sources
-from w2vcli.text.segmenters import Engine
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenize import write_tokens
+from w2vcli.tokenizing.segmenters import Engine
+from w2vcli.tokenizing.settings import TextSettings
+from w2vcli.tokenizing.token_writing import write_tokens
 
 
 def zipped(members):
@@ -46,7 +46,9 @@ def zstd_packed(data):
 
 
 def stamp(kind, *sources):
-    return json.dumps({"generator": "w2v", "kind": kind, "sources": sources}, indent=2)
+    return json.dumps(
+        {"generator": "w2v", "kind": kind, "sha256": "", "sources": sources}, indent=2
+    )
 
 
 PACKERS = {
@@ -121,7 +123,7 @@ def test_inputs_are_checked_before_any_is_read(save, tmp_path):
     [
         ("a.tok", {"keep_case": True}),
         ("a.tok", {"engines": ["newmm"]}),
-        ("a.tok", {"drop": "x"}),
+        ("a.pairs", {"drop": "x"}),
         ("a.tok", {"keep_links": True}),
         ("a.txt", {"no_header": True}),
         ("a.txt", {"skip_bad_rows": True}),
@@ -349,7 +351,7 @@ def test_windows_thai_goes_by_all_its_names(read, save, name):
 
 def test_the_last_runs_output_is_left_out_of_its_folder(save):
     folder = save("d/a.txt", "Red fish").parent
-    output = save("d/all.tok", "old text\n")
+    write_tokens(save("old.txt", "old text"), output := folder / "all.tok")
     write_tokens(folder, output, workers=1)
     assert output.read_text() == "red fish\n"
 
@@ -377,3 +379,20 @@ def test_word_lists_in_a_folder_are_not_its_text(read, save):
         "stopwords": save("d/stop.txt", "the\nof"),
     }
     assert read(folder, **lists) == "c++\n"
+
+
+@pytest.mark.parametrize(
+    ("kept", "others"),
+    [
+        ("data-0.arrow", ["cache-0123456789abcdef.arrow", "dataset_info.json"]),
+        ("part-0.parquet", ["_temporary/0/part-0.parquet", "_delta_log/0.json"]),
+        ("_day=1/part-0.parquet", ["_SUCCESS"]),
+        ("part-0.csv", ["_temporary/0/part-0.csv"]),
+        ("_posts/a.md", []),
+    ],
+)
+def test_a_dataset_gives_the_files_that_its_library_reads(save, tmp_path, kept, others):
+    for name in (kept, *others):
+        save(f"set/{name}", name)
+    found = find_sources(tmp_path / "set", TextSettings(), stdin_format=InputFormat.TEXT)
+    assert [source.path for source in found] == [tmp_path / "set" / kept]

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import zipfile
 
+import numpy as np
 import openpyxl
 import pandas
 import pytest
@@ -125,6 +127,48 @@ def test_every_sheet_with_the_column_is_read(records, notes):
     assert "read the sheets May, June. Left out, for lack of the columns: About." in notes[0]
     with pytest.raises(W2VError, match="no column 'body'"):
         records("a.xlsx", content, field="body")
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_left_out_with_a_note(records, notes, state):
+    content = workbook(Posts=[["text"], ["cat"]], Pay=[["text"], ["secret"]])
+    book, file = openpyxl.load_workbook(io.BytesIO(content)), io.BytesIO()
+    book["Pay"].sheet_state = state
+    book.save(file)
+    assert records("a.xlsx", file.getvalue()) == ["cat"]
+    assert "left out the hidden sheets Pay" in notes[0]
+
+
+def test_a_stray_cell_is_refused_before_it_fills_the_memory(records):
+    book, styled, stray = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    book.active["A1"], book.active["A2"] = "text", "cat"
+    book.active["XFD1048576"].number_format = "0.00"
+    book.save(styled)
+    assert records("a.xlsx", styled.getvalue()) == ["cat"]
+    book.active["XFD1048576"] = "x"
+    book.save(stray)
+    with pytest.raises(W2VError, match="reaches to row 1,048,576 and column 16,384"):
+        records("a.xlsx", stray.getvalue())
+
+
+def test_a_stray_cell_of_opendocument_is_refused(records):
+    value = '<table:table-cell office:value-type="string"><text:p>a</text:p></table:table-cell>'
+    content = (
+        f'<table:table table:name="a"><table:table-row>{value}</table:table-row>'
+        '<table:table-row table:number-rows-repeated="999998"/><table:table-row>'
+        f'<table:table-cell table:number-columns-repeated="89"/>{value}</table:table-row>'
+    )
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("content.xml", content)
+    with pytest.raises(W2VError, match="reaches to row 1,000,000 and column 90"):
+        records("a.ods", file.getvalue())
+
+
+@pytest.mark.parametrize("kind", [list, np.array])
+def test_a_list_that_pandas_saved_gives_its_words(records, kind):
+    words = ["ฝนตก", "\n", "\u200b", "don't", "a\\b"]
+    content = pandas.DataFrame({"text": [kind(words), "['open", "[1, 2]"]}).to_csv()
+    assert records("a.csv", content) == ["ฝนตก \u200b don't a\\b", "['open", "[1, 2]"]
 
 
 def test_a_sheets_columns_are_numbered_from_a(records, records_of, stdin):

@@ -47,10 +47,49 @@ def test_a_page_past_the_limit_of_a_record_is_read_in_parts(records, monkeypatch
         records("a.html", "<p>cat<p>" + "dog " * 100)
 
 
-def test_elements_that_never_end_are_limited(records):
-    assert len(records("a.html", "".join(f"<p><font size={n}>cat" for n in range(5000)))) == 5000
-    with pytest.raises(W2VError, match="limit of 20,000 elements that never end"):
-        records("a.html", "<div>" * 20_001)
+@pytest.mark.parametrize(
+    "page",
+    ["<div>" * 20_001, "<div>" * 100_000 + "cat" + "</div>" * 100_000, "<ul><li>" * 10_001],
+    ids=["open", "closed", "lists"],
+)
+def test_deep_nesting_is_refused(records, page):
+    with pytest.raises(W2VError, match="nested deeper than the limit of 20,000"):
+        records("a.html", page)
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{}", "<svg>{}</svg>", "<script>{}</script>", "<!--{}-->", "<ul>{}</ul>", "<p>{}"],
+    ids=["wbr", "circle", "script", "comment", "list", "font"],
+)
+def test_many_elements_that_are_not_nested_are_read(records, form, request):
+    part = {
+        "wbr": "<wbr>",
+        "circle": '<circle r="1"/>',
+        "script": "if(i<n){j>0}",
+        "comment": "<div>",
+        "list": "<li><span>",
+        "font": "<p><font size=1>",
+    }[request.node.callspec.id]
+    assert records("a.html", form.format(part * 21_000) + "<p>cat") == ["cat"]
+
+
+def test_a_part_that_react_streams_takes_the_place_of_its_placeholder(records):
+    page = (
+        '<p>Menu<main><!--$?--><template id="B:0"></template><!--$--><p>Wait<!--/$--><p>more</p>'
+        '</main><aside><!--$?--><template id="B:1"></template><p>Loading</p><!--/$--></aside>'
+        '<div hidden id="S:1"><p>cat</div><table hidden><tbody id="S:2"><tr><td>dog</table>'
+        '<div hidden id="S:9">no</div><script>$RC("B:1","S:1");$RS("S:2","P:2")</script>'
+    )
+    assert records("a.html", page) == ["Menu", "Wait", "more", "cat", "dog"]
+
+
+@pytest.mark.parametrize(
+    ("name", "opening"), [("a.xhtml", ""), ("a.html", '<?xml version="1.0"?>')]
+)
+def test_in_xhtml_every_self_closed_element_is_complete(records, name, opening):
+    page = '<p>cat<br/>hen</p><audio src="a/b>"/><div hidden=""/><p><![CDATA[a <b> dog]]></p>'
+    assert records(name, opening + page) == ["cat\nhen", "a <b> dog"]
 
 
 TAGS = ["p", "div", "b", "a", "pre", "li", "table", "td", "br", "my-tag"]
@@ -64,7 +103,7 @@ def test_no_order_of_tags_loses_visible_text(records_of, scratch, parts):
 
 SUBTITLES = {
     "a.ass": (
-        "[Script Info]\nTitle: no\n\n[Events]\nFormat: Layer, Start, End, Text\n"
+        "[Script Info]\nTitle: no\n\n[V4+ Styles]\nFormat: Name, Fontname\n\n[Events]\n"
         "Comment: 0,0:00:00.00,0:00:01.00,Default,,0,0,0,,no\n"
         "Dialogue: 0,0:00:01.00,0:00:02.00,Default,Ann,0,0,0,,{\\an8}red,\\N{\\fs14}fish\n"
         "Dialogue: 0,0:00:02.00,0:00:03.00,Default,,0,0,0,,{\\p1}m 0 0 l 9 9{\\p0}cat\n"
@@ -93,3 +132,36 @@ def test_subtitles_give_the_spoken_text_once(records, name):
 def test_a_line_that_is_said_again_counts_again(records):
     content = "1\n00:01,000 --> 00:02,000\nNo.\n\n2\n00:02,100 --> 00:03,000\nNo.\n"
     assert records("a.srt", content) == ["No.", "No."]
+
+
+@pytest.mark.parametrize(
+    ("events", "spoken"),
+    [
+        (["0:00:01.00,0:00:02.00,Well, rice, fish"], ["Well, rice, fish"]),
+        ([r"0:00:01.00,0:00:02.00,{=1}c{a note}at <hello>"], ["cat <hello>"]),
+        ([r"0:00:01.00,0:00:02.00,{\p1}m 0 0{\c&HFF&}l 9 9{\pos(1,1)\p0}cat"], ["cat"]),
+        (
+            [
+                r"0:00:01.00,0:00:03.00,{\bord4}Sign",
+                "0:00:01.00,0:00:02.00,cat",
+                r"0:00:01.00,0:00:03.00,{\bord0}Sign",
+                "0:00:03.00,0:00:03.04,Sign",
+                "0:01:03.00,0:01:04.00,Sign",
+            ],
+            ["Sign", "cat", "Sign"],
+        ),
+    ],
+    ids=["commas", "braces", "drawing", "layers"],
+)
+def test_substation_fields_follow_the_format_line(records, events, spoken):
+    content = "[Events]\nFormat: Start, End, Text\n" + "".join(f"Dialogue: {e}\n" for e in events)
+    assert list(filter(None, records("a.ass", content))) == spoken
+
+
+@pytest.mark.parametrize("rows", [2, 3, 4])
+def test_captions_that_roll_up_count_once(records, rows):
+    words = ["one", "two", "three", "four", "five", "six"]
+    cues = (
+        f"00:0{n}.000 --> 00:0{n + 1}.000\n" + "\n".join(words[: n + 1][-rows:]) for n in range(6)
+    )
+    assert records("a.vtt", "WEBVTT\n\n" + "\n\n".join(cues)) == words

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inspection.file_kinds import guess_kind
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenize import write_tokens
+from w2vcli.tokenizing.settings import TextSettings
+from w2vcli.tokenizing.token_writing import write_tokens
 
 CATS = "cats eat fish dogs eat rice"
 FILES = {

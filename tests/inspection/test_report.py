@@ -11,8 +11,8 @@ from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.inspection.findings import findings
 from w2vcli.inspection.report import inspect_corpus
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenize import write_tokens
+from w2vcli.tokenizing.settings import TextSettings
+from w2vcli.tokenizing.token_writing import write_tokens
 
 LINES = [" ".join(words) for words in itertools.permutations(["ox", "be", "at", "my", "up", "so"])]
 

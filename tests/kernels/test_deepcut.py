@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from w2vcli.errors import W2VError
 from w2vcli.kernels.deepcut import HALF, PLACES, SPACE, WIDEST, word_start_scores
-from w2vcli.text.segmenters import deepcut
+from w2vcli.tokenizing.segmenters import deepcut
 
 LETTERS = [chr(code) for code in range(0xE01, 0xE5C)] + list(".aZ7'`猫")
 

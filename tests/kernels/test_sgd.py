@@ -54,7 +54,7 @@ def test_plain_cbow_moves_the_mean_down_its_gradient():
 
 def run(network, weights, ids, examples, rate, seed=7):
     """The kernel's loss, and the targets and signs that it chose for each example."""
-    workspace, windows = network.workspace(), network.schedule.chunks.windows
+    workspace, windows = network.workspace(), network.schedule.shards.windows
     ngrams = network.ngrams.of_words if network.ngrams.names else None
     parts = windows, network.targets, ngrams, (rate, rate), np.uint64(seed)
     train = train_cbow if windows.cbow else train_skipgram
@@ -94,7 +94,7 @@ def network_for(folder, **options):
 )
 def test_kernel_follows_the_plain_rule(tmp_path, model, at_once, subwords, dim, window, loss):
     network = network_for(tmp_path, model=model, subwords=subwords, dim=dim, window=window, **loss)
-    ids, examples = network.schedule.chunks.examples(0, seed=3)
+    ids, examples = network.schedule.shards.examples(0, seed=3)
     assert len(examples) == 26
     rate = 3e-4  # The kernel works in tiles, which differs from one step by the square of this.
     for index in range(len(examples)):
@@ -123,9 +123,9 @@ def test_kernel_follows_the_plain_rule(tmp_path, model, at_once, subwords, dim, 
 
 @pytest.mark.parametrize("subwords", [False, True])
 @pytest.mark.parametrize("model", ["skipgram", "cbow"])
-def test_a_chunk_is_its_examples_one_after_another(tmp_path, model, subwords):
+def test_a_shard_is_its_examples_one_after_another(tmp_path, model, subwords):
     network = network_for(tmp_path, model=model, subwords=subwords, loss="hierarchical", window=2)
-    ids, examples = network.schedule.chunks.examples(0, seed=3)
+    ids, examples = network.schedule.shards.examples(0, seed=3)
     whole, single = network.weights.copy(), network.weights.copy()
     whole_loss, *_ = run(network, whole, ids, examples, 1e-4)
     losses = [run(network, single, ids, examples[i : i + 1], 1e-4)[0] for i in range(len(examples))]

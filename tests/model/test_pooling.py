@@ -14,10 +14,10 @@ from tests.model.samples import (
     royal,
     royal_with_subwords,
 )
+from w2vcli.arrays import unit
 from w2vcli.errors import UsageError
 from w2vcli.model import pooling
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.neighbors import unit
 
 WORDS = st.sampled_from(["w1", "w2", "w30", "w299", "w12345", "unheard", "a", "ทะเล"])
 TEXTS = st.lists(st.lists(WORDS, max_size=6).map(" ".join), max_size=8)

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import w2vcli
-from w2vcli import files
+from w2vcli.files.atomic import atomic_file
 from w2vcli.training.checkpoint import Checkpoint
 
 SENTENCES = [["a", "b", "c"]] * 5
@@ -27,7 +27,7 @@ def test_saving_needs_no_fsync_chmod_or_links(tmp_path, monkeypatch, refusal):
     w2vcli.train(SENTENCES, path, dim=4, epochs=1)
     (path / "notes").mkdir()
     (path / "notes/why.txt").write_text("mine")
-    (tmp_path / "m.vec").write_text("1 2\na 0 1\n")
+    w2vcli.write_vector_file(w2vcli.load(path), tmp_path / "m.vec")
     for name in ("fsync", "chmod", "fchmod", "link", "utime"):
         monkeypatch.setattr(os, name, failing(refusal), raising=False)
     w2vcli.write_vector_file(
@@ -35,14 +35,14 @@ def test_saving_needs_no_fsync_chmod_or_links(tmp_path, monkeypatch, refusal):
     )
     assert w2vcli.load(path).dim == w2vcli.load(tmp_path / "m.vec").dim == 8
     assert (path / "notes/why.txt").read_text() == "mine"
-    assert sorted(entry.name for entry in tmp_path.iterdir()) == ["m.vec", "m.w2v"]
+    assert sorted(entry.name for entry in tmp_path.iterdir()) == ["m.vec", "m.vec.json", "m.w2v"]
 
 
 @pytest.mark.parametrize("fault", [errno.EIO, errno.ENOSPC])
 def test_a_failing_disk_still_fails_the_save(tmp_path, monkeypatch, fault):
     (tmp_path / "out").write_text("old")
     monkeypatch.setattr(os, "fsync", failing(fault))
-    with pytest.raises(w2vcli.W2VError, match="Cannot write"), files.atomic_file(tmp_path / "out"):
+    with pytest.raises(w2vcli.W2VError, match="Cannot write"), atomic_file(tmp_path / "out"):
         pass
     assert (tmp_path / "out").read_text() == "old"
 

@@ -15,8 +15,9 @@ import pytest
 
 import w2vcli
 from tests import manual
-from w2vcli import files, quoting
+from w2vcli import quoting
 from w2vcli.cli import app
+from w2vcli.files import atomic
 from w2vcli.inputs.formats.xml_elements import XmlReader
 from w2vcli.inputs.powershell import is_question_marks
 from w2vcli.inputs.sources import Source
@@ -50,7 +51,7 @@ def test_the_readmes_commands_run_and_can_be_repeated(samples, tmp_path):
 
 def test_a_model_is_trained_twice_and_replaced_while_it_is_loaded(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "is_mount", None)  # Python 3.11 has none on Windows.
-    monkeypatch.setattr(files, "OPEN_FILES_ARE_LOCKED", True)
+    monkeypatch.setattr(atomic, "OPEN_FILES_ARE_LOCKED", True)
     path = tmp_path / "m.w2v"
     first = w2vcli.train(SENTENCES, path, dim=8, subwords=True)
     loaded = w2vcli.load(path)
@@ -71,9 +72,9 @@ def test_a_rename_waits_for_a_file_that_is_open_for_a_moment(tmp_path, monkeypat
             raise refusals.pop()
         return replace(source, target)
 
-    monkeypatch.setattr(files, "OPEN_FILES_ARE_LOCKED", True)
+    monkeypatch.setattr(atomic, "OPEN_FILES_ARE_LOCKED", True)
     monkeypatch.setattr(Path, "replace", replace_once_closed)
-    with files.atomic_file(tmp_path / "out") as file:
+    with atomic.atomic_file(tmp_path / "out") as file:
         file.write(b"new")
     assert (tmp_path / "out").read_bytes() == b"new"
 

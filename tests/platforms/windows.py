@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 PYTHON = "3.11"
 LINKER = "x86_64-w64-mingw32-ld"
 TEST_PACKAGES = ["gensim", "hypothesis", "openpyxl", "pandas", "pyarrow", "pytest"]
-TESTS = ["tests/platforms", "tests/test_files.py", "tests/text", "tests/model"]
+TESTS = ["tests/platforms", "tests/test_files.py", "tests/tokenizing", "tests/model"]
 
 
 def install(folder):

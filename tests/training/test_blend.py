@@ -6,8 +6,8 @@ import pytest
 import w2vcli
 from tests import corpora
 from tests.training.test_defaults import zipfian_topics
+from w2vcli.arrays import unit
 from w2vcli.corpus.windows import keep_chances
-from w2vcli.model.neighbors import unit
 from w2vcli.progress import ignore
 from w2vcli.training.blend import BlendWeights, counted_vectors
 from w2vcli.training.defaults import resolve

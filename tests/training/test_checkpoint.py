@@ -15,7 +15,7 @@ import w2vcli
 from tests import corpora
 from w2vcli import TextSettings, UsageError, W2VError
 from w2vcli.progress import EpochEnded
-from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.tokenizing.tokenizer import Tokenizer
 from w2vcli.training import defaults
 
 OPTIONS = {"dim": 12, "epochs": 6, "workers": 1}

@@ -81,8 +81,8 @@ def test_rare_and_frequent_words_are_learnt_from_skewed_counts(options):
 def test_negatives_and_subsampling_follow_skewed_counts(tmp_path):
     corpus = corpora.encoded(tmp_path, zipfian_topics())
     schedule = Schedule(corpus, corpora.settings(sample=1e-3))
-    counts, chunks = corpus.vocabulary.counts, schedule.chunks
-    centres = [ids[rows[:, 0]] for ids, rows in (chunks.examples(c, c) for c in range(len(chunks)))]
+    counts, shards = corpus.vocabulary.counts, schedule.shards
+    centres = [ids[rows[:, 0]] for ids, rows in (shards.examples(c, c) for c in range(len(shards)))]
     ratio = 1e-3 * counts.sum() / counts
     kept = np.bincount(np.concatenate(centres), minlength=len(counts)) / counts
     np.testing.assert_allclose(kept[:50], np.minimum(1, ratio**0.5 + ratio)[:50], rtol=0.15)

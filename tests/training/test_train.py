@@ -260,3 +260,10 @@ def test_raw_strings_train_as_the_lines_of_a_file_do(samples):
     for sentences in (lines, ["The cat sat."], ["แมวกินปลา", "หมากินข้าว"], ["แมวกินปลา"]):
         with pytest.raises(W2VError, match="texts="):
             w2vcli.train(sentences)
+
+
+def test_negatives_may_be_drawn_by_a_negative_power(save):
+    pairs = save("likes.pairs", "ann\tjazz\nbob\tjazz\nbob\tfolk\n" * 20)
+    model = w2vcli.train(pairs, noise_power=-0.5, dim=4, epochs=2)
+    assert model.info["settings"]["noise_power"] == -0.5
+    assert np.isfinite(model.vectors).all()

@@ -54,7 +54,14 @@ class _Command(TyperCommand):
                     ctx.params[parameter.name] = _expanded(
                         ctx.params[parameter.name], parameter.metavar
                     )
-        return super().invoke(ctx)
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # Typer would turn it into the status of a failed run.
+            raise _ClosedPipeError from None
+
+
+class _ClosedPipeError(Exception):
+    """The reader of stdout has left, as `head` does once it has its lines."""
 
 
 def _expanded(value: Any, metavar: str | None) -> Any:
@@ -133,9 +140,8 @@ def main() -> None:
         finally:
             sys.stdout.flush()
             gc.freeze()
-    except BrokenPipeError:
-        _discard_stdout()
-        sys.exit(1)
+    except (BrokenPipeError, _ClosedPipeError):
+        _end_as_cat_does()
     except W2VError as error:
         say(f"Error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
@@ -146,6 +152,15 @@ def main() -> None:
         say(f"Error: {error.filename or 'stdout'}: {error.strerror or error}.")
         _discard_stdout()
         sys.exit(1)
+
+
+def _end_as_cat_does() -> None:
+    """Die of SIGPIPE, which a shell reports as the status 141. Windows has only that number."""
+    _discard_stdout()
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGPIPE)
+    sys.exit(141)
 
 
 def _open_standard_streams() -> None:

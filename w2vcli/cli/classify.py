@@ -9,7 +9,7 @@ import typer
 from w2vcli.cli.display import flattened, print_json, print_table, print_tsv, reporting, say
 from w2vcli.cli.options import Inputs, JsonOption, with_options
 from w2vcli.cli.queries import ModelArgument, open_model
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 
 
 @with_options(text=TextSettings)
@@ -31,12 +31,12 @@ def classify(
 
     Example: w2v classify news.w2v train.csv --label intent -o intents.clf
     """
+    from w2vcli.classifying.classifier import Classifier
+    from w2vcli.classifying.classifier_file import check_output
     from w2vcli.evaluation.labels import assess, read_examples
     from w2vcli.model.folder import model_files
-    from w2vcli.text.aligned import record_feed
-    from w2vcli.text.tokenize import input_files
-    from w2vcli.texts.classifier import Classifier
-    from w2vcli.texts.classifier_file import check_output
+    from w2vcli.tokenizing.records import record_feed
+    from w2vcli.tokenizing.token_writing import input_files
 
     classifier = Classifier(embeddings := open_model(model), text)
     with reporting() as report:

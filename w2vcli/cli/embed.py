@@ -8,8 +8,8 @@ from typing import Annotated
 from w2vcli.cli.display import reporting, say
 from w2vcli.cli.options import Inputs, Workers, output_option, with_options
 from w2vcli.cli.queries import ModelArgument, PoolingOption, open_model
-from w2vcli.files import check_place
-from w2vcli.text.settings import TextSettings
+from w2vcli.files.replacing import check_place
+from w2vcli.tokenizing.settings import TextSettings
 
 
 @with_options(text=TextSettings)
@@ -29,9 +29,9 @@ def embed(
     Example: w2v embed news.w2v reviews.csv -o reviews.npy
     """
     from w2vcli.model.folder import model_files
-    from w2vcli.model.formats.vector_files import decimal_rows
-    from w2vcli.text.aligned import record_feed
-    from w2vcli.texts.embed import vector_blocks, write_text_vectors
+    from w2vcli.model.formats.vector_reading import decimal_rows
+    from w2vcli.model.text_vectors import vector_blocks, write_text_vectors
+    from w2vcli.tokenizing.records import record_feed
 
     pooling = pooling or "weighted"
     if output is not None:

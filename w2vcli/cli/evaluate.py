@@ -13,7 +13,7 @@ from w2vcli.cli.options import JsonOption, Workers, count_option, with_options
 from w2vcli.cli.queries import ModelArgument, PoolingOption, open_model
 from w2vcli.errors import UsageError
 from w2vcli.options import declared, flag
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 
 if TYPE_CHECKING:
     from w2vcli.evaluation.intervals import Interval

@@ -20,8 +20,8 @@ def export_tsv(
 
     Example: w2v export-tsv news.w2v -o projector --top 10000
     """
-    from w2vcli.export.projector import check_projector_place, write_projector
     from w2vcli.model.folder import model_files
+    from w2vcli.model.formats.projector import check_projector_place, write_projector
 
     folder = output or default_output(model, "-projector")
     check_projector_place(folder, model_files(model))

@@ -8,7 +8,7 @@ import typer
 from w2vcli.cli.display import reporting, say
 from w2vcli.cli.options import Inputs, Workers, with_options
 from w2vcli.cli.queries import ModelArgument, open_model
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 
 
 @with_options(text=TextSettings)
@@ -24,7 +24,7 @@ def index(
 
     Example: w2v index news.w2v news/ -o news.index
     """
-    from w2vcli.texts.search import Index
+    from w2vcli.searching.index import Index
 
     embeddings = open_model(model)
     with reporting() as report:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from w2vcli import files
 from w2vcli.cli.display import print_json, print_table, print_tsv, reporting, say
 from w2vcli.cli.options import Inputs, JsonOption, Workers, with_options
+from w2vcli.files.replacing import check_stamped_output, check_suffix
 from w2vcli.inputs.options import InputFormat
 from w2vcli.quoting import printable, shell_words
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 from w2vcli.training.options import default_min_count
 
 if TYPE_CHECKING:
@@ -49,14 +49,12 @@ def inspect(
     from w2vcli.inspection.findings import findings
     from w2vcli.inspection.new_words import MIN_COUNT, write_word_list
     from w2vcli.inspection.report import inspect_corpus
-    from w2vcli.text.tokenize import input_files
+    from w2vcli.tokenizing.token_writing import input_files
 
     sources = find_sources(inputs, text, stdin_format=InputFormat.TEXT)
     if new_words:
-        files.check_suffix(new_words, [".txt", ".tsv"], "Name a .txt or .tsv file.")
-        files.check_stamped_file(
-            new_words, "words", input_files(sources, text), option="--new-words"
-        )
+        check_suffix(new_words, [".txt", ".tsv"], "Name a .txt or .tsv file.")
+        check_stamped_output(new_words, "words", input_files(sources, text), option="--new-words")
     with reporting() as report:
         corpus = inspect_corpus(
             sources, text, find_new_words=bool(new_words), workers=workers, report=report

@@ -6,7 +6,7 @@ from typing import Annotated
 from w2vcli.cli.display import data_output, reporting
 from w2vcli.cli.options import Inputs, Workers, count_option, output_option, with_options
 from w2vcli.corpus.window_options import WindowOptions
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 
 
 @with_options(windows=WindowOptions, text=TextSettings)

@@ -6,7 +6,7 @@ import typer
 
 from w2vcli.cli.display import data_output, reporting
 from w2vcli.cli.options import Inputs, TokenOutput, Workers, count_option, with_options
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 
 
 @with_options(text=TextSettings)

@@ -9,7 +9,7 @@ from w2vcli.cli.display import reporting, say
 from w2vcli.cli.options import count_option, named_output_option
 from w2vcli.cli.queries import ModelArgument, default_output, open_model
 from w2vcli.errors import UsageError
-from w2vcli.files import check_place
+from w2vcli.files.replacing import check_place
 
 
 def plot(
@@ -46,9 +46,9 @@ def plot(
 
     Example: w2v plot news.w2v --words crops.tsv -o figure.svg
     """
-    from w2vcli.export import explorer, figure
-    from w2vcli.export.chosen_words import read_word_groups
     from w2vcli.model.folder import model_files
+    from w2vcli.plotting import explorer, figure
+    from w2vcli.plotting.chosen_words import read_word_groups
 
     path = output or default_output(model, ".svg" if words else ".html")
     check_place(path, [*model_files(model), *([words] if words else [])])

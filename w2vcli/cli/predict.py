@@ -10,7 +10,7 @@ import typer
 from w2vcli.cli.display import print_json_list, print_table, print_tsv, reporting
 from w2vcli.cli.options import Inputs, JsonOption, count_option, with_options
 from w2vcli.inputs.options import Reading
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 
 _RECORDS_AT_ONCE = 256
 
@@ -28,9 +28,9 @@ def predict(
 
     Example: w2v predict intents.clf calls.csv -k 2
     """
+    from w2vcli.classifying.classifier import Classifier
     from w2vcli.inputs.formats import read_labelled
-    from w2vcli.text.aligned import record_feed
-    from w2vcli.texts.classifier import Classifier
+    from w2vcli.tokenizing.records import record_feed
 
     classifier = Classifier.load(path).set_params(text=(text := TextSettings(**vars(reading))))
     labels = [str(label) for label in classifier.classes_]

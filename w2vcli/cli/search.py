@@ -12,10 +12,10 @@ from w2vcli.cli.display import print_json_list, print_table, print_tsv, reportin
 from w2vcli.cli.options import Inputs, JsonOption, Workers, count_option, with_options
 from w2vcli.cli.queries import ModelArgument, as_utf8, open_model, stdin_batches
 from w2vcli.errors import UsageError
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 
 if TYPE_CHECKING:
-    from w2vcli.texts.search import Hit
+    from w2vcli.searching.index import Hit
 
 _SHOWN_CHARACTERS = 240
 
@@ -46,7 +46,7 @@ def search(
     Example: w2v search news.w2v "ราคาข้าว" news/
     """
     from w2vcli.model.lookup import QueryError
-    from w2vcli.texts.search import Index
+    from w2vcli.searching.index import Index
 
     if (from_stdin := query == "-") and "-" in inputs:
         raise UsageError("Stdin can hold the queries or the texts, but not both.")

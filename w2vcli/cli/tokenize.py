@@ -6,7 +6,7 @@ import typer
 
 from w2vcli.cli.display import data_output, reporting
 from w2vcli.cli.options import Inputs, TokenOutput, Workers, with_options
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 
 
 @with_options(text=TextSettings)
@@ -24,7 +24,7 @@ def tokenize(
 
     Example: w2v tokenize news/ -o news.tok
     """
-    from w2vcli.text.tokenize import write_tokens
+    from w2vcli.tokenizing.token_writing import write_tokens
 
     with reporting(live=output is not None) as report:
         write_tokens(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from w2vcli.cli.display import reporting, say
 from w2vcli.cli.options import Inputs, named_output_option, with_options
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 from w2vcli.training.options import TrainOptions
 
 

@@ -5,25 +5,25 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 import numpy as np
 
-from w2vcli import files
 from w2vcli.corpus.encoded import CountedCorpus, PairLayout, describe
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.files.stamps import is_stamp, stamp_path
 from w2vcli.inputs.decoding import read_text, split_lines
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import Source
 from w2vcli.kernels.windows import BREAK, Ids
 from w2vcli.options import checked, declared
 from w2vcli.progress import Note, Report
-from w2vcli.text.recipe import Recipe
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenize import stamped_recipe
+from w2vcli.tokenizing.recipe import Recipe
+from w2vcli.tokenizing.settings import TextSettings
+from w2vcli.tokenizing.token_writing import stamped_recipe
 
 FORMAT_VERSION = 1
 _BLOCK_BYTES = 1 << 20
@@ -45,12 +45,6 @@ def count_pairs(
         else:
             _add_lines(counted, _blocks(sources, text, report, cbow), file)
     return counted
-
-
-def is_pairs_archive(path: Path) -> bool:
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        return {"format_version.npy", "vocabulary.npy"} <= set(archive.namelist())
-    return False
 
 
 def stored_recipe(source: Source, report: Report) -> Recipe | None:
@@ -98,7 +92,7 @@ def _blocks(
 
 
 def _is_stamped(source: Source) -> bool:
-    return bool(source.path and files.read_stamp(files.stamp_path(source.path)))
+    return bool(source.path and is_stamp(stamp_path(source.path)))
 
 
 def _tidied(line: str, source: Source, number: int) -> str:

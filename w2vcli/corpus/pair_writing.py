@@ -9,23 +9,26 @@ from typing import BinaryIO
 
 import numpy as np
 
-from w2vcli import files
 from w2vcli.corpus.encoded import count_tokens, describe
-from w2vcli.corpus.pair_reading import FORMAT_VERSION, is_pairs_archive
+from w2vcli.corpus.pair_reading import FORMAT_VERSION
 from w2vcli.corpus.window_options import WindowOptions
-from w2vcli.corpus.windows import Chunks, Contexts, check_has_examples, form_windows
+from w2vcli.corpus.windows import Contexts, Shards, check_has_examples, form_windows
 from w2vcli.errors import UsageError
+from w2vcli.files.atomic import atomic_file, working_folder, writing
+from w2vcli.files.replacing import check_marked_output, check_suffix
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.kernels.compiling import announcing_compilation
 from w2vcli.kernels.windows import Ids
 from w2vcli.options import checked, declared_defaults
 from w2vcli.progress import Progress, Report, ignore
-from w2vcli.text.recipe import Recipe
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenize import Output, corpus_feed, input_files, token_file
+from w2vcli.tokenizing.recipe import Recipe
+from w2vcli.tokenizing.settings import TextSettings
+from w2vcli.tokenizing.token_writing import Output, corpus_feed, input_files, token_file
 
-_CHUNK = 1 << 14
+_SHARD = 1 << 14
+_MARK = b"Written by w2v pairs"
+"""The archive's comment. NumPy passes over it, and does not copy it to a file that it saves."""
 
 
 def write_pairs(
@@ -58,47 +61,47 @@ def write_pairs(
     path = Path(output) if isinstance(output, str | Path) else None
     arrays = path if path and path.suffix.lower() == ".npz" else None
     if arrays:
-        files.check_output_file(arrays, is_pairs_archive, input_files(sources, text))
+        check_marked_output(arrays, _MARK, input_files(sources, text))
     elif path:
         advice = "Pairs are NAME.npz, or TSV such as NAME.pairs or NAME.pairs.gz."
-        files.check_suffix(path, (".pairs", ".tsv", ".txt"), advice, compressible=True)
+        check_suffix(path, (".pairs", ".tsv", ".txt"), advice, compressible=True)
 
     def within_vocabulary(recipe: Recipe) -> Recipe:
         return recipe.within(corpus.vocabulary.words)
 
     as_text = token_file(output, feed, within_vocabulary, "pairs")
     with (
-        files.atomic_file(arrays) if arrays else as_text as file,
-        files.working_folder(path) as folder,
+        atomic_file(arrays) if arrays else as_text as file,
+        working_folder(path) as folder,
         closing(feed.blocks()) as blocks,
         announcing_compilation(report),
     ):
-        with files.writing(folder):
+        with writing(folder):
             counted = count_tokens(blocks, folder / "corpus", describe(sources))
             corpus = counted.encode(min_count)
-        chunks = Chunks(corpus, form_windows(windows), _CHUNK)
-        check_has_examples(corpus, chunks.windows, counted.name)
+        shards = Shards(corpus, form_windows(windows), _SHARD)
+        check_has_examples(corpus, shards.windows, counted.name)
         if arrays:
             recipe = within_vocabulary(feed.tokenizer.recipe_of_tokens)
             settings = {**windows, "min_count": min_count, "text": recipe.to_json()}
-            _write_arrays(file, chunks, settings, report)
+            _write_arrays(file, shards, settings, report)
         else:
-            _write_tsv(file, chunks, report)
+            _write_tsv(file, shards, report)
 
 
-def _batches(chunks: Chunks, report: Report) -> Iterator[Contexts]:
-    for chunk in range(len(chunks)):
-        report(Progress("Writing pairs", chunk * chunks.size, chunks.corpus.length, "words"))
-        yield from chunks.contexts(chunk)
+def _batches(shards: Shards, report: Report) -> Iterator[Contexts]:
+    for shard in range(len(shards)):
+        report(Progress("Writing pairs", shard * shards.size, shards.corpus.length, "words"))
+        yield from shards.contexts(shard)
 
 
-def _write_tsv(file: BinaryIO, chunks: Chunks, report: Report) -> None:
-    words = np.array([word.encode() for word in chunks.corpus.vocabulary.words], object)
+def _write_tsv(file: BinaryIO, shards: Shards, report: Report) -> None:
+    words = np.array([word.encode() for word in shards.corpus.vocabulary.words], object)
     with_tab, with_space, with_newline = (
         words + np.array(end, object) for end in (b"\t", b" ", b"\n")
     )
-    for batch in _batches(chunks, report):
-        if chunks.windows.cbow:
+    for batch in _batches(shards, report):
+        if shards.windows.cbow:
             cells, ends = with_space[batch.contexts], np.cumsum(batch.counts)
             cells[ends - 1] = with_newline[batch.contexts[ends - 1]]
             cells = np.insert(cells, ends - batch.counts, with_tab[batch.words])
@@ -109,9 +112,9 @@ def _write_tsv(file: BinaryIO, chunks: Chunks, report: Report) -> None:
 
 
 def _write_arrays(
-    file: BinaryIO, chunks: Chunks, settings: dict[str, object], report: Report
+    file: BinaryIO, shards: Shards, settings: dict[str, object], report: Report
 ) -> None:
-    vocabulary, cbow = chunks.corpus.vocabulary, chunks.windows.cbow
+    vocabulary, cbow = shards.corpus.vocabulary, shards.windows.cbow
     small = {
         "format_version": np.array(FORMAT_VERSION),
         "settings": np.array(json.dumps(settings)),
@@ -120,14 +123,15 @@ def _write_arrays(
         "counts": vocabulary.counts,
     }
     # An array's header holds its length, so the examples are counted before they are written.
-    rows = sum(len(batch.words if cbow else batch.contexts) for batch in chunks.all_contexts())
+    rows = sum(len(batch.words if cbow else batch.contexts) for batch in shards.all_contexts())
     with zipfile.ZipFile(file, "w") as archive:
+        archive.comment = _MARK
         for name, array in small.items():
             _add(archive, name, array.shape, array.dtype, [array])
-        batches, int32 = _batches(chunks, report), np.dtype(np.int32)
+        batches, int32 = _batches(shards, report), np.dtype(np.int32)
         if cbow:
-            width = chunks.widest - 1
-            _add(archive, "targets", (rows,), int32, (b.words for b in chunks.all_contexts()))
+            width = shards.widest - 1
+            _add(archive, "targets", (rows,), int32, (b.words for b in shards.all_contexts()))
             _add(archive, "contexts", (rows, width), int32, (_padded(b, width) for b in batches))
         else:
             _add(archive, "pairs", (rows, 2), int32, (batch.pairs() for batch in batches))

@@ -17,17 +17,17 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli import files
 from w2vcli.errors import UsageError
+from w2vcli.files.atomic import working_folder, writing
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import Note, Progress, Report, ignore
-from w2vcli.text.cleaning.markup import GAP
-from w2vcli.text.reading import is_raw, joined
-from w2vcli.text.recipe import Recipe
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenize import Output, check_token_suffix, corpus_feed, token_file
-from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.tokenizing.cleaning.markup import GAP
+from w2vcli.tokenizing.feed import is_raw, joined
+from w2vcli.tokenizing.recipe import Recipe
+from w2vcli.tokenizing.settings import TextSettings
+from w2vcli.tokenizing.token_writing import Output, check_token_suffix, corpus_feed, token_file
+from w2vcli.tokenizing.tokenizer import Tokenizer
 
 Ids = NDArray[np.int32]
 Integers = NDArray[np.int64]
@@ -73,8 +73,8 @@ def write_phrases(
         return replace(recipe, phrases=(*recipe.phrases, frozenset(corpus.spelt(phrases))))
 
     path = Path(output) if isinstance(output, str | os.PathLike) else None
-    with token_file(output, feed, with_phrases) as file, files.working_folder(path) as folder:
-        with files.writing(folder), closing(feed.blocks()) as blocks:
+    with token_file(output, feed, with_phrases) as file, working_folder(path) as folder:
+        with writing(folder), closing(feed.blocks()) as blocks:
             corpus = _Corpus(blocks, folder / "ids")
             buckets = _count_pairs(corpus, folder, report)
         phrases = _choose(corpus, buckets, score, threshold, min_count)

@@ -8,7 +8,7 @@ from collections.abc import Container
 import numpy as np
 
 from w2vcli.corpus.encoded import CountedCorpus
-from w2vcli.text.scripts import converted, has_han
+from w2vcli.tokenizing.scripts import converted, has_han
 
 # Any corpus may quote a little Chinese, and traditional text a few simplified names.
 _LEAST_SHARE = 0.02

@@ -1,4 +1,4 @@
-"""Forms the examples of an integer corpus, one chunk at a time."""
+"""Forms the examples of an integer corpus, one shard at a time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,8 +30,8 @@ class Contexts(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Chunks:
-    """A corpus in chunks of `size` ids. Each word is the centre of a window in exactly one."""
+class Shards:
+    """A corpus in shards of `size` ids. Each word is the centre of a window in exactly one."""
 
     corpus: EncodedCorpus
     windows: Windows
@@ -52,12 +52,12 @@ class Chunks:
 
     @property
     def margin(self) -> int:
-        """The ids read on either side of a chunk. Subsampling makes windows reach further."""
+        """The ids read on either side of a shard. Subsampling makes windows reach further."""
         return 256 + 8 * self.windows.size if self.sample else 1 + self.windows.size
 
     @property
     def most_ids(self) -> int:
-        """The most ids that a chunk has with its margins."""
+        """The most ids that a shard has with its margins."""
         return min(self.size + 2 * self.margin, self.corpus.length)
 
     @property
@@ -65,9 +65,9 @@ class Chunks:
         """The most ids that one example can span."""
         return min(2 * self.windows.size + 1, self.corpus.length)
 
-    def examples(self, chunk: int, seed: int) -> tuple[Ids, Ids]:
-        """The ids that survive subsampling, and the chunk's examples as positions in them."""
-        start, stop = chunk * self.size, min((chunk + 1) * self.size, self.corpus.length)
+    def examples(self, shard: int, seed: int) -> tuple[Ids, Ids]:
+        """The ids that survive subsampling, and the shard's examples as positions in them."""
+        start, stop = shard * self.size, min((shard + 1) * self.size, self.corpus.length)
         first = max(0, start - self.margin)
         ids = self.corpus.read(first, min(stop + self.margin, self.corpus.length))
         examples = np.empty((stop - start + 1, 3), np.int32)
@@ -76,9 +76,9 @@ class Chunks:
         )
         return ids, examples[:found]
 
-    def contexts(self, chunk: int, seed: int = 0) -> Iterator[Contexts]:
-        """The chunk's examples written out, in order, in batches of bounded size."""
-        ids, examples = self.examples(chunk, seed)
+    def contexts(self, shard: int, seed: int = 0) -> Iterator[Contexts]:
+        """The shard's examples written out, in order, in batches of bounded size."""
+        ids, examples = self.examples(shard, seed)
         batch_size = max(1, _MOST_LISTED // self.widest)
         for start in range(0, len(examples), batch_size):
             batch = examples[start : start + batch_size]
@@ -89,8 +89,8 @@ class Chunks:
                 yield Contexts(ids[batch[counts > 0, 0]], counts[counts > 0], contexts[:listed])
 
     def all_contexts(self) -> Iterator[Contexts]:
-        for chunk in range(len(self)):
-            yield from self.contexts(chunk)
+        for shard in range(len(self)):
+            yield from self.contexts(shard)
 
 
 def keep_chances(counts: Counts, sample: float) -> NDArray[np.float64]:
@@ -116,16 +116,16 @@ def find_roles(corpus: EncodedCorpus, windows: Windows) -> NDArray[np.bool_]:
     """Two rows: whether each word is ever the centre of an example, and ever in its context."""
     if not (windows.full_only or windows.explicit):
         windows = windows._replace(size=1)  # A word that has any partner has one beside it.
-    chunks = Chunks(corpus, windows._replace(shrink=False), 1 << 16)
+    shards = Shards(corpus, windows._replace(shrink=False), 1 << 16)
     roles = np.zeros((2, len(corpus.vocabulary)), np.bool_)
-    for chunk in range(len(chunks)):
-        mark_roles(*chunks.examples(chunk, 0), windows.skip_same, roles)
+    for shard in range(len(shards)):
+        mark_roles(*shards.examples(shard, 0), windows.skip_same, roles)
     return roles
 
 
 def check_has_examples(corpus: EncodedCorpus, windows: Windows, name: str) -> None:
     """Refuse a corpus with nothing to learn from."""
-    if any(Chunks(corpus, windows._replace(shrink=False), 1 << 14).all_contexts()):
+    if any(Shards(corpus, windows._replace(shrink=False), 1 << 14).all_contexts()):
         return
     if dropped := corpus.distinct_words - len(corpus.vocabulary):
         advice = f"{dropped:,} rare words were dropped: lower --min-count or raise --max-vocab."

@@ -11,11 +11,11 @@ from itertools import compress
 
 import numpy as np
 
+from w2vcli.arrays import Doubles, Rows, unit
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.loading import load
 from w2vcli.model.lookup import QueryError, is_number
-from w2vcli.model.neighbors import Doubles, Rows, unit
 from w2vcli.options import PathLike
 
 LEAST_CHANGE, MOST_COSINE = 2.5, 0.65

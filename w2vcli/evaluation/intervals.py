@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from w2vcli.model.neighbors import Doubles, Rows
+from w2vcli.arrays import Doubles, Rows
 
 Interval = tuple[float, float]
 Statistic = Callable[[Rows], float | None]

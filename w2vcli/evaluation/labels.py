@@ -15,19 +15,19 @@ from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_su
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import LinearSVC
 
+from w2vcli.classifying.classifier import Classifier, TrainingSet, deal_folds
+from w2vcli.classifying.features import count_ngrams, fit_idf, tf_idf
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.evaluation.scores import Evaluation, share_right, with_intervals
 from w2vcli.inputs.formats import read_labelled
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.neighbors import Pooling
 from w2vcli.progress import Note, Progress, Report, ignore
-from w2vcli.text.aligned import Inputs, record_feed
-from w2vcli.text.normalize import normalize_word
-from w2vcli.text.reading import Feed
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenizer import Tokenizer, make_recipe
-from w2vcli.texts.classifier import Classifier, TrainingSet, deal_folds
-from w2vcli.texts.features import count_ngrams, fit_idf, tf_idf
+from w2vcli.tokenizing.cleaning.normalize import normalize_word
+from w2vcli.tokenizing.feed import Feed
+from w2vcli.tokenizing.records import Inputs, record_feed
+from w2vcli.tokenizing.settings import TextSettings
+from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
 
 _SVM_COST, _TF_IDF_LENGTH = 0.3, 1.5
 """Vectors overfit at scikit-learn's cost of 1. At 0.3, TF-IDF rows of length 1 would underfit."""

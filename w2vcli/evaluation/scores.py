@@ -12,14 +12,15 @@ from pathlib import Path
 
 import numpy as np
 
+from w2vcli.arrays import Doubles, Floats, Rows, lengths, unit
 from w2vcli.errors import UsageError
 from w2vcli.evaluation.intervals import Interval, Statistic, intervals
 from w2vcli.evaluation.sets import EvaluationSet, Kind, Pair, Question, read_evaluation_set
 from w2vcli.model.embeddings import Embeddings, Entry
-from w2vcli.model.neighbors import Doubles, Floats, Pooling, Rows, lengths, unit
+from w2vcli.model.neighbors import Pooling
 from w2vcli.options import PathLike
 from w2vcli.progress import Report, ignore
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 
 DEFAULT_TOP = 300_000
 # A tile of scores this size stays in the cache between its product and its maximum.

@@ -13,7 +13,7 @@ from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs.decoding import read_small_file
 from w2vcli.inputs.formats import tables
 from w2vcli.inputs.formats.fields import is_field
-from w2vcli.inputs.formats.tables import Row
+from w2vcli.inputs.formats.tables import TableRow
 from w2vcli.progress import Note, Report, ignore
 
 Kind = Literal["similarity", "analogy", "sentences", "labels"]
@@ -110,11 +110,11 @@ def _are_sentences(cells: list[str]) -> bool:
     return words > _WORDS_IN_A_SENTENCE * len(cells)
 
 
-def _read_rows(path: Path) -> list[Row]:
+def _read_rows(path: Path) -> list[TableRow]:
     """The rows that have any text, without their last empty cells."""
     lines = read_small_file(path, MOST_BYTES, "a test; labelled texts need --label COLUMN")
     sample = [line for line in lines if line.lstrip()[:1] not in ("", "#", ":")][:_SAMPLE_LINES]
-    found: Iterable[Row] = enumerate((line.split() or [""] for line in lines), 1)
+    found: Iterable[TableRow] = enumerate((line.split() or [""] for line in lines), 1)
     if delimiter := tables.likeliest_delimiter(sample, "\t;,|", narrowest=3):
         found = tables.split_rows(lines, delimiter, is_unquoted=True)
     rows = []
@@ -147,7 +147,7 @@ def _has_score(cells: list[str]) -> bool:
     return len(numeric) > 2 and any(numeric) and not all(numeric)
 
 
-def _questions(path: Path, rows: list[Row]) -> tuple[Question, ...]:
+def _questions(path: Path, rows: list[TableRow]) -> tuple[Question, ...]:
     questions, section = [], ""
     for line, cells in rows:
         if heading := _SECTION.match(" ".join(cells)):
@@ -170,7 +170,7 @@ class _Column(NamedTuple):
 
 
 def _columns(
-    path: Path, sample: list[Row], report: Report
+    path: Path, sample: list[TableRow], report: Report
 ) -> tuple[int, list[str], list[_Column], list[_Column]]:
     """The line and names of the header, the columns of text, and those of numbers."""
     scored = [(line, cells) for line, cells in sample if _has_score(cells)]
@@ -192,7 +192,7 @@ def _are_numbers(cells: list[str]) -> bool:
     return 2 * sum(_number(cell) is not None for cell in cells) > len(cells)
 
 
-def _header(path: Path, leading: list[Row], width: int, report: Report) -> Row:
+def _header(path: Path, leading: list[TableRow], width: int, report: Report) -> TableRow:
     """Of the rows before the first score: the one with known names, or else the last."""
     line, cells = 0, [""] * width
     for line, cells in leading:

@@ -1,14 +1,13 @@
 """Which files of a folder or an archive make up the corpus, so that each text counts once."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
 from w2vcli.errors import W2VError
+from w2vcli.files.stamps import begins_as_stamp, parse_stamp
 from w2vcli.inputs import compression
 from w2vcli.inputs.archives import Opener, is_archive
 from w2vcli.inputs.compression import uncompressed
@@ -17,7 +16,6 @@ from w2vcli.inputs.suffixes import format_by_name, format_suffix
 
 PLOT_SIGNATURE = b'<meta name="generator" content="w2v plot">'
 _HEAD_BYTES = 4096
-_STAMP = re.compile(rb'\{\s*"generator": "w2v"')
 _HIDDEN = re.compile(r"(?i)\.(?!\.$).*|~\$.*|.*~|.*\.checkpoint|thumbs\.db|desktop\.ini|__macosx")
 _ABOUT_THE_CORPUS = re.compile(
     r"(?i)(?:readme|licen[cs]e|copying|citation)(?:\.md|\.txt|\.rst|\.cff)?"
@@ -45,7 +43,7 @@ def _read_head(open_file: Opener, path: Path) -> bytes:
         if path != uncompressed(path) and not is_archive(path):
             return compression.decompressed(file, str(path)).read(_HEAD_BYTES)
         head = file.read(_HEAD_BYTES)
-        return head + file.read() if _STAMP.match(head) else head
+        return head + file.read() if begins_as_stamp(head) else head
 
 
 def choose(
@@ -65,15 +63,18 @@ def choose(
         if any(map(_HIDDEN.fullmatch, name.parts)):
             continue
         head = _read_head(open_file, place / name)
-        if name.suffix == ".json" and _STAMP.match(head):
-            with suppress(ValueError):
-                stamps[name.with_suffix("")] = json.loads(head)
+        if name.suffix == ".json" and begins_as_stamp(head):
+            stamps[uncompressed(name.with_suffix(""))] = parse_stamp(head, str(place / name))
             continue
         names.append(name)
         if _is_text(name, head, wanted):
             originals.setdefault((uncompressed(name), hash(head)), name)  # as in a.txt and a.txt.gz
-    parts = _parts_of_others(names)
-    parts |= {name for name, stamp in stamps.items() if stamp.get("kind") == "words"}
+    # A file keeps its stamp when it is compressed or unpacked.
+    stamps = {name: stamps[uncompressed(name)] for name in names if uncompressed(name) in stamps}
+    parts = _parts_of_others(names) | _leftovers_of_datasets(names)
+    parts |= {
+        name for name, stamp in stamps.items() if stamp.get("kind") not in ("tokens", "pairs")
+    }
     texts = [name for name in originals.values() if name not in parts]
     if wanted is not InputFormat.PAIRS:
         texts = [name for name in texts if not _ABOUT_THE_CORPUS.fullmatch(name.name)] or texts
@@ -125,6 +126,26 @@ def _parts_of_others(names: list[PurePath]) -> set[PurePath]:
         elif format_by_name(name) is InputFormat.HTML:
             folders.add(name.with_name(f"{name.stem}_files"))
     return files | {name for name in names if folders and not folders.isdisjoint(name.parents)}
+
+
+def _leftovers_of_datasets(names: list[PurePath]) -> set[PurePath]:
+    """The files in a dataset's folder that its own library does not read."""
+    present = set(names)
+    # Spark and pyarrow skip a folder such as _delta_log. A blog's _posts holds no tables.
+    has_tables = any(
+        format_by_name(name) in (InputFormat.PARQUET, InputFormat.ARROW) for name in names
+    )
+
+    def is_skipped(folder: str) -> bool:
+        return folder == "_temporary" or (
+            has_tables and folder.startswith("_") and "=" not in folder
+        )
+
+    def is_cache(name: PurePath) -> bool:
+        """Hugging Face's `datasets` keeps the result of each `map` beside the data."""
+        return name.match("cache-*.arrow") and name.with_name("dataset_info.json") in present
+
+    return {name for name in names if is_cache(name) or any(map(is_skipped, name.parent.parts))}
 
 
 def _without_derived(

@@ -12,7 +12,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import Any, BinaryIO
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.files import read_stamp
+from w2vcli.files.stamps import is_stamp
 from w2vcli.inputs import compression, folders
 from w2vcli.inputs.archives import Archives, Opener, is_archive
 from w2vcli.inputs.options import BINARY, IN_ROWS, TABLES, WITH_FIELDS, InputFormat, Reading
@@ -80,7 +80,7 @@ def find_sources(
             raise UsageError("An input's name is empty.")
         elif os.path.isdir(name):  # noqa: PTH112 - Path.is_dir raises without permission
             sources += _folder_sources(Path(name), settings, archives, own)
-        elif not _is_stamp(Path(name)):
+        elif not is_stamp(Path(name)):
             sources += _file_sources(Path(name), settings, archives)
             if written & _identities(name):
                 raise W2VError(f"{name} is also the output. Write to another file.")
@@ -96,10 +96,6 @@ def default_stem(path: PurePath) -> str:
     """The name less its compression and format suffixes: `news.txt.gz` gives `news`."""
     plain = compression.uncompressed(PurePath(os.path.abspath(path)))  # noqa: PTH100 - links keep their names
     return plain.stem if format_by_name(plain) or is_archive(plain) else plain.name
-
-
-def _is_stamp(path: Path) -> bool:
-    return path.suffix == ".json" and os.path.isfile(path) and bool(read_stamp(path))  # noqa: PTH113
 
 
 def _identities(*files: Any) -> set[tuple[int, int]]:

@@ -7,12 +7,12 @@ import json
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 
 from w2vcli.inputs.folders import is_word_vectors
 from w2vcli.inputs.formats import tables, trees, wikipedia
 from w2vcli.inputs.options import InputFormat
-from w2vcli.text.scripts import why_not_tokens
+from w2vcli.tokenizing.misreadings import Guess, guess_misreading
+from w2vcli.tokenizing.scripts import why_not_tokens
 
 _HEAD_CHARACTERS = 1 << 15
 _HEAD_LINES = 50
@@ -46,15 +46,6 @@ _PDF_DAMAGE = {
 }
 
 
-@dataclass(frozen=True)
-class Guess:
-    """The file "looks like `kind`". `advice` is a sentence that leads up to `options`."""
-
-    kind: str
-    advice: str
-    options: tuple[str, ...] = ()
-
-
 def guess_kind(head: str, read_as: InputFormat) -> Guess | None:
     """What the text that begins with `head` looks like, or None if it may be prose."""
     head = head[:_HEAD_CHARACTERS].lstrip()
@@ -62,9 +53,10 @@ def guess_kind(head: str, read_as: InputFormat) -> Guess | None:
         reason = why_not_tokens(head)
         options = _format(InputFormat.TEXT)
         return Guess(f"raw text, since {reason}", "To cut it:", options) if reason else None
+
     if read_as is InputFormat.TEXT and (guess := _other_format(head)):
         return guess
-    return _marked_up(head) or _damaged(head, read_as)
+    return guess_misreading(head, read_as) or _marked_up(head) or _damaged(head, read_as)
 
 
 def _other_format(head: str) -> Guess | None:

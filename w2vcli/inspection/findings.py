@@ -79,7 +79,8 @@ def _about_lines(corpus: Inspection) -> Iterator[Finding]:
 
 
 def _about_words(corpus: Inspection) -> Iterator[Finding]:
-    if (share := corpus.scripts["Numbers"] / corpus.tokens) >= 0.1:
+    # A corpus of nothing but numbers is one of ids.
+    if 0.1 <= (share := corpus.scripts["Numbers"] / corpus.tokens) < 1:
         text = f"{share:.0%} of the tokens are numbers. To leave them out:"
         yield Finding("numbers", False, text, _for_raw_text(corpus, "--drop", r"\d[\d.,:]*"))
     if corpus.tokens < _SMALL_CORPUS:

@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli import files
-from w2vcli.text.scripts import HAN
+from w2vcli.files.stamps import stamped_files
+from w2vcli.tokenizing.scripts import HAN
 
 Integers = NDArray[np.int64]
 Ngram = tuple[str, ...]
@@ -58,7 +58,7 @@ class NewWord:
 
 
 def write_word_list(words: Iterable[NewWord], path: Path) -> None:
-    with files.stamped_file(path, "words") as file:
+    with stamped_files([path], "words") as (file,):
         file.writelines(f"{new.word}\t{new.count}\n".encode() for new in words)
 
 

@@ -15,15 +15,16 @@ from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.repeats import SeenLines
 from w2vcli.inputs.sources import Source
 from w2vcli.inspection.boilerplate import Boilerplate
-from w2vcli.inspection.file_kinds import Guess, guess_kind
+from w2vcli.inspection.file_kinds import guess_kind
 from w2vcli.inspection.new_words import NewWord, NewWordFinder, unspaced_runs
 from w2vcli.progress import Progress, Report, ignore
-from w2vcli.text.batches import Batch
-from w2vcli.text.reading import Feed, check_cutting_applies
-from w2vcli.text.recipe import Recipe
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.tokenizer import Tokenizer, make_recipe
-from w2vcli.text.workers import ParallelTokenizer
+from w2vcli.tokenizing.batches import Batch
+from w2vcli.tokenizing.feed import Feed, check_cutting_applies
+from w2vcli.tokenizing.misreadings import Guess
+from w2vcli.tokenizing.recipe import Recipe
+from w2vcli.tokenizing.settings import TextSettings
+from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.workers import ParallelTokenizer
 
 _COMMON_WORDS, _SAMPLES, _SAMPLE_CHARACTERS = 30, 3, 300
 _SCRIPT_NAMES = (

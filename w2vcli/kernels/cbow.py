@@ -16,7 +16,7 @@ from w2vcli.kernels.simd import (
     HALF_BYTES,
     LANES,
     TILE,
-    Rows,
+    RowAddresses,
     Vector,
     address_of,
     keep_rolled,
@@ -132,7 +132,7 @@ def _learn_two(
 
 
 @inlined
-def _tile(window: _Window, k: int, work: Workspace) -> tuple[Rows, Vector]:
+def _tile(window: _Window, k: int, work: Workspace) -> tuple[RowAddresses, Vector]:
     """Six targets from the kth on. Past the last, they are the first six with signs of zero."""
     rows, signs = tile_of(work.lists, window.example, k if k < window.targets else 0)
     return rows, signs * splat(k < window.targets)

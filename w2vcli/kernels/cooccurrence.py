@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vcli.arrays import Floats
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.rows import Matrix, prefetch_rows
 from w2vcli.kernels.simd import (
@@ -27,8 +28,6 @@ from w2vcli.kernels.simd import (
     zero_tile,
 )
 from w2vcli.kernels.windows import BREAK, Ids
-
-Floats = NDArray[np.float32]
 
 WIDTH = TILE * LANES
 """The columns that are multiplied at once. Their sums stay in registers."""

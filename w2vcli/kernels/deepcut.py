@@ -19,6 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vcli.arrays import Floats
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.rows import add_scaled
 from w2vcli.kernels.simd import (
@@ -46,7 +47,6 @@ WIDEST = 12
 FEATURES = 5
 SPACE = 1  # its number in the alphabet
 
-Floats = NDArray[np.float32]
 Letters = NDArray[np.uint8]
 """The number of each letter in the network's alphabet, with `HALF` of context at either end."""
 
@@ -70,12 +70,12 @@ class Dense(NamedTuple):
     output_bias: float
 
 
-class Network(NamedTuple):
+class DeepcutWeights(NamedTuple):
     convolutions: tuple[Convolution, ...]
     dense: Dense
 
 
-def word_start_scores(network: Network, letters: Letters) -> Floats:
+def word_start_scores(network: DeepcutWeights, letters: Letters) -> Floats:
     """The log-odds that a word begins at each letter. A space gets no score, but zero."""
     count = len(letters) - 2 * HALF
     # The network pads each convolution's features with zeros, where it would overhang the window.

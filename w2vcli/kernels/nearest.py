@@ -1,12 +1,9 @@
 """Keeping each word's nearest words as tiles of cosines go by."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from w2vcli.arrays import Floats, Rows
 from w2vcli.kernels.compiling import inlined, kernel
-
-Floats = NDArray[np.float32]
-Rows = NDArray[np.intp]
 
 _STRIDE = 64
 

@@ -9,7 +9,7 @@ from w2vcli.kernels.compiling import inlined
 from w2vcli.kernels.simd import (
     LANES,
     VECTOR_BYTES,
-    Rows,
+    RowAddresses,
     Vector,
     fma,
     keep_rolled,
@@ -140,7 +140,7 @@ def _add_strip(sums: _Strip, gain: Vector, strip: _Strip) -> _Strip:
 
 
 @inlined
-def prefetch_rows(rows: Rows, row_bytes: int) -> None:
+def prefetch_rows(rows: RowAddresses, row_bytes: int) -> None:
     """Ask for rows that a later example needs, so that the wait overlaps with arithmetic."""
     for line in range(row_bytes // VECTOR_BYTES):
         keep_rolled()

@@ -15,7 +15,7 @@ from w2vcli.kernels.random import draw, peek
 from w2vcli.kernels.rows import Addresses, RowBlock, prefetch_rows, row_at
 from w2vcli.kernels.simd import (
     TILE,
-    Rows,
+    RowAddresses,
     Vector,
     address_of,
     keep_rolled,
@@ -62,7 +62,7 @@ def count_of(lists: TargetLists, example: int) -> int:
 
 
 @inlined
-def tile_of(lists: TargetLists, example: int, k: int) -> tuple[Rows, Vector]:
+def tile_of(lists: TargetLists, example: int, k: int) -> tuple[RowAddresses, Vector]:
     """Six of an example's targets, from the kth on, and their signs."""
     place = _list_of(lists, example)
     rows, signs = address_of(lists.rows[place]), address_of(lists.signs[place])

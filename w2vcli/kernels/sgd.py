@@ -1,4 +1,4 @@
-"""What skip-gram and CBOW share as they go down the gradient of one chunk's examples.
+"""What skip-gram and CBOW share as they go down the gradient of one shard's examples.
 
 Threads may train the same weights without locks. That race is deliberate (Hogwild!): two threads
 seldom write one row at once, and a lost update does no harm.
@@ -20,7 +20,7 @@ _HARMLESS_REPEATS = 3
 class Workspace(NamedTuple):
     """One thread's working memory."""
 
-    rows: Addresses  # of the input at each position of the chunk; with subwords, in `ring`
+    rows: Addresses  # of the input at each position of the shard; with subwords, in `ring`
     inputs: Addresses  # of one example, or of one word's n-grams
     gains: Matrix  # two for each row that is averaged, or that a change is spread to
     errors: Matrix

@@ -25,7 +25,7 @@ _LOW_HALVES = [*range(_HALF), *range(LANES, LANES + _HALF)]
 
 Vector: TypeAlias = Any
 Tile: TypeAlias = Any
-Rows: TypeAlias = tuple[int, ...]
+RowAddresses: TypeAlias = tuple[int, ...]
 _Builder: TypeAlias = Any
 _Value: TypeAlias = Any
 

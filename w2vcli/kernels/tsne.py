@@ -13,9 +13,9 @@ group of points counts as one heavy point. Points and forces are arrays of 2 × 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vcli.arrays import Floats
 from w2vcli.kernels.compiling import inlined, kernel
 
-Floats = NDArray[np.float32]
 Indices = NDArray[np.int32]
 
 LEAF_POINTS = 32

@@ -16,7 +16,7 @@ from w2vcli.kernels.simd import (
     HALF_BYTES,
     TILE,
     VECTOR_BYTES,
-    Rows,
+    RowAddresses,
     Tile,
     Vector,
     fma,
@@ -39,12 +39,12 @@ from w2vcli.kernels.simd import (
 @inlined
 def learn(
     inputs: Addresses,
-    targets: Rows,
+    targets: RowAddresses,
     signs: Vector,
     rate: float,
     row_bytes: int,
     errors: int,
-    following: Rows,
+    following: RowAddresses,
 ) -> float:
     """Train the input rows against six target rows, and return the summed loss.
 
@@ -86,14 +86,16 @@ def to_errors(scores: int, signs: Vector, rate: float) -> Vector:
 
 
 @inlined
-def score_two(row: int, targets: Rows, other: int, other_targets: Rows, row_bytes: int) -> Vector:
+def score_two(
+    row: int, targets: RowAddresses, other: int, other_targets: RowAddresses, row_bytes: int
+) -> Vector:
     """Each x·t of one row in the low half of a vector, and of the other row in the high half."""
     first = _products(row, targets, row_bytes)
     return two_tile_sums(first, _products(other, other_targets, row_bytes))
 
 
 @inlined
-def _products(row: int, targets: Rows, row_bytes: int) -> Tile:
+def _products(row: int, targets: RowAddresses, row_bytes: int) -> Tile:
     """For each of the six targets, a vector whose lanes add up to x·t."""
     dots, column = zero_tile(), 0
     while column < row_bytes:
@@ -103,7 +105,9 @@ def _products(row: int, targets: Rows, row_bytes: int) -> Tile:
 
 
 @inlined
-def move_targets(x: Vector, error: Tile, targets: Rows, column: int, moved: Vector) -> Vector:
+def move_targets(
+    x: Vector, error: Tile, targets: RowAddresses, column: int, moved: Vector
+) -> Vector:
     """For one column of the six targets: t += error × x, and moved += error × t."""
     for k in range(TILE):
         t = load(targets[k] + column)
@@ -113,7 +117,7 @@ def move_targets(x: Vector, error: Tile, targets: Rows, column: int, moved: Vect
 
 
 @inlined
-def _move(row: int, errors: int, targets: Rows, row_bytes: int) -> None:
+def _move(row: int, errors: int, targets: RowAddresses, row_bytes: int) -> None:
     error, column = splat_tile(errors), 0
     while column < row_bytes:
         x = load(row + column)
@@ -122,7 +126,7 @@ def _move(row: int, errors: int, targets: Rows, row_bytes: int) -> None:
 
 
 @inlined
-def _move_two(first: int, second: int, errors: int, targets: Rows, row_bytes: int) -> None:
+def _move_two(first: int, second: int, errors: int, targets: RowAddresses, row_bytes: int) -> None:
     """`_move` for two inputs, which share each load and store of a target."""
     x_error, y_error, column = splat_tile(errors), splat_tile(errors + HALF_BYTES), 0
     while column < row_bytes:

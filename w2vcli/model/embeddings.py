@@ -10,19 +10,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from w2vcli.arrays import Doubles, Floats, Rows, lengths, unit
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.folder import save_model
 from w2vcli.model.lookup import QueryError, Spellings, is_number, normalized, parse
-from w2vcli.model.neighbors import Doubles, Floats, Metric, Pooling, Rows, lengths, nearest, unit
+from w2vcli.model.neighbors import Metric, Pooling, nearest
 from w2vcli.model.parts import ModelParts
 from w2vcli.notebook import html_table
 from w2vcli.options import PathLike
-from w2vcli.text.settings import CUTTING_OPTIONS, TextSettings
+from w2vcli.tokenizing.settings import CUTTING_OPTIONS, TextSettings
 
 if TYPE_CHECKING:
     from w2vcli.model.pooling import WordSpace
-    from w2vcli.text.strings import Texts
-    from w2vcli.text.tokenizer import Tokenizer
+    from w2vcli.tokenizing.tokenize import Texts
+    from w2vcli.tokenizing.tokenizer import Tokenizer
 
 _SPARE_NEIGHBORS = 4
 
@@ -281,7 +282,7 @@ class Embeddings(ModelParts):
 
     def tokenize(self, text: str) -> list[str]:
         """The tokens of one raw text, cut as the model's corpus was."""
-        from w2vcli.text.strings import as_texts
+        from w2vcli.tokenizing.tokenize import as_texts
 
         if isinstance(text, Iterable) and not isinstance(text, str):
             raise UsageError("tokenize takes one text. Call it for each of several.")
@@ -289,7 +290,7 @@ class Embeddings(ModelParts):
 
     def tokenizer(self, text: TextSettings | None = None) -> "Tokenizer":
         """What cuts text by the model's recipe, with any options for cutting that `text` adds."""
-        from w2vcli.text.tokenizer import Tokenizer, make_recipe
+        from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
 
         recipe = replace(make_recipe(text or TextSettings(), self.recipe), split_sentences=False)
         return Tokenizer(recipe, self.counts_for(recipe))
@@ -313,7 +314,7 @@ class Embeddings(ModelParts):
             text: Options for cutting, beside those of the model's recipe.
             workers: The processes that cut many texts; by default one for each core.
         """
-        from w2vcli.text.aligned import check_aligned
+        from w2vcli.tokenizing.records import check_aligned
 
         check_aligned(text := text or TextSettings())
         tokenizer = self.tokenizer(text) if text.given(CUTTING_OPTIONS) else self._own_tokenizer
@@ -329,7 +330,7 @@ class Embeddings(ModelParts):
     ) -> Floats:
         """`embed` for a caller who keeps the tokenizer. Of `text`, only `drop` still applies."""
         from w2vcli.model.pooling import Pooler
-        from w2vcli.text.strings import cut_texts
+        from w2vcli.tokenizing.tokenize import cut_texts
 
         with closing(cut_texts(texts, text, tokenizer, workers)) as groups:
             return Pooler(self.word_space, pooling).matrix(group.lines for group in groups)

@@ -18,10 +18,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli import files
+from w2vcli.arrays import Floats
 from w2vcli.errors import W2VError
+from w2vcli.files import atomic
+from w2vcli.files.atomic import flush_to_disk, temporary_path, writing
+from w2vcli.files.replacing import check_place, check_suffix
+from w2vcli.files.swapping import current_path, replace_folder, restore_folder
 from w2vcli.model.formats.npy import NPY_ERRORS, npy_slices
-from w2vcli.model.neighbors import Floats
 from w2vcli.model.parts import ModelInfo, ModelParts
 from w2vcli.model.subwords import Subwords
 
@@ -48,7 +51,7 @@ class Manifest(NamedTuple):
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = files.current_path(folder) / MANIFEST
+    path = current_path(folder) / MANIFEST
     if not path.is_file():
         raise W2VError(f"{folder} is not a model: it has no {MANIFEST}.")
     with suppress(ValueError, KeyError, TypeError, AttributeError):
@@ -79,8 +82,10 @@ def model_files(path: Path) -> list[Path]:
 def check_model_place(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a place that holds anything but a model or an empty folder, or cannot be written."""
     inputs = list(inputs)
-    files.check_place(path, inputs)
-    files.restore(path)
+    check_place(path, inputs)
+    restore_folder(path)
+    if not path.is_dir():
+        check_suffix(path, (), "A model is a folder, which w2v export turns into a file.")
     if not path.exists():
         return
     if not path.is_dir():
@@ -91,7 +96,7 @@ def check_model_place(path: Path, inputs: Iterable[Path] = ()) -> None:
         except W2VError as error:
             raise W2VError(f"{error} It is left as it is: name another output with -o.") from error
         for part in parts:
-            files.check_place(part, inputs)
+            check_place(part, inputs)
     if not os.access(path, os.W_OK):
         raise W2VError(f"Cannot write {path}: the folder is read-only.")
     if Path.cwd().is_relative_to(path.resolve()) or os.path.ismount(path.resolve()):
@@ -105,16 +110,16 @@ def save_model(model: ModelParts, path: Path, staging: Path | None = None) -> No
     """Build the folder beside `path`, or in `staging` on the same file system, and swap it in."""
     check_model_place(path)
     target = path.resolve()
-    folder = files.temporary_path((staging or target.parent) / target.name)
-    with files.writing(path):
+    folder = temporary_path((staging or target.parent) / target.name)
+    with writing(path):
         try:
             folder.mkdir()
             for name, chunks in _contents(model).items():
                 with (folder / name).open("xb") as file:
                     file.writelines(chunks)
-                    files.flush_to_disk(file)
+                    flush_to_disk(file)
             old_parts = model_files(target) if (target / MANIFEST).exists() else []
-            files.replace_folder(folder, target, [part.name for part in old_parts])
+            replace_folder(folder, target, [part.name for part in old_parts])
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -174,12 +179,12 @@ def _cell(word: str) -> bytes:
 def read_folder(folder: Path) -> ModelParts:
     """Read one whole model. If another process replaces the folder meanwhile, begin again."""
     while True:
-        place = files.current_path(folder)
+        place = current_path(folder)
         before = _identity(place)
         try:
             parts = _read_parts(place)
         except W2VError:
-            if files.current_path(folder) == place and _identity(place) == before:
+            if current_path(folder) == place and _identity(place) == before:
                 raise
         else:
             if _identity(place) == before:
@@ -257,7 +262,7 @@ def _read_vocabulary(path: Path) -> tuple[list[str], NDArray[np.int64]]:
 def _map_array(path: Path) -> Floats:
     with _reading(path):
         array: Floats = np.asarray(np.lib.format.open_memmap(path, mode="r"))
-        if files.OPEN_FILES_ARE_LOCKED:
+        if atomic.OPEN_FILES_ARE_LOCKED:
             array = array.copy()
             array.flags.writeable = False
         if array.dtype != np.float32:

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from w2vcli.errors import W2VError
-from w2vcli.files import current_path
+from w2vcli.files.swapping import current_path
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.folder import read_folder
-from w2vcli.model.formats.vector_files import read_vector_file
+from w2vcli.model.formats.vector_reading import read_vector_file
 from w2vcli.options import PathLike
 from w2vcli.progress import Report, ignore
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from w2vcli.errors import W2VError
 from w2vcli.model.parts import ModelParts
-from w2vcli.text.recipe import StopWords
-from w2vcli.text.scripts import BENGALI, HANGUL, Variants, has_han
+from w2vcli.tokenizing.recipe import StopWords
+from w2vcli.tokenizing.scripts import BENGALI, HANGUL, Variants, has_han
 
 if TYPE_CHECKING:
-    from w2vcli.text.tokenizer import Tokenizer
+    from w2vcli.tokenizing.tokenizer import Tokenizer
 
 _SIGNS = {"+": 1, "-": -1, "\N{MINUS SIGN}": -1, "\N{EN DASH}": -1}
 _OPERATOR = re.compile(f"([{re.escape(''.join(_SIGNS))}])")
@@ -50,7 +50,7 @@ def normalized(word: str, keep_case: bool = False) -> str:
     """The spelling that the tokenizer gives a word. Its tables load only when they are needed."""
     if word.isascii():
         return word if keep_case else word.lower()
-    from w2vcli.text.normalize import normalize_word
+    from w2vcli.tokenizing.cleaning.normalize import normalize_word
 
     return normalize_word(word, keep_case=keep_case)
 
@@ -72,7 +72,7 @@ class Spellings:
     @cached_property
     def _unnormalized(self) -> dict[str, list[int]]:
         """The words that normalising would change, as in cased or imported vectors."""
-        from w2vcli.text.normalize import lower, normalize
+        from w2vcli.tokenizing.cleaning.normalize import lower, normalize
 
         # One long text is normalised several times as fast as its words one by one.
         text = "\n".join(word.replace("\n", " ") for word in self._words)
@@ -176,7 +176,7 @@ class Spellings:
 
     @cached_property
     def _tokenizer(self) -> "Tokenizer":
-        from w2vcli.text.tokenizer import Tokenizer
+        from w2vcli.tokenizing.tokenizer import Tokenizer
 
         return Tokenizer(replace(self._model.recipe, stopwords=StopWords()))
 

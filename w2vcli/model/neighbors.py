@@ -3,29 +3,15 @@
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
-Doubles = NDArray[np.float64]
-Rows = NDArray[np.intp]
+from w2vcli.arrays import Doubles, Floats, Rows, lengths, unit
+
 Metric = Literal["cosine", "euclidean"]
 Pooling = Literal["weighted", "mean"]
 
 TILE_WORDS = 8192
 TILE_QUERIES = 256
 _RUNNERS_UP = 8  # Candidates beyond k, in case float32 has ranked near ties wrongly.
-
-
-def lengths(vectors: Floats | Doubles) -> Doubles:
-    """The length of each vector, summed in float64, where no float32 value can overflow."""
-    squares: Doubles = np.einsum("...i,...i->...", vectors, vectors, dtype=np.float64)
-    return np.sqrt(squares)
-
-
-def unit(vectors: Floats | Doubles) -> Doubles:
-    """Scale each vector to length 1. A zero vector stays zero, so its cosine with any is 0."""
-    length = lengths(vectors)
-    return np.asarray(vectors / np.where(length > 0, length, 1)[..., None])
 
 
 def nearest(

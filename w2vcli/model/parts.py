@@ -8,10 +8,10 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.model.neighbors import Doubles, Floats
+from w2vcli.arrays import Doubles, Floats
 from w2vcli.model.subwords import FITTED_SCHEME, MOST_UNITS, Subwords, add_by_owner
 from w2vcli.model.token_index import TokenIndex
-from w2vcli.text.recipe import Recipe
+from w2vcli.tokenizing.recipe import Recipe
 
 _TILE_WORDS = 512
 

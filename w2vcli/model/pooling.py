@@ -19,12 +19,12 @@ from typing import get_args
 import numpy as np
 from scipy.sparse import csr_array
 
+from w2vcli.arrays import Doubles, Floats, Rows, lengths, positions, unit
 from w2vcli.errors import UsageError
 from w2vcli.machine import one_blas_thread
-from w2vcli.model.neighbors import Doubles, Floats, Pooling, Rows, lengths, unit
+from w2vcli.model.neighbors import Pooling
 from w2vcli.model.parts import ModelParts
 from w2vcli.model.token_index import Tokens
-from w2vcli.text.letters import positions
 
 _COMMON_SHARE = 0.02
 _WHITENING_WORDS = 100_000

@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from w2vcli.arrays import Floats, Rows
 from w2vcli.errors import W2VError
-from w2vcli.model.neighbors import Floats, Rows
 
 SCHEME = "script-1"
 FITTED_SCHEME = "script-1+words"

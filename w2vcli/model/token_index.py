@@ -11,8 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.model.neighbors import Doubles, Rows
-from w2vcli.text.letters import positions
+from w2vcli.arrays import Doubles, Rows, positions
 
 Keys = NDArray[np.uint64]
 

@@ -13,12 +13,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from w2vcli.arrays import Doubles, Floats, lengths
 from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.corpus.windows import keep_chances
 from w2vcli.kernels.cooccurrence import WIDTH, Concordance, index_places, multiply
 from w2vcli.kernels.rows import zeros
 from w2vcli.kernels.windows import BREAK
-from w2vcli.model.neighbors import Doubles, Floats, lengths
 from w2vcli.progress import Progress, Report
 from w2vcli.training.weights import Weights
 

@@ -21,12 +21,13 @@ from w2vcli.corpus.encoded import EncodedCorpus, PairLayout
 from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.files import atomic_file, digest, flush_to_disk, writing
+from w2vcli.files.atomic import atomic_file, flush_to_disk, writing
+from w2vcli.files.stamps import digest
 from w2vcli.inputs.sources import Source
 from w2vcli.kernels.rows import padded
 from w2vcli.model.folder import model_files
 from w2vcli.options import checked, declared, flag
-from w2vcli.text.settings import TextSettings
+from w2vcli.tokenizing.settings import TextSettings
 from w2vcli.training.loop import Trainer
 from w2vcli.training.mpi import Cluster
 from w2vcli.training.options import LOSSES, Settings, stored_settings

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from w2vcli.arrays import Doubles, Floats
 from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.neighbors import Doubles, Floats
 from w2vcli.training.weights import Weights
 
 

@@ -25,7 +25,7 @@ class Hogwild(Network):
         super().__init__(schedule)
         # The more threads, the more `HotRows` scales each one's changes down. Only the commonest
         # words are seen often enough to afford that, so more threads get fewer hot rows.
-        count = min(schedule.chunks.size, self.words) // (5 * threads) if threads > 1 else 0
+        count = min(schedule.shards.size, self.words) // (5 * threads) if threads > 1 else 0
         self._hot = [HotRows(self, count, threads) for _ in range(threads)]
         self._workspaces = [self.workspace(hot.own) for hot in self._hot]
 

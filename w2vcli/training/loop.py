@@ -124,8 +124,8 @@ class Trainer:
         A word that is always alone on its line, or only on the other side of the user's pairs,
         would keep its random starting vector.
         """
-        schedule, windows = self._schedule, self._schedule.chunks.windows
-        as_centre, as_context = find_roles(schedule.chunks.corpus, windows)
+        schedule, windows = self._schedule, self._schedule.shards.windows
+        as_centre, as_context = find_roles(schedule.shards.corpus, windows)
         # Contexts predict the centre, except in the textbook's skip-gram.
         centre_is_input = schedule.loss.is_exact and not (windows.cbow or windows.explicit)
         trained = (

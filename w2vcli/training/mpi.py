@@ -14,10 +14,10 @@ import numpy as np
 
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.machine import own_cores, usable_cores
-from w2vcli.text.batches import Batch
-from w2vcli.text.reading import Feed, joined
-from w2vcli.text.tokenizer import Tokenizer
-from w2vcli.text.workers import ParallelTokenizer
+from w2vcli.tokenizing.batches import Batch
+from w2vcli.tokenizing.feed import Feed, joined
+from w2vcli.tokenizing.tokenizer import Tokenizer
+from w2vcli.tokenizing.workers import ParallelTokenizer
 
 _BATCHES_PER_THREAD = 8
 _SECONDS_BEFORE_SLEEPING = 0.05

@@ -41,7 +41,7 @@ class Network:
         self.ngrams, spare_rows = _NO_NGRAMS, words
         if settings["subwords"]:
             self.ngrams = _choose_ngrams(schedule.vocabulary.words, self._word_rates())
-            spare_rows += 2 * settings["workers"] * (schedule.chunks.widest + 1)
+            spare_rows += 2 * settings["workers"] * (schedule.shards.widest + 1)
         self.first_output = words + len(self.ngrams.names)
         rows = self.first_output + words
         check_memory((1 + copies) * rows + spare_rows, self._dim, words)
@@ -52,23 +52,23 @@ class Network:
 
     def take_step(self, step: int, weights: Matrix, workspace: Workspace) -> tuple[float, int]:
         """Take one step on the weights or a copy. Returns its summed loss and its predictions."""
-        schedule, chunks = self.schedule, self.schedule.chunks
+        schedule, shards = self.schedule, self.schedule.shards
         forming_seed, training_seed = schedule.seeds(step)
-        ids, examples = chunks.examples(schedule.chunk(step), forming_seed)
+        ids, examples = shards.examples(schedule.shard(step), forming_seed)
         rates, state = (schedule.rate(step), schedule.rate(step + 1)), np.uint64(training_seed)
-        parts = chunks.windows, self.targets, self.ngrams.of_words if self.ngrams.names else None
-        train = train_cbow if chunks.windows.cbow else train_skipgram
+        parts = shards.windows, self.targets, self.ngrams.of_words if self.ngrams.names else None
+        train = train_cbow if shards.windows.cbow else train_skipgram
         return train(weights, ids, examples, *parts, rates, state, workspace)
 
     def workspace(self, hot_rows: Matrix | None = None) -> Workspace:
         """Working memory for one thread."""
-        widest, width = self.schedule.chunks.widest, self.weights.shape[1]
+        widest, width = self.schedule.shards.widest, self.weights.shape[1]
         most_targets = max(1 + self._negative, _DEEPEST_TREE) + LANES
         lists = _TARGET_LISTS if most_targets <= _MANY_TARGETS else _SHORT_RING
         span = widest + 1  # of two neighbouring windows
         most_inputs = max(span, np.diff(self.ngrams.of_words.starts).max(initial=0))
         ring = zeros(span if self.ngrams.names else 1, 2 * width)
-        slots = np.arange(self.schedule.chunks.most_ids) % len(ring)
+        slots = np.arange(self.schedule.shards.most_ids) % len(ring)
         return Workspace(
             rows=ring.ctypes.data + slots * ring.strides[0],
             inputs=np.zeros(most_inputs, np.int64),
@@ -121,7 +121,7 @@ class Network:
 
     def _word_rates(self) -> NDArray[np.float64]:
         counts = self.schedule.vocabulary.counts
-        return np.asarray(counts * self.schedule.chunks.keep_chances / counts.sum())
+        return np.asarray(counts * self.schedule.shards.keep_chances / counts.sum())
 
     def _with_ngrams(self) -> Matrix:
         means = zeros(self.words + 1, self.weights.shape[1])
@@ -131,8 +131,8 @@ class Network:
     def _noise_shares(self) -> NDArray[np.float64]:
         counts, columns = self.schedule.vocabulary.counts, self.schedule.vocabulary.column_counts
         if columns is not None:
-            counts = columns[0 if self.schedule.chunks.windows.cbow else 1]
-        shares = (counts > 0) * counts ** self.schedule.settings["noise_power"]
+            counts = columns[0 if self.schedule.shards.windows.cbow else 1]
+        shares = (counts > 0) * np.maximum(counts, 1) ** self.schedule.settings["noise_power"]
         return np.asarray(shares / shares.mean(), np.float64)
 
     def _noise(self) -> Targets:
@@ -142,7 +142,7 @@ class Network:
 
     def _tree(self) -> Targets:
         # The tree is built on the counts that survive subsampling, which is what it will see.
-        seen = np.ceil(self.schedule.vocabulary.counts * self.schedule.chunks.keep_chances)
+        seen = np.ceil(self.schedule.vocabulary.counts * self.schedule.shards.keep_chances)
         totals = np.append(np.zeros(self.words - 1), seen).astype(np.int64)
         parents = np.zeros(len(totals), np.int32)
         build_tree(totals, parents)
@@ -151,7 +151,7 @@ class Network:
         all_depths = np.zeros_like(parents)
         find_depths(parents, all_depths)
         leaves, depths = parents[self.words - 1 :], all_depths[self.words - 1 :]
-        order = np.lexsort((self.schedule.chunks.corpus.middle_places(), depths))
+        order = np.lexsort((self.schedule.shards.corpus.middle_places(), depths))
         leaves[order] = leaves[np.argsort(depths, kind="stable")]
         self._node_shares = totals[: self.words - 1] / totals[0]
         return Targets(self.words, 0, np.zeros((0, 2), np.uint32), parents)

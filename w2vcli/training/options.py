@@ -38,7 +38,7 @@ class Settings(WindowOptions, total=False):
         int, _negative("Negative samples for each example.", 1, 1_000_000, rule="5; 11 for cbow")
     ]
     noise_power: Annotated[
-        float, _negative("Negatives are drawn by count to this power.", 0, 1, default=0.5)
+        float, _negative("Negatives are drawn by count to this power.", -1, 1, default=0.5)
     ]
     sample: Annotated[
         float, _tuning("Subsample words above this frequency; 0 keeps all.", 0, 1, rule=_BY_SIZE)

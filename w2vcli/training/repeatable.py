@@ -81,7 +81,7 @@ class Rounds(Network):
 
 def rows_by_period(network: Network, workers: int) -> list[Ids]:
     """Entry i has the rows to merge in a round whose number 2^i divides. The last has all."""
-    size = network.schedule.chunks.size
+    size = network.schedule.shards.size
     updates = network.row_rates() * size * workers
     # Merging every row should cost little beside the training since the last time.
     levels = max(4, (8 * len(updates) // size).bit_length())

@@ -5,8 +5,8 @@ from w2vcli.options import flag
 from w2vcli.progress import Note
 from w2vcli.training.checkpoint import Checkpoint, Run
 from w2vcli.training.defaults import chosen_settings
+from w2vcli.training.job import Request
 from w2vcli.training.options import LOSSES, Settings
-from w2vcli.training.request import Request
 
 
 def resume_or_begin(request: Request, checkpoint: Checkpoint) -> Run:

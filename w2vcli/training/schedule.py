@@ -1,4 +1,4 @@
-"""The order of the work. A step trains on one chunk, and an epoch visits every chunk once.
+"""The order of the work. A step trains on one shard, and an epoch visits every shard once.
 
 All that is random in a step follows from the seed and the step's number, so that number is the
 whole random state of a run, and any worker can take any step.
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.corpus.encoded import EncodedCorpus
-from w2vcli.corpus.windows import Chunks, form_windows
+from w2vcli.corpus.windows import Shards, form_windows
 from w2vcli.training.options import LOSSES, Settings
 
 _FINAL_RATE = 1e-4
@@ -24,13 +24,13 @@ class Schedule:
         windows = form_windows(settings, shrink=not self.loss.is_exact)
         if corpus.pairs:
             windows = windows._replace(size=corpus.pairs.longest_example, explicit=True)
-        # Small chunks mix a small corpus well; large ones keep Python out of the way.
+        # Small shards mix a small corpus well; large ones keep Python out of the way.
         size = 2_500 if self.loss.is_exact else max(1_000, min(10_000, corpus.length // 400))
-        self.chunks = Chunks(corpus, windows, size, settings["sample"])
-        self.epoch_steps = len(self.chunks)
+        self.shards = Shards(corpus, windows, size, settings["sample"])
+        self.epoch_steps = len(self.shards)
         self.steps = settings["epochs"] * self.epoch_steps
 
-    def chunk(self, step: int) -> int:
+    def shard(self, step: int) -> int:
         epoch, place = divmod(step, self.epoch_steps)
         if self.epoch_steps == 1:
             return 0
@@ -47,5 +47,5 @@ class Schedule:
 
 
 @lru_cache(maxsize=2)
-def _order(seed: int, epoch: int, chunks: int) -> NDArray[np.int64]:
-    return np.random.default_rng([seed, epoch]).permutation(chunks)
+def _order(seed: int, epoch: int, shards: int) -> NDArray[np.int64]:
+    return np.random.default_rng([seed, epoch]).permutation(shards)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from w2vcli.arrays import positions
 from w2vcli.corpus.windows import Contexts
 from w2vcli.errors import UsageError
 from w2vcli.kernels.reference import softmax_gradients
@@ -19,7 +20,6 @@ from w2vcli.kernels.softmax import (
     train_examples,
 )
 from w2vcli.machine import one_blas_thread
-from w2vcli.text.letters import positions
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.weights import Weights, check_memory, fill_uniform
 
@@ -42,7 +42,7 @@ class ExactSoftmax:
         self._words, self._width = len(schedule.vocabulary), padded(settings["dim"])
         # One batch an epoch is a few matrix products, so a poem waits for no kernel to compile.
         self._is_whole = not (settings["batch_size"] or settings["dropout"])
-        tables = 6 * 4 * self._words * min(self._words, schedule.chunks.most_ids) * self._is_whole
+        tables = 6 * 4 * self._words * min(self._words, schedule.shards.most_ids) * self._is_whole
         check_memory(12 * self._words, settings["dim"], self._words, tables)
         size = (2 * self._words + 1) * self._width + padded(self._words)
         weights, gradients, means, squares, self._best = zeros(5, size)
@@ -80,7 +80,7 @@ class ExactSoftmax:
         forming_seed, training_seed = self._schedule.seeds(steps[0])
         random = np.random.default_rng(training_seed)
         loss, predictions = 0.0, 0
-        for batch in self._schedule.chunks.contexts(self._schedule.chunk(steps[0]), forming_seed):
+        for batch in self._schedule.shards.contexts(self._schedule.shard(steps[0]), forming_seed):
             examples = self._examples(batch)
             predictions += len(examples.spans)
             loss += self._add_to_batch(examples) if self._is_whole else self._run(examples, random)
@@ -118,7 +118,7 @@ class ExactSoftmax:
     def _add_to_batch(self, examples: Examples) -> float:
         """Add the examples' gradients to the open batch, and return their summed loss."""
         count = len(examples.spans)
-        size = _WINDOWS_AT_ONCE if self._schedule.chunks.windows.cbow else count
+        size = _WINDOWS_AT_ONCE if self._schedule.shards.windows.cbow else count
         parts = np.split(examples.spans, range(size, count, size))
         self._optimizer.counters[0] += count
         with one_blas_thread():
@@ -127,7 +127,7 @@ class ExactSoftmax:
     def _add_gradients(self, examples: Examples) -> float:
         starts, ends, words = examples.spans.T
         contexts, rows = examples.inputs[positions(starts, ends)[0]], np.arange(len(words))
-        if not self._schedule.chunks.windows.cbow:  # The pairs of one input word share a row.
+        if not self._schedule.shards.windows.cbow:  # The pairs of one input word share a row.
             rows = np.unique(contexts, return_inverse=True)[1]
         inputs, targets = np.zeros((2, rows.max() + 1, self._words), np.float32)
         np.add.at(inputs, (rows.repeat(ends - starts), contexts), np.float32(1))
@@ -147,7 +147,7 @@ class ExactSoftmax:
         self._gradients.flat[:] = 0
 
     def _examples(self, batch: Contexts) -> Examples:
-        windows = self._schedule.chunks.windows
+        windows = self._schedule.shards.windows
         if windows.cbow or windows.explicit:
             ends = np.cumsum(batch.counts, dtype=np.int64)
             return Examples(

@@ -9,8 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from w2vcli import files, notebook
+from w2vcli import notebook
 from w2vcli.errors import W2VError
+from w2vcli.files.atomic import working_folder, writing
 from w2vcli.kernels.compiling import announcing_compilation
 from w2vcli.machine import one_blas_thread
 from w2vcli.model.embeddings import Embeddings
@@ -20,12 +21,13 @@ from w2vcli.model.naming import describe_inputs
 from w2vcli.model.parts import ModelInfo
 from w2vcli.options import PathLike, flag
 from w2vcli.progress import Note, Report
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.strings import Texts
+from w2vcli.tokenizing.settings import TextSettings
+from w2vcli.tokenizing.tokenize import Texts
 from w2vcli.training import continuing
 from w2vcli.training.blend import BlendWeights, blend, counted_vectors
 from w2vcli.training.checkpoint import Checkpoint, Run
 from w2vcli.training.defaults import TINY_TOKENS
+from w2vcli.training.job import Request, Sentences
 from w2vcli.training.loop import StoppedError, Trainer, deferred_signals
 from w2vcli.training.mpi import Cluster
 from w2vcli.training.options import (
@@ -33,7 +35,6 @@ from w2vcli.training.options import (
     TrainOptions,
     settings_json,
 )
-from w2vcli.training.request import Request, Sentences
 from w2vcli.training.resuming import resume_or_begin
 from w2vcli.training.weights import check_memory, output_share
 from w2vcli.version import __version__
@@ -67,12 +68,12 @@ def train(
     report = notebook.default_report() if report is None else report
     request = Request(corpus, texts, text, options, cluster or Cluster(), report)
     with ExitStack() as stack:
-        path = Path(output or stack.enter_context(files.working_folder(None)) / "model")
+        path = Path(output or stack.enter_context(working_folder(None)) / "model")
         request.check_output(path, is_saved=bool(output))
         checkpoint = Checkpoint(path)
         stack.enter_context(checkpoint.held())
         stack.enter_context(announcing_compilation(report))
-        with files.writing(checkpoint.folder):
+        with writing(checkpoint.folder):
             run = resume_or_begin(request, checkpoint)
         # From here on, a signal waits until the work so far is safe.
         stopping = stack.enter_context(deferred_signals())
@@ -155,7 +156,7 @@ def _make_model(request: Request, run: Run, trainer: Trainer, path: Path) -> Emb
     }
     model = weights.to_model(vocabulary, run.settings, info, trainer.losses())
     if _fits_subwords(run, base):
-        from w2vcli.model.spelling import fit_subwords  # A poem does without scipy.
+        from w2vcli.training.subword_regression import fit_subwords  # A poem does without scipy.
 
         # A base has leant already, and a user who names the vectors gets just those.
         lean = base is None and "vectors" not in run.asked

@@ -8,15 +8,16 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from w2vcli.arrays import Floats
 from w2vcli.errors import UsageError
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.loading import load
-from w2vcli.model.neighbors import Floats, Pooling
+from w2vcli.model.neighbors import Pooling
 from w2vcli.options import PathLike, declared
 from w2vcli.progress import ignore
-from w2vcli.text.settings import TextSettings
-from w2vcli.text.strings import Texts, as_texts
-from w2vcli.text.tokenizer import Tokenizer
+from w2vcli.tokenizing.settings import TextSettings
+from w2vcli.tokenizing.tokenize import Texts, as_texts
+from w2vcli.tokenizing.tokenizer import Tokenizer
 from w2vcli.training.options import TrainOptions
 
 

@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
+from w2vcli.arrays import Floats
 from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.errors import W2VError
 from w2vcli.kernels.rows import Matrix, padded
 from w2vcli.machine import free_memory
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.neighbors import Floats
 from w2vcli.model.parts import ModelInfo
 from w2vcli.model.subwords import SCHEME, Subwords
 from w2vcli.training.options import Settings

@@ -19,7 +19,7 @@ from w2vcli.inputs.formats import (
     wikipedia,
     xml_elements,
 )
-from w2vcli.inputs.formats.fields import DEFAULT_FIELD, Request, Rows
+from w2vcli.inputs.formats.fields import DEFAULT_FIELD, FieldTexts, Request
 from w2vcli.inputs.options import BINARY, WITH_FIELDS, InputFormat, Reading
 from w2vcli.inputs.sources import Source
 from w2vcli.progress import Report
@@ -97,7 +97,7 @@ class _Document:
         if request.bad_rows:
             request.note(f"left out {request.bad_rows:,} bad row{'s' * (request.bad_rows > 1)}.")
 
-    def _rows(self) -> Rows:
+    def _rows(self) -> FieldTexts:
         request, source, chunks = self._request, self._request.source, self.chunks
         lines = split_lines(chunks, source)
         match self.format:

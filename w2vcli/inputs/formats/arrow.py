@@ -43,7 +43,8 @@ def trees(request: Request) -> Iterator[Tree]:
                 if source.format is InputFormat.ARROW:  # pyarrow trusts even damaged offsets.
                     batch.validate(full=True)
                 wanted = _pruned(batch.to_struct_array(), request.fields)
-                for row in wanted.to_pylist(maps_as_pydicts="strict"):
+                rows = wanted.to_pylist()
+                for row in map(_with_dicts, rows) if "map<" in str(wanted.type) else rows:
                     yield constants | row, request.fields
                 request.report(Progress("Reading", file.tell(), source.size, "B"))
     except (pyarrow.ArrowException, *_DAMAGE) as error:
@@ -78,6 +79,17 @@ def _open_arrow(file: Any, fields: Sequence[str]) -> tuple[list[str], Iterator[A
         return table.schema.names, map(table.get_batch, range(table.num_record_batches))
     stream = ipc.open_stream(file)
     return stream.schema.names, stream
+
+
+def _with_dicts(value: Any) -> Any:
+    """pyarrow gives a map as a list of tuples. Only from version 20 on can it give a dict."""
+    if isinstance(value, list) and value and isinstance(value[0], tuple):
+        if len(entries := dict(value)) < len(value):
+            raise KeyError("a map has a key twice")
+        value = entries
+    if isinstance(value, dict):
+        return {key: _with_dicts(inner) for key, inner in value.items()}
+    return list(map(_with_dicts, value)) if isinstance(value, list) else value
 
 
 def _pruned(array: Any, paths: Sequence[str]) -> Any:

@@ -7,15 +7,15 @@ from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs import compression
 from w2vcli.inputs.decoding import unify_line_ends
 from w2vcli.inputs.formats import tables
-from w2vcli.inputs.formats.fields import MissingFieldError, Request, Rows
-from w2vcli.inputs.sources import Source
+from w2vcli.inputs.formats.fields import FieldTexts, MissingFieldError, Request
+from w2vcli.inputs.formats.sheet_sizes import refuse_stray_cells
 from w2vcli.progress import Progress
 
 
-def rows(request: Request) -> Rows:
-    """The rows of every sheet that has the fields."""
+def rows(request: Request) -> FieldTexts:
+    """The rows of every visible sheet that has the fields."""
     read, errors = [], {}
-    for name, found in _sheets(request.source):
+    for name, found in _sheets(request):
         try:
             yield from tables.rows(found, request)
             read.append(name)
@@ -30,15 +30,22 @@ def rows(request: Request) -> Rows:
         request.note(f"read the sheets {', '.join(read)}.{others}")
 
 
-def _sheets(source: Source) -> Iterator[tuple[str, Iterator[tables.Row]]]:
+def _sheets(request: Request) -> Iterator[tuple[str, Iterator[tables.TableRow]]]:
     """The name and rows of each sheet that has any. Unlike a blank line, an empty row counts."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    source = request.source
     with compression.reading(source.name), source.open() as file:
-        content = io.BytesIO(file.read())
+        content = file.read()
+    refuse_stray_cells(content, source.name)
     try:
-        with CalamineWorkbook.from_filelike(content) as book:
-            for name in book.sheet_names:
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
+            hidden = [s.name for s in book.sheets_metadata if s.visible != SheetVisibleEnum.Visible]
+            if hidden:
+                request.note(
+                    f"left out the hidden sheets {', '.join(hidden)}. To read one, unhide it."
+                )
+            for name in (name for name in book.sheet_names if name not in hidden):
                 sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 if sheet.start:
                     margin = [""] * sheet.start[1]

@@ -11,7 +11,7 @@ from w2vcli.progress import Note, Report
 
 DEFAULT_FIELD = "text"
 MOST_LISTED = 20
-Rows = Iterator[list[str]]
+FieldTexts = Iterator[list[str]]
 """For each record, the text of each field that was asked for."""
 
 

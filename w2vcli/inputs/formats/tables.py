@@ -1,5 +1,6 @@
 """Tables, as spreadsheets and scripts save them. Their rows are those that pandas reads."""
 
+import ast
 import csv
 import functools
 import itertools
@@ -7,22 +8,29 @@ import re
 import sys
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.inputs.decoding import LONGEST_RECORD
-from w2vcli.inputs.formats.fields import DEFAULT_FIELD, Request, Rows, is_field
+from w2vcli.inputs.decoding import LONGEST_RECORD, unify_line_ends
+from w2vcli.inputs.formats.fields import DEFAULT_FIELD, FieldTexts, Request, is_field
+from w2vcli.inputs.formats.trees import list_text
 from w2vcli.inputs.options import InputFormat
 
 _TOP_ROWS = 30  # among which the header must be
 _LONGEST_NAME = 1000
 _ROW_NUMBER = re.compile(r"\d{1,20}")
 _KEYWORD = re.compile(r"\s*[\w/-]*\s*", re.ASCII)
+_ESCAPE = r"""\\[\\'"nrtxuU]"""
+_STRING = rf"""'(?:[^'\\\n]|{_ESCAPE})*+'|"(?:[^"\\\n]|{_ESCAPE})*+\""""
+_LIST_OF_STRINGS = re.compile(rf"\[(?:(?:{_STRING}),?\s*+)++\]")  # NumPy's have no commas.
 BAD_QUOTES = 'a quoted cell must end with a quote, and a quote inside it is written "".'
-Row = tuple[int, list[str]]
+TableRow = tuple[int, list[str]]
 """The number of its first line, and its cells. It has none if a quote in it never ends."""
 
 
-def split_rows(lines: Iterable[str], delimiter: str, is_unquoted: bool = False) -> Iterator[Row]:
+def split_rows(
+    lines: Iterable[str], delimiter: str, is_unquoted: bool = False
+) -> Iterator[TableRow]:
     """The rows in lines that end with LF. A blank line is no row, but one of empty cells is.
 
     Scripts write TSV without quoting, so there a quote that makes no proper cell is mere text.
@@ -87,13 +95,13 @@ def likeliest_delimiter(lines: Sequence[str], delimiters: str, narrowest: int = 
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def usual_width(rows: Iterable[Row]) -> tuple[int, int]:
+def usual_width(rows: Iterable[TableRow]) -> tuple[int, int]:
     """The commonest number of cells, and the number of rows that have it."""
     widths = Counter(len(cells) for _, cells in rows if cells)
     return max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
 
 
-def text_rows(lines: Iterator[str], request: Request) -> Rows:
+def text_rows(lines: Iterator[str], request: Request) -> FieldTexts:
     """The rows of CSV or TSV. The delimiter is the one that sets a field's name apart."""
     delimiters = "\t" if request.source.format is InputFormat.TSV else ",;\t|"
     top = list(itertools.islice(lines, _TOP_ROWS))
@@ -109,8 +117,8 @@ def text_rows(lines: Iterator[str], request: Request) -> Rows:
 
 
 def rows(
-    found: Iterator[Row], request: Request, delimiter: str = "", may_name_rows: bool = False
-) -> Rows:
+    found: Iterator[TableRow], request: Request, delimiter: str = "", may_name_rows: bool = False
+) -> FieldTexts:
     """The cells of the fields' columns, in each row below the header."""
     top = list(itertools.islice(found, _TOP_ROWS))
     if not top:
@@ -141,10 +149,19 @@ def rows(
                 f"the quotes from line {line} make one cell of several lines with tabs, as they "
                 "do in pandas. If those lines are rows, remove the first quote."
             )
-        yield [cells[column] if column < len(cells) else "" for column in columns]
+        yield [_cell_text(cells[column]) if column < len(cells) else "" for column in columns]
 
 
-def _find_header(top: list[Row], request: Request) -> Row | None:
+def _cell_text(cell: str) -> str:
+    """pandas saves a list of strings as Python prints it. It is read as a list in JSON is."""
+    if not (cell.startswith("[") and _LIST_OF_STRINGS.fullmatch(cell)):
+        return cell
+    with suppress(SyntaxError, ValueError):  # An escape, such as \x, is cut short.
+        return unify_line_ends(list_text(list(map(ast.literal_eval, re.findall(_STRING, cell)))))
+    return cell
+
+
+def _find_header(top: list[TableRow], request: Request) -> TableRow | None:
     """The first row that names a text field, unless it may be a data row with such a value."""
     for index, (line, cells) in enumerate(top):
         for (column, name), field in itertools.product(enumerate(cells), request.text_fields):
@@ -166,7 +183,7 @@ def _filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _part_header(top: list[Row], request: Request) -> tuple[list[str], list[Row]]:
+def _part_header(top: list[TableRow], request: Request) -> tuple[list[str], list[TableRow]]:
     """The columns' names, and the rows below them."""
     filled = [row for row in top if _filled(row[1])] or top
     if not (header := _find_header(top, request)):

@@ -6,7 +6,7 @@ from typing import Any
 
 from w2vcli.errors import W2VError
 from w2vcli.inputs.decoding import unify_line_ends
-from w2vcli.inputs.formats.fields import MOST_LISTED, Request, Rows, is_field
+from w2vcli.inputs.formats.fields import MOST_LISTED, FieldTexts, Request, is_field
 
 Tree = tuple[Any, Sequence[str]]
 """A record, and what is left of each field's dotted name there. "" means the record itself."""
@@ -16,7 +16,7 @@ _RECORDS_TO_FIND_A_FIELD = 10_000
 _LONGEST_USUAL_WORD = 12
 
 
-def rows(trees: Iterable[Tree], request: Request) -> Rows:
+def rows(trees: Iterable[Tree], request: Request) -> FieldTexts:
     """The text of the fields in each record. A dotted name goes into objects, and through lists."""
     fields = request.fields
     unseen, count, lacking = set(fields), 0, 0
@@ -98,11 +98,14 @@ def _text(value: Any, field: str) -> str:
     if dict in kinds and (str in kinds or field.lower().endswith("text")):
         parts = (part.get("text", part) if isinstance(part, dict) else part for part in value)
         return "".join(_text(part, field) for part in parts)
-    texts = [text for item in value if (text := _text(item, field).strip())]
-    return (" " if list not in kinds and _are_words(texts) else "\n").join(texts)
+    return list_text([_text(item, field) for item in value], is_nested=list in kinds)
 
 
-def _are_words(texts: list[str]) -> bool:
+def list_text(items: list[str], is_nested: bool = False) -> str:
     """A list of words is one sentence. In any other list, each item is one."""
+    texts = list(filter(None, map(str.strip, items)))
     spaced = sum(" " in text for text in texts)
-    return spaced < len(texts) / 2 and statistics.median(map(len, texts)) <= _LONGEST_USUAL_WORD
+    are_words = (
+        spaced < len(texts) / 2 and statistics.median(map(len, texts)) <= _LONGEST_USUAL_WORD
+    )
+    return (" " if are_words and not is_nested else "\n").join(texts)

@@ -14,7 +14,7 @@ from w2vcli.inputs.decoding import (
     nested_too_deeply,
     record_too_long,
 )
-from w2vcli.inputs.formats.fields import Request, Rows, is_field
+from w2vcli.inputs.formats.fields import FieldTexts, Request, is_field
 from w2vcli.inputs.sources import Source
 from w2vcli.quoting import shell_words
 
@@ -27,7 +27,7 @@ Element = tuple[int, str, str, str | None]
 """Its depth from 1, its parent's name, its own, and its text if that is wanted."""
 
 
-def rows(chunks: Iterator[str], request: Request) -> Rows:
+def rows(chunks: Iterator[str], request: Request) -> FieldTexts:
     """All the text inside the elements that the fields name, with or without a namespace prefix.
 
     A record ends when one of its fields comes again, or with the element around them.

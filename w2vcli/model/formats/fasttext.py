@@ -15,8 +15,8 @@ from typing import IO, Any
 
 import numpy as np
 
+from w2vcli.arrays import Floats
 from w2vcli.errors import W2VError
-from w2vcli.model.neighbors import Floats
 from w2vcli.model.subwords import Subwords, add_by_owner, fasttext_buckets
 
 MAGIC = struct.pack("<i", 793712314)

@@ -1,17 +1,15 @@
 """NumPy's .npy files of float32 rows, written as the rows come."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from tokenize import TokenError
+from typing import BinaryIO
 
 import numpy as np
 
-from w2vcli.errors import W2VError
-from w2vcli.files import atomic_file
-from w2vcli.inputs.compression import open_binary, uncompressed
-from w2vcli.model.neighbors import Floats
+from w2vcli.arrays import Floats
+from w2vcli.inputs.compression import uncompressed
 
 SLICE_BYTES = 4 << 20
 NPY_ERRORS = (ValueError, OverflowError, TypeError, SyntaxError, TokenError)
@@ -34,30 +32,18 @@ def npy_slices(matrix: Floats) -> Iterator[bytes]:
         yield np.ascontiguousarray(matrix[start : start + step], dtype="<f4").tobytes()
 
 
-def write_npy(blocks: Iterable[Floats], dim: int, path: Path) -> int:
-    """Write blocks of rows, however many come, and return the number of rows."""
+def write_npy(blocks: Iterable[Floats], dim: int, file: BinaryIO) -> int:
+    """Write blocks of rows to a seekable file, and return the number of rows."""
     rows = 0
-    with atomic_file(path) as file:
-        if not file.seekable():
-            raise W2VError(f"Cannot write an array to the pipe {path}. Leave out -o to get text.")
-        file.write(_header(0, dim))
-        for block in blocks:
-            file.write(block.astype("<f4", copy=False).tobytes())
-            rows += len(block)
-        file.seek(0)
-        file.write(_header(rows, dim))
+    file.write(_header(0, dim))
+    for block in blocks:
+        file.write(block.astype("<f4", copy=False).tobytes())
+        rows += len(block)
+    file.seek(0)
+    file.write(_header(rows, dim))
     return rows
 
 
-def npy_rows(path: Path) -> int | None:
-    """The number of rows, if the file holds a float32 matrix as those written here do."""
-    with suppress(W2VError, *NPY_ERRORS), open_binary(path) as stream:
-        np.lib.format.read_magic(stream)
-        shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
-        return shape[0] if len(shape) == 2 and dtype == "<f4" else None
-    return None
-
-
 def word_list_path(matrix: Path) -> Path:
-    """Where `export` lists the words of a matrix. That list tells it from a matrix of texts."""
+    """Where `export` lists the words of a matrix."""
     return uncompressed(matrix).with_suffix(".words.txt")

@@ -1,0 +1,38 @@
+"""The types of arrays, and the small operations on them that several stages share."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Rows = NDArray[np.intp]
+"""Row numbers, or any other indexes into an array."""
+Flags = NDArray[np.bool_]
+
+
+def lengths(vectors: Floats | Doubles) -> Doubles:
+    """The length of each vector, summed in float64, where no float32 value can overflow."""
+    squares: Doubles = np.einsum("...i,...i->...", vectors, vectors, dtype=np.float64)
+    return np.sqrt(squares)
+
+
+def unit(vectors: Floats | Doubles) -> Doubles:
+    """Scale each vector to length 1. A zero vector stays zero, so its cosine with any is 0."""
+    length = lengths(vectors)
+    return np.asarray(vectors / np.where(length > 0, length, 1)[..., None])
+
+
+def positions(starts: Rows, ends: Rows) -> tuple[Rows, Rows]:
+    """All the ranges from `starts` to `ends` in one array, and the edges between them there."""
+    edges = np.append(0, np.cumsum(ends - starts))
+    places = np.repeat(starts - edges[:-1], ends - starts)
+    places += np.arange(len(places))
+    return places, edges
+
+
+def top_k(scores: np.ndarray, k: int) -> Rows:
+    """The indexes of the `k` highest scores, highest first. Of equals, the earlier comes first."""
+    candidates = np.arange(len(scores))
+    if len(scores) > k:
+        candidates = np.flatnonzero(scores >= np.partition(scores, -k)[-k])
+    return candidates[np.argsort(-scores[candidates], kind="stable")[:k]]

@@ -1,0 +1,199 @@
+"""Cuts batches in order: in this process while they are few, and on more cores as more come.
+
+`multiprocessing` either forks, which is unsafe beside threads and MPI, or imports the caller's
+script again, and loky's workers outlive a parent that is killed. Ours are fresh interpreters that
+know only their two pipes, so they end when the parent does, however it dies.
+"""
+
+import contextlib
+import gc
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from typing import Any, Self, TypeVar, cast
+
+from w2vcli.errors import UsageError, W2VError
+from w2vcli.machine import free_memory, usable_cores
+from w2vcli.tokenizing.batches import Batch, batch_size
+from w2vcli.tokenizing.tokenizer import Tokenizer
+
+# A worker takes about as long to start as so many full batches take to cut.
+_BATCHES_WORTH_A_POOL, _SLOW_BATCHES_WORTH_A_POOL = 12, 3
+_BATCHES_WORTH_ANOTHER_WORKER = 8
+_BATCHES_AHEAD_PER_WORKER = 4
+# A generous size for a worker with its dictionaries, and for one with a large model.
+_WORKER_BYTES, _LARGE_WORKER_BYTES = 200 << 20, 1 << 30
+
+_Result = TypeVar("_Result")
+Job = Callable[[Tokenizer, Batch], _Result]
+
+
+class ParallelTokenizer:
+    """A context manager that owns the worker processes, if any come to be needed.
+
+    There are at most `workers` of them, and no more than the input and the free memory warrant.
+    """
+
+    def __init__(self, tokenizer: Tokenizer, workers: int | None) -> None:
+        if workers is not None and workers < 1:
+            raise UsageError(f"--workers is a whole number of at least 1, not {workers}.")
+        self._tokenizer, self._workers = tokenizer, workers or usable_cores()
+        self._pool: WorkerPool | None = None
+        self._characters_seen = 0
+        is_slow = tokenizer.recipe.is_slow
+        self._worth_a_pool = _SLOW_BATCHES_WORTH_A_POOL if is_slow else _BATCHES_WORTH_A_POOL
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._pool is not None:
+            self._pool.close()
+            self._pool = None
+
+    def map(self, batches: Iterable[Batch]) -> Iterator[bytes]:
+        """One block for each batch. It is empty where part of a long line has no token."""
+        return self.apply(Tokenizer.cut_batch, batches)
+
+    def apply(self, job: Job[_Result], batches: Iterable[Batch]) -> Iterator[_Result]:
+        """The result of `job` for each batch, in order. Workers import `job` by its name."""
+        waiting: deque[Batch | Future[_Result]] = deque()
+
+        def start(work: Batch | Future[_Result]) -> Batch | Future[_Result]:
+            if self._pool is not None and isinstance(work, Batch) and work.needs_cutting:
+                return self._pool.submit(job, work)
+            return work
+
+        def finish(work: Batch | Future[_Result]) -> _Result:
+            return job(self._tokenizer, work) if isinstance(work, Batch) else work.result()
+
+        for batch in batches:
+            waiting.append(batch)
+            if batch.needs_cutting:
+                self._add_workers_for(batch)
+                waiting = deque(map(start, waiting))
+            pool = self._pool
+            ahead = pool.size * _BATCHES_AHEAD_PER_WORKER if pool else self._worth_a_pool + 1
+            if len(waiting) > ahead or (len(waiting) == 1 and not batch.needs_cutting):
+                yield finish(waiting.popleft())
+        yield from map(finish, waiting)
+
+    def _add_workers_for(self, batch: Batch) -> None:
+        self._characters_seen += len(batch.content)
+        batches = self._characters_seen / batch_size(self._tokenizer.recipe)
+        if self._pool is None and self._workers > 1 and batches > self._worth_a_pool:
+            is_large = self._tokenizer.recipe.is_heavy
+            fitting = free_memory() // (_LARGE_WORKER_BYTES if is_large else _WORKER_BYTES)
+            self._workers = max(1, min(self._workers, fitting))
+            if self._workers > 1:
+                self._pool = WorkerPool(self._tokenizer, self._workers)
+        if self._pool is not None:
+            self._pool.grow_to(min(self._workers, 2 + int(batches / _BATCHES_WORTH_ANOTHER_WORKER)))
+
+
+_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_WORKER_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc would give each batch's arrays back to the system, and the next would fault them in.
+    "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
+}
+
+
+class WorkerPool:
+    """Up to `size` processes, each started on demand. A thread waits for each batch's answer."""
+
+    def __init__(self, tokenizer: Tokenizer, largest_size: int) -> None:
+        self.size = 0
+        self._tokenizer = tokenizer
+        self._threads = ThreadPoolExecutor(largest_size, "w2v-tokenizer")
+        self._turns = threading.Semaphore(0)
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._idle: list[subprocess.Popen[bytes]] = []
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def grow_to(self, size: int) -> None:
+        if size > self.size:
+            self._turns.release(size - self.size)
+            self.size = size
+
+    def submit(self, job: Job[_Result], batch: Batch) -> Future[_Result]:
+        return self._threads.submit(self._run, job, batch)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._processes:
+                process.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for process in self._processes:
+            with contextlib.suppress(OSError), process:
+                pass  # leaving the block closes the pipes and reaps the process
+
+    def _run(self, job: Job[_Result], batch: Batch) -> _Result:
+        request = pickle.dumps((job, batch))
+        with self._turns:
+            with self._lock:
+                if self._closed:
+                    raise CancelledError
+                if self._idle:
+                    process = self._idle.pop()
+                else:
+                    self._processes.append(process := _start_worker())
+                    request = pickle.dumps(self._tokenizer) + request
+            try:
+                return cast(_Result, self._ask(process, request, batch))
+            finally:
+                self._idle.append(process)
+
+    def _ask(self, process: subprocess.Popen[bytes], request: bytes, batch: Batch) -> Any:
+        assert process.stdin
+        assert process.stdout
+        try:
+            process.stdin.write(request)
+            process.stdin.flush()
+            answer = pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise W2VError(
+                f"A worker died (status {process.wait()}) while cutting {batch.source_name}. "
+                "If memory ran out, use fewer --workers."
+            ) from None
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+
+def _start_worker() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-c", _START, *map(str, sys.path)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=_WORKER_ENVIRONMENT | dict(os.environ),
+        # In a group of its own, a worker leaves Ctrl-C to the parent.
+        process_group=0,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
+def serve() -> None:
+    """The life of a worker: receive the tokenizer, then answer each batch until the pipe closes."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a library's print would spoil an answer
+    # Dictionaries and caches are many objects in no cycle, so collecting often is a waste.
+    gc.set_threshold(200_000)
+    with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), answers:
+        tokenizer = pickle.load(sys.stdin.buffer)
+        while True:
+            job, batch = pickle.load(sys.stdin.buffer)
+            try:
+                pickle.dump(job(tokenizer, batch), answers)
+            except (W2VError, MemoryError) as error:
+                pickle.dump(error, answers)
+            answers.flush()
