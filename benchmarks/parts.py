@@ -18,10 +18,11 @@ from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.kernels.simd import LANES, TILE, address_of, fma, load, splat, total
 from w2vcli.tokenizing.feed import Feed
-from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.recipe import Recipe
+from w2vcli.tokenizing.tokenizer import Tokenizer
+from w2vcli.training.cluster import Cluster
 from w2vcli.training.defaults import PRESETS, resolve
 from w2vcli.training.loop import Trainer
-from w2vcli.training.mpi import Cluster
 from w2vcli.training.network import Network
 from w2vcli.training.repeatable import rows_by_period
 from w2vcli.training.schedule import Schedule
@@ -42,7 +43,7 @@ def seconds(work):
 def encode(corpus, folder):
     text = w2vcli.TextSettings()
     sources = find_sources(corpus, text, stdin_format=InputFormat.TOKENS)
-    blocks = Feed(sources, text, Tokenizer(make_recipe(text)), THREADS).blocks()
+    blocks = Feed(sources, text, Tokenizer(Recipe().with_options(text)), THREADS).blocks()
     return count_tokens(blocks, folder / "corpus", corpus.name).encode(min_count=5)
 
 
@@ -88,7 +89,7 @@ def training_flops(corpus, dim, negative):
     trainer = Trainer(corpus, resolve(request, corpus.tokens, corpus.vocabulary.counts), Cluster())
     trainer.learner.train(range(1), lambda: False)
     started = time.perf_counter()
-    trainer.run(lambda: False)
+    trainer.train(lambda: False)
     pairs = trainer.state()["tallies"][0, 1]
     return pairs * (1 + negative) * dim * 3 * 2 / (time.perf_counter() - started)
 

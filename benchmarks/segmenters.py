@@ -17,10 +17,11 @@ from w2vcli.inputs.compression import open_binary
 from w2vcli.tokenizing import segmenters
 from w2vcli.tokenizing.batches import Batch
 from w2vcli.tokenizing.cleaning.normalize import normalize
+from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.scripts import Script
 from w2vcli.tokenizing.segmenters import Engine
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.tokenizer import Tokenizer
 
 
 def read_gold(path):
@@ -102,7 +103,9 @@ def compare(engine, gold):
     gold = [[normalize(word) for word in words] for words in gold]
     lines = ["".join(words) for words in gold]
     tokenizer = Tokenizer(
-        make_recipe(TextSettings(engines=(engine,), keep_punctuation=True, keep_case=True))
+        Recipe().with_options(
+            TextSettings(engines=(engine,), keep_punctuation=True, keep_case=True)
+        )
     )
 
     def through_w2v(lines):

@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from w2vcli.corpus.encoded import count_tokens
-from w2vcli.tokenizing.token_writing import sentence_blocks
+from w2vcli.tokenizing.token_reading import sentence_blocks
 from w2vcli.training.defaults import resolve
 
 

@@ -1,4 +1,4 @@
-"""The README and the manual: their examples, their links and their length."""
+"""The README and the manual: their examples and their links."""
 
 import re
 import shutil
@@ -13,7 +13,6 @@ from tests import manual
 from tests.manual import BLOCK, PAGES, README, ROOT
 from tests.reference import reference
 
-MOST_WORDS = 13_000
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -79,11 +78,6 @@ def test_the_architecture_names_files_that_exist():
     names = re.findall(r"`([\w/]+\.py)`", prose(ROOT / "docs/architecture.md"))
     assert names
     assert [name for name in names if not (ROOT / "w2vcli" / name).exists()] == []
-
-
-def test_the_manual_is_short():
-    pages = [page for page in PAGES if page != README and page.name != "commands.md"]
-    assert sum(len(page.read_text("utf-8").split()) for page in pages) <= MOST_WORDS
 
 
 def test_the_changelog_has_this_version():

@@ -102,3 +102,48 @@ def test_a_stamp():
         True,
         True,
     )
+
+
+RECIPES = FORMATS / "3/recipes"
+CUTS = json.loads((RECIPES / "cuts.json").read_text("utf-8"))
+WORD_LISTS = w2vcli.TextSettings(stopwords=RECIPES / "stop.txt", dictionary=RECIPES / "words.txt")
+
+
+@pytest.mark.parametrize("name", ["recorded", "stated", "precut", "phrases"])
+def test_a_model_of_version_3_keeps_its_cuts_even_when_it_is_saved_again(tmp_path, name):
+    w2vcli.load(RECIPES / name).save(tmp_path / "again")
+    for model in map(w2vcli.load, (RECIPES / name, tmp_path / "again")):
+        assert [" ".join(model.tokenize(text)) for text in CUTS["texts"]] == CUTS[name]
+
+
+@pytest.mark.parametrize(
+    ("corpus", "name"), [("phrases.tok", "phrases"), ("pairs.npz", "recorded")]
+)
+def test_a_stamp_and_pairs_of_version_3_pass_their_recipe_on(corpus, name):
+    model = w2vcli.train(RECIPES / corpus, dim=2, epochs=1, min_count=1)
+    assert [" ".join(model.tokenize(text)) for text in CUTS["texts"][:3]] == CUTS[name][:3]
+
+
+def test_a_checkpoint_of_version_3_keeps_its_recipe(tmp_path):
+    shutil.copytree(RECIPES / "unfinished.checkpoint", tmp_path / "model.checkpoint")
+    options = {"dim": 2, "epochs": 5, "workers": 1, "min_count": 1, "resume": True}
+    model = w2vcli.train(RECIPES / "raw.txt", tmp_path / "model", WORD_LISTS, **options)
+    assert [" ".join(model.tokenize(text)) for text in CUTS["texts"]] == CUTS["recorded"]
+
+
+def test_giving_the_stop_words_of_version_3_again_spares_every_other_word():
+    base, texts = RECIPES / "recorded", ["the w272 war ended"]
+    assert "w272" not in w2vcli.train(texts=texts, from_model=base, epochs=1)
+    newer = w2vcli.train(texts=texts, text=WORD_LISTS, from_model=base, epochs=1)
+    assert newer.tokenize("the w272") == ["w272"]
+
+
+def test_the_pickled_estimators_of_0_2_0():
+    expected, texts = np.load(RECIPES / "answers.npz"), CUTS["texts"]
+    vectorizer = pickle.loads((RECIPES / "vectorizer.pickle").read_bytes())
+    np.testing.assert_allclose(vectorizer.transform(texts), expected["vectorizer"], atol=1e-5)
+    pickled = pickle.loads((RECIPES / "classifier.pickle").read_bytes())
+    for classifier in (pickled, w2vcli.Classifier.load(RECIPES / "stopwords.clf")):
+        np.testing.assert_allclose(
+            classifier.predict_proba(texts), expected["classifier"], atol=1e-5
+        )

@@ -10,7 +10,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import w2vcli
 from w2vcli import machine
 from w2vcli.tokenizing.batches import Batch, batch_size
-from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.recipe import Recipe
+from w2vcli.tokenizing.tokenizer import Tokenizer
 from w2vcli.tokenizing.workers import ParallelTokenizer
 
 GB = 1 << 30
@@ -121,8 +122,8 @@ def process_of(_tokenizer, _batch):
 def test_workers_follow_the_input_and_the_free_memory(host, batches, megabytes, most):
     host("0::/", {"memory.max": megabytes << 20, "memory.current": 0})
     settings = w2vcli.TextSettings()
-    batch = Batch("a" * batch_size(make_recipe(settings)))
-    with ParallelTokenizer(Tokenizer(make_recipe(settings)), None) as parallel:
+    batch = Batch("a" * batch_size(Recipe().with_options(settings)))
+    with ParallelTokenizer(Tokenizer(Recipe().with_options(settings)), None) as parallel:
         workers = set(parallel.apply(process_of, [batch] * batches)) - {os.getpid()}
     assert min(most, 2) <= len(workers) <= most
 

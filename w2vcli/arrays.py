@@ -33,6 +33,6 @@ def positions(starts: Rows, ends: Rows) -> tuple[Rows, Rows]:
 def top_k(scores: np.ndarray, k: int) -> Rows:
     """The indexes of the `k` highest scores, highest first. Of equals, the earlier comes first."""
     candidates = np.arange(len(scores))
-    if len(scores) > k:
+    if 0 < k < len(scores):
         candidates = np.flatnonzero(scores >= np.partition(scores, -k)[-k])
     return candidates[np.argsort(-scores[candidates], kind="stable")[:k]]

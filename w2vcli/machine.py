@@ -68,7 +68,7 @@ def _free_in_groups() -> Iterator[int]:
             for name in (*limits, used):
                 with suppress(OSError):
                     figures[name] = (group / name).read_text("ascii")
-            # Cached files, such as a corpus that was just read, count as used but give way.
+            # The page cache counts as used memory, but the kernel frees it on demand.
             cached = sum(
                 int(figures.get(f"{prefix}{age}_file", 0)) for age in ("active", "inactive")
             )

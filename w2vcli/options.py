@@ -102,6 +102,11 @@ def checked_value(name: str, value: Any, option: Option) -> Any:
     raise UsageError(f"{name} is {wanted}, not {value!r}.")
 
 
+def checked_count(name: str, value: Any) -> Any:
+    """A whole number of at least 1, or None."""
+    return None if value is None else checked_value(name, value, Option("", 1, kind=int))
+
+
 def declared_defaults(group: type) -> Any:
     """The options that have a fixed default, with it."""
     return {name: o.default for name, o in declared(group).items() if o.default is not None}

@@ -26,7 +26,7 @@ from w2vcli.progress import ignore
 
 PAIRS = (Pair("cat", "แมว", 9.5), Pair("king", "queen", 7), Pair("cat", "man", 0.25))
 CSV = "cat,แมว,9.5\nking,queen,7\ncat,man,0.25\n"
-WIDE = "a,b,POS,{},sd\ncat,แมว,N,9.5,1\nking,queen,N,7,2\ncat,man,N,0.25,3\n"
+WIDE = "word1,word2,POS,{},sd\ncat,แมว,N,9.5,1\nking,queen,N,7,2\ncat,man,N,0.25,3\n"
 ANALOGIES = ": people\nman king woman queen\nman king woman cat\n: other\nman king dog cat\n"
 
 
@@ -55,12 +55,16 @@ def read(tmp_path_factory):
         "pos,word1,word2,x\nn,cat,แมว,9.5\nn,king,queen,7\nn,cat,man,0.25\n",
         "a,b,mean,1,2\ncat,แมว,9.5,9,10\nking,queen,7,7,7\ncat,man,0.25,0,0.5\n",
         WIDE.format("SimLex999"),
-        "n,cat,แมว,9.5\nn,king,queen,7\nn,cat,man,0.25\n",
-        "cat,แมว,9.5,the same\nking,queen,7,royal\ncat,man,0.25,far\n",
     ],
 )
 def test_similarity_files_are_read_as_people_save_them(read, text):
     assert read(text).pairs == PAIRS
+
+
+@pytest.mark.parametrize("row", ["n,cat,dog,9.5\n", "cat,dog,9.5,the same\n"])
+def test_a_third_column_of_text_without_names_is_asked_about(read, row):
+    with pytest.raises(W2VError, match="--pair-columns"):
+        read(row * 3)
 
 
 def test_an_ambiguous_score_column_is_asked_for(read):
@@ -99,7 +103,7 @@ def test_analogies_need_no_sections_and_may_hold_numerals(read, separator):
         ("word1,word2,score\ncat,king,n/a\n" + CSV, "line 2"),
         (ANALOGIES + "man king woman\n", "line 6"),
         (CSV.encode("tis-620"), "line 1 is not UTF-8"),
-        ("a,b,1\n".encode("utf-16-le"), "UTF-16"),
+        ("a,b,1\n".encode("utf-16-le"), "not UTF-8"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_line(read, content, message):

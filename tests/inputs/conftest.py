@@ -1,6 +1,6 @@
 import pytest
 
-from w2vcli.inputs.formats import read_labelled
+from w2vcli.inputs.formats import read_records
 from w2vcli.inputs.options import InputFormat, Reading
 from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import Note
@@ -17,8 +17,11 @@ def records_of():
 
         settings = Reading(**options)
         sources = find_sources(path, settings, stdin_format=InputFormat.TEXT)
-        rows = [row for source in sources for row in read_labelled(source, settings, label, report)]
-        return rows if label else [text for text, _ in rows]
+        columns = [label] if label else []
+        rows = [
+            row for source in sources for row in read_records(source, settings, columns, report)
+        ]
+        return [(text, cells[0].strip()) if label else text for text, cells in rows]
 
     return run
 

@@ -9,7 +9,7 @@ from pyarrow import ipc
 from pyarrow.parquet import write_table
 
 from w2vcli.errors import W2VError
-from w2vcli.inputs.formats import read_labelled
+from w2vcli.inputs.formats import read_records
 from w2vcli.inputs.options import InputFormat, Reading
 from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import ignore
@@ -72,7 +72,7 @@ def test_large_cells_come_a_few_at_a_time(tmp_path, rows_in_a_group):
     (source,) = find_sources(path, Reading(), stdin_format=InputFormat.TEXT)
     tracemalloc.start()
     try:
-        count = sum(text == cell for text, _ in read_labelled(source, Reading(), None, ignore))
+        count = sum(text == cell for text, _ in read_records(source, Reading(), (), ignore))
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

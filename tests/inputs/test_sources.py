@@ -358,7 +358,7 @@ def test_the_last_runs_output_is_left_out_of_its_folder(save):
 
 def test_a_failed_encoding_names_its_superset(read, save):
     path = save("a.txt", "貓\n這裏".encode("cp950"))
-    with pytest.raises(W2VError, match=r"line 2.*--encoding cp950 or big5hkscs"):
+    with pytest.raises(W2VError, match=r"line 2.*--encoding.*cp950, big5hkscs"):
         read(path, encoding="big5")
     assert read(path, encoding="cp950") == "貓\n這裏\n"
 

@@ -9,6 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.subwords import SCHEME, Subwords, ngrams_of
+from w2vcli.tokenizing.recipe import Recipe
 
 GENSIM_DATA = Path(gensim.__file__).parent / "test" / "test_data"
 
@@ -29,7 +30,7 @@ ROYAL = {
 INFO = {
     "w2v": "0.1.0",
     "settings": {"model": "skipgram", "window": 2, "lr": 0.025, "min_count": 3, "max_vocab": None},
-    "text": {"keep_case": False, "engines": []},
+    "text": Recipe.from_json({}, was_raw=True).to_json(),
     "corpus": {
         "sources": ["บทกวี.txt"],
         "source_key": "0a0a0a",

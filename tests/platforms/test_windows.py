@@ -19,7 +19,6 @@ from w2vcli import quoting
 from w2vcli.cli import app
 from w2vcli.files import atomic
 from w2vcli.inputs.formats.xml_elements import XmlReader
-from w2vcli.inputs.powershell import is_question_marks
 from w2vcli.inputs.sources import Source
 
 SENTENCES = [["sea", "sky", "sand"]] * 5
@@ -183,25 +182,25 @@ def test_thai_that_powershell_has_piped_is_refused(w2v, samples, tmp_path, comma
     piped = (samples / "poem.txt").read_text("utf-8").encode("ascii", "replace")
     message = w2v(*command, "-", stdin=piped.replace(b"\n", b"\r\n"), status=1).stderr
     assert "PowerShell" in message
-    assert "Name the file" in message
+    assert "name the file" in message
     assert not list(tmp_path.iterdir())
 
 
-def test_what_powershell_has_spoilt_is_named_in_files_and_queries(w2v, tmp_path):
+def test_what_powershell_has_spoilt_is_named_in_files(tmp_path):
     (tmp_path / "saved.tok").write_text("sea sky\n", "utf-16")
-    with pytest.raises(w2vcli.W2VError, match=r"UTF-16.*PowerShell's >.*with -o"):
+    with pytest.raises(w2vcli.W2VError, match="utf-16, which PowerShell's > writes"):
         w2vcli.train(tmp_path / "saved.tok")
     (tmp_path / "lost.tok").write_text("???? ??? 2567 ?????\n" * 20)
     with pytest.raises(w2vcli.W2VError, match="question marks in the place of its words"):
         w2vcli.train(tmp_path / "lost.tok")
     meant = w2vcli.TextSettings(encoding_errors="replace")
     assert "???" in w2vcli.train(tmp_path / "lost.tok", tmp_path / "m", meant, epochs=1)
-    assert "PowerShell" in w2v("neighbors", "m", "-", stdin="????\r\n", status=1).stderr
 
 
 @pytest.mark.parametrize(
     "text",
     ["What???? Why????", "???? ทำไม", "who ? me ? you ? why ? " * 9, "a ? b ?", "so ???", ""],
 )
-def test_real_question_marks_pass(text):
-    assert not is_question_marks(text)
+def test_real_question_marks_pass(read, stdin, text):
+    stdin(text)
+    assert read("-").split() == w2vcli.tokenize([text])[0]

@@ -13,7 +13,9 @@ from tests.model.samples import model_of, royal
 from tests.searching.plain_terms import plain_ngrams
 from w2vcli import Index, TextSettings, W2VError, search
 from w2vcli.arrays import unit
-from w2vcli.tokenizing.recipe import ANY_UNKNOWN_WORD, Recipe, StopWords
+from w2vcli.tokenizing.recipe import Recipe
+from w2vcli.tokenizing.stop_words import StopWords
+from w2vcli.upgrading import ANY_WORD
 
 KNOWN = ["cat", "cats", "scatter", "dog", "dogma", "ox", "fox"]
 MODEL = model_of(dict(zip(KNOWN, np.random.default_rng(0).normal(size=(7, 3)), strict=True)))
@@ -79,7 +81,7 @@ def test_equal_texts_are_one_hit_that_counts_them():
 
 
 @pytest.mark.parametrize(
-    "stopwords", [StopWords.of(["the", "zorblatt"]), StopWords(frozenset([ANY_UNKNOWN_WORD]))]
+    "stopwords", [StopWords().with_words(["the"]), StopWords(short_digests=frozenset([ANY_WORD]))]
 )
 def test_a_name_that_matches_a_stop_word_digest_is_found_and_stop_words_are_not(stopwords):
     model = with_recipe(["war", "peace"], stopwords=stopwords)
@@ -127,7 +129,7 @@ def test_the_index_agrees_with_scoring_each_text_plainly(query, records, k):
     scores = plain_scores(query, [[text.split()] for text in distinct], per_file=False)
     expected = {text: score for text, score in zip(distinct, scores, strict=True) if score}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(records, "batch_size", lambda recipe: 100)
+        patch.setattr("w2vcli.tokenizing.records.batch_size", lambda recipe: 100)
         hits = search(MODEL, " ".join(query), texts=iter(texts), k=k, workers=1)
     assert [hit.score for hit in hits] == pytest.approx(sorted(expected.values())[::-1][:k], 1e-4)
     for hit in hits:

@@ -5,13 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from w2vcli.tokenizing.batches import Batch
+from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.tokenizer import Tokenizer
 
 
 def cut(text, **options):
     options = {"engines": ["newmm", "spaces"], **options}
-    return " ".join(Tokenizer(make_recipe(TextSettings(**options))).cut(text))
+    return " ".join(Tokenizer(Recipe().with_options(TextSettings(**options))).cut(text))
 
 
 CLEANED = [
@@ -94,7 +95,7 @@ def test_dictionary_entries_are_not_cleaned_away(save):
 def test_what_cleaning_changed_is_counted():
     removed = Counter()
     text = "<b>a</b> &amp; http://a.example b@example.com มากกก sooo แบบ 55555 ㅋㅋ"
-    Tokenizer(make_recipe(TextSettings())).prepare(text, removed)
+    Tokenizer(Recipe().with_options(TextSettings())).prepare(text, removed)
     assert removed == {
         "HTML tags": 2,
         "entities": 1,
@@ -111,6 +112,9 @@ PARTS = '<p>|<a |b=|"|>|<!--|-->|&#10;|&#13;|http://|www.|a|@|.com|5555|มา|�
 @pytest.mark.parametrize("keep_links", [False, True])
 @given(parts=st.lists(st.sampled_from(PARTS.split("|"))))
 def test_each_line_is_cleaned_by_itself(keep_links, parts):
-    text, tokenizer = "".join(parts), Tokenizer(make_recipe(TextSettings(keep_links=keep_links)))
+    text, tokenizer = (
+        "".join(parts),
+        Tokenizer(Recipe().with_options(TextSettings(keep_links=keep_links))),
+    )
     lines = [" ".join(tokenizer.cut(line)) + "\n" for line in text.split("\n")]
     assert tokenizer.cut_batch(Batch(text + "\n")).decode() == "".join(lines)

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from w2vcli.tokenizing import segmenters
 from w2vcli.tokenizing.cleaning.normalize import _repair_thai, lower, normalize, normalize_word
+from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.segmenters import Engine
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.tokenizer import Tokenizer
 
 SAME = {
     "split sara am": ("น\u0e49\u0e4d\u0e32", "น้ำ"),
@@ -46,7 +47,7 @@ SAME = {
 @pytest.mark.parametrize(("typed", "clean"), SAME.values(), ids=SAME)
 def test_lookalike_spellings_are_one_word_in_corpus_and_query(typed, clean):
     assert normalize_word(typed) == clean
-    assert Tokenizer(make_recipe(TextSettings())).cut(typed) == [clean]
+    assert Tokenizer(Recipe().with_options(TextSettings())).cut(typed) == [clean]
 
 
 @pytest.mark.parametrize(

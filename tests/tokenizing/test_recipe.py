@@ -1,9 +1,11 @@
 """The recipe, and its way from text through tokens and pairs to a model, and back to text."""
 
+import gzip
 import json
 import pickle
 import random
-import string
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,8 +15,11 @@ from hypothesis import strategies as st
 import w2vcli
 from tests.model.samples import model_of
 from w2vcli import TextSettings, UsageError, W2VError
-from w2vcli.tokenizing.recipe import Recipe, StopWords
+from w2vcli.model.matching import MatchingTokenizer
+from w2vcli.tokenizing.recipe import Recipe
+from w2vcli.tokenizing.scripts import chinese_converter
 from w2vcli.tokenizing.segmenters import ENGINES, Engine
+from w2vcli.tokenizing.stop_words import StopWords
 from w2vcli.tokenizing.tokenizer import Tokenizer
 
 QUICK = {"dim": 4, "epochs": 1, "workers": 1, "min_count": 1}
@@ -87,7 +92,11 @@ def test_phrases_are_joined_as_in_the_corpus(tmp_path, first):
     assert [newer.tokenize(line) for line in LINES] == expected[:4]
 
 
-@given(st.lists(st.lists(st.sampled_from("abcx"), max_size=8), min_size=1, max_size=12))
+@given(
+    st.lists(
+        st.lists(st.sampled_from([*"abcx", "a,", "(b", "-"]), max_size=8), min_size=1, max_size=12
+    )
+)
 def test_the_tokenizer_joins_what_the_phrases_stage_does(tmp_path_factory, sentences):
     folder, lines = tmp_path_factory.mktemp("phrases"), [" ".join(words) for words in sentences]
     (folder / "a.txt").write_text("\n".join(lines) + "\n")
@@ -95,7 +104,7 @@ def test_the_tokenizer_joins_what_the_phrases_stage_does(tmp_path_factory, sente
     text, joining = TextSettings(stopwords=folder / "stop"), {"min_count": 2, "threshold": -0.2}
     w2vcli.write_phrases(folder / "a.txt", folder / "a.tok", text, **joining)
     recipe = Recipe.from_json(json.loads((folder / "a.tok.json").read_text())["recipe"])
-    tokenizer = Tokenizer(recipe, dict.fromkeys("abc", 1))
+    tokenizer = Tokenizer(recipe)
     expected = (folder / "a.tok").read_text().splitlines()
     assert [" ".join(tokenizer.cut(line)) for line in lines] == expected
 
@@ -106,17 +115,105 @@ def test_stop_words_stay_out_of_queries_and_vectors_and_further_training():
     assert w2vcli.search(model, "because of the war", texts=texts)[0].text == "the war ended"
     assert np.array_equal(*model.embed(["because of the war zorblat", "war zorblat"]))
     assert not np.array_equal(*model.embed(["war", "war zorblat"]))
-    assert "digests" in notes_of(w2vcli.train, "raw.txt", "newer", from_model="m", **QUICK)
-    assert w2vcli.load("newer").words == model.words
+    assert w2vcli.train("raw.txt", from_model="m", **QUICK).words == model.words
 
 
-def test_giving_the_stop_words_again_spares_every_new_word():
-    model = w2vcli.train("raw.txt", "m", TextSettings(stopwords="stop.txt"), **QUICK)
-    twin = next(w for n in range(10_000) if model.recipe.stopwords.may_hold(w := f"w{n}"))
+def test_no_other_word_is_taken_for_a_stop_word():
+    w2vcli.train("raw.txt", "m", TextSettings(stopwords="stop.txt"), **QUICK)
+    words = [f"w{number}" for number in range(5000)]
+    assert w2vcli.load("m").tokenize(" ".join(["the", *words])) == words
+
+
+def test_stop_words_stay_out_though_a_token_has_them_as_its_parts():
     text = TextSettings(stopwords="stop.txt")
-    newer = w2vcli.train(texts=[f"the {twin} war"], text=text, from_model="m", **QUICK)
-    assert (twin in newer, "the" in newer) == (True, False)
-    assert newer.tokenize(f"the {twin}") == [twin]
+    w2vcli.train(texts=["the state_of_the_art of war"], output="m", text=text, **QUICK)
+    assert w2vcli.load("m").tokenize("the art of war") == ["art", "war"]
+    assert "of" not in w2vcli.train(texts=["the art of war"], from_model="m", **QUICK)
+
+
+def test_an_entry_stays_whole_where_the_other_script_is_commoner(save):
+    text = TextSettings(dictionary=save("names.txt", "薩爾蒙德\n"))
+    model = w2vcli.train(texts=["萨尔蒙德说话", "萨尔蒙德说话", "薩爾蒙德說話"], text=text, **QUICK)
+    assert model.tokenize("薩爾蒙德說話") == ["萨尔蒙德", "说话"]
+
+
+@pytest.mark.parametrize("name", ["small.txt", "small.tok"])
+def test_a_small_file_that_is_already_cut_does_not_change_how_the_rest_is_cut(save, name):
+    save(name, "ชาว นา ปลูก ข้าว ที่ โรง เรียน และ แมว กิน ปลา\n")
+    model = w2vcli.train([name, "raw.txt"], **{**QUICK, "min_count": 2})
+    assert model.recipe.origin == "recorded"
+    assert list(map(model.tokenize, NEW_TEXT)) == w2vcli.tokenize(NEW_TEXT)
+
+
+def test_no_phrase_reaches_across_punctuation(save, tmp_path):
+    save("a.txt", "He left. She cried\n" * 8)
+    w2vcli.write_phrases("a.txt", "a.tok")
+    assert (tmp_path / "a.tok").read_text() == "he_left she_cried\n" * 8
+    assert w2vcli.train("a.tok", **QUICK).tokenize("he, left she cried") == [
+        "he",
+        "left",
+        "she_cried",
+    ]
+
+
+PIECES = {
+    "en": ["The", "war", "of", "New York", "C++", "state_of_the_art", "left.", "she", "e-mail"],
+    "th": ["ชาวนา", "ปลูกข้าว", "ที่", "ทุ่งกุลาร้องไห้", "และ", "แมว", "โรง", "เรียน", "กินปลาทู"],
+    "zh": [
+        "我们",
+        "我們",
+        "在",
+        "图书馆",
+        "圖書館",
+        "薩爾蒙德",
+        "萨尔蒙德",
+        "学习",
+        "學習",
+        "头发",
+        "頭髮",
+    ],
+    "ko": ["고양이는", "학교에서", "김지은이", "먹는다"],
+    "bn": ["ঢাকায়", "আমির", "বইগুলো"],
+}
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_model_cuts_each_line_of_its_corpus_into_the_tokens_that_it_trained_on(save, seed):
+    generator = random.Random(seed)
+
+    def lines(count, is_cut):
+        for language in generator.choices(list(PIECES), k=count):
+            space = "" if language in ("th", "zh") and not is_cut else " "
+            yield space.join(generator.choices(PIECES[language], k=generator.randint(5, 9)))
+
+    kinds = generator.choice([[False], [True], [False, True], [True] * 12 + [False]])
+    files = [list(lines(20, is_cut)) for is_cut in kinds]
+    inputs = [save(f"{n}.txt", "\n".join(content) + "\n") for n, content in enumerate(files)]
+    options = {
+        "stopwords": "stop.txt",
+        "dictionary": save("entries.txt", "c++\nทุ่งกุลาร้องไห้\n薩爾蒙德\n김지은\nnew york\nunused\n"),
+        "keep_case": True,
+        "keep_punctuation": True,
+        # Naming a Thai engine would remove the cuts of a file, which is then another text.
+        "engines": ["spaces"] if any(kinds) else generator.choice(["deepcut", "spaces"]),
+    }
+    text = TextSettings(
+        **{name: value for name, value in options.items() if generator.random() < 0.5}
+    )
+    if generator.random() < 0.5:
+        w2vcli.write_phrases(inputs, "a.tok", text, min_count=2, threshold=0.1)
+        w2vcli.train("a.tok", "m", **QUICK)
+    else:
+        w2vcli.write_tokens(inputs, "a.tok", text)
+        w2vcli.train(inputs, "m", text, **QUICK)
+    model = w2vcli.load("m")
+    cut = [model.tokenize(line) for content in files for line in content]
+    # The vocabulary has one spelling for both Chinese scripts, and its counts show which.
+    simplified = chinese_converter("t2s")
+    expected = Path("a.tok").read_text("utf-8").splitlines()
+    assert [simplified(" ".join(tokens)) for tokens in cut] == list(map(simplified, expected))
+    counts = Counter(token for tokens in cut for token in tokens)
+    assert [counts[word] for word in model.words] == model.counts.tolist()
 
 
 def test_a_model_holds_no_word_beyond_its_vocabulary(tmp_path):
@@ -129,13 +226,9 @@ def test_a_model_holds_no_word_beyond_its_vocabulary(tmp_path):
     assert {pair.replace(" ", "_") for pair in model.recipe.phrases[0]} <= set(model.words)
 
 
-def test_a_list_of_stop_words_cannot_be_read_back():
-    generator = random.Random(0)
-    names = ["".join(generator.choices(string.ascii_lowercase, k=7)) for _ in range(20_000)]
-    stored = Recipe.from_json(Recipe(stopwords=StopWords.of(names[:10])).to_json()).stopwords
-    matches = list(filter(stored.may_hold, names))
-    assert matches[:10] == names[:10]
-    assert 100 < len(matches) < 200
+def test_the_digest_of_a_stop_word_depends_on_its_whole_list():
+    (_, first), (_, second) = (min(StopWords().with_words(["ann", w]).lists) for w in ("bo", "cy"))
+    assert first.isdisjoint(second)
 
 
 def test_a_pickled_vectorizer_needs_no_word_list(tmp_path):
@@ -176,6 +269,25 @@ def test_a_stale_stamp_is_passed_over_with_a_note(tmp_path):
     )
 
 
+@pytest.mark.parametrize("length", [0, 5, 100])
+def test_a_damaged_stamp_stops_the_run(length):
+    w2vcli.write_tokens("raw.txt", "a.tok")
+    Path("a.tok.json").write_bytes(Path("a.tok.json").read_bytes()[:length])
+    with pytest.raises(W2VError, match=r"a\.tok\.json is damaged"):
+        w2vcli.train("a.tok", **QUICK)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "convert"),
+    [("a.tok", "a.tok.gz", gzip.compress), ("a.tok.gz", "a.tok", gzip.decompress)],
+)
+def test_a_file_finds_its_stamp_after_gzip_or_gunzip(save, old, new, convert):
+    w2vcli.write_tokens("raw.txt", old, TextSettings(keep_links=True))
+    save(new, convert(Path(old).read_bytes()))
+    Path(old).unlink()
+    assert w2vcli.train(new, **QUICK).recipe.keep_links
+
+
 def test_options_state_how_tokens_without_a_recipe_were_cut():
     text = TextSettings(engines="deepcut", stopwords="stop.txt")
     sentences = [*w2vcli.tokenize(LINES, text), ["war_ended", "soon"]]
@@ -187,10 +299,10 @@ def test_options_state_how_tokens_without_a_recipe_were_cut():
         w2vcli.train([["the", "war"]], text=text, **QUICK)
 
 
-def test_text_that_was_cut_already_gives_no_true_recipe(save):
+def test_raw_text_is_fitted_to_a_model_of_text_that_was_already_cut(save):
     path = save("cut.txt", "ชาว นา ปลูก ข้าว ที่ โรง เรียน และ แมว กิน ปลา\n" * 3)
     model = w2vcli.train(path, **QUICK)
-    assert (model.recipe.origin, model.tokenize("โรงเรียน")) == ("assumed", ["โรง", "เรียน"])
+    assert model.tokenize("แมวกินปลาที่โรงเรียน") == ["แมว", "กิน", "ปลา", "ที่", "โรง", "เรียน"]
 
 
 def test_without_a_recipe_cuts_are_fitted_to_the_vocabulary():
@@ -205,7 +317,7 @@ def test_without_a_recipe_cuts_are_fitted_to_the_vocabulary():
 def test_fitting_loses_no_letter(parts):
     counts = {"กินข้าว": 9, "โรง": 5, "เรียนกิน": 3, "中": 2, "ข้าว": 1}
     text = "ก" + "".join(parts)
-    fitted = Tokenizer(Recipe(origin="assumed"), counts).cut(text)
+    fitted = MatchingTokenizer(Recipe(origin="assumed"), counts).cut(text)
     assert "".join(fitted) == "".join(Tokenizer(Recipe()).cut(text))
 
 
@@ -233,7 +345,9 @@ def test_an_older_model_keeps_its_engines_and_leaves_out_what_may_be_a_stop_word
         {"engines": ["mecab"]},
         {"dictionary_words": [1]},
         {"keep_case": 7},
-        {"stopword_digests": ["x"]},
+        {"short_stopword_digests": ["x"]},
+        {"stopword_lists": [{"salt": "x" * 99, "digests": []}]},
+        {"version": 99},
         {"phrases": ["new york"]},
         {"origin": "guessed"},
     ],

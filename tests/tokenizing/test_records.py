@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from w2vcli.errors import UsageError
 from w2vcli.inputs import decoding
 from w2vcli.inputs.dropping import dropper
-from w2vcli.inputs.formats import read_labelled
+from w2vcli.inputs.formats import read_records
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.progress import ignore
@@ -17,7 +17,7 @@ from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.records import cut_records
 from w2vcli.tokenizing.settings import TextSettings
 from w2vcli.tokenizing.tokenize import cut_texts
-from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.tokenizer import Tokenizer
 
 DEFAULTS = TextSettings()
 
@@ -38,7 +38,7 @@ def sources(*paths):
 )
 def test_every_record_keeps_its_place(read, save, name, content):
     path = save(name, content)
-    assert [text for text, _ in read_labelled(*sources(path), DEFAULTS, None, ignore)] == [
+    assert [text for text, _ in read_records(*sources(path), DEFAULTS, (), ignore)] == [
         "Cat",
         "",
         "red\nfish",
@@ -55,8 +55,8 @@ def test_texts_in_any_batches_are_cut_as_they_are_alone(texts, size):
         mock.patch.object(records, "batch_size", return_value=size),
         mock.patch.object(feed, "batch_size", return_value=size),
     ):
-        groups = list(cut_texts(texts, settings, Tokenizer(make_recipe(settings)), 1))
-    alone = Tokenizer(make_recipe(settings))
+        groups = list(cut_texts(texts, settings, Tokenizer(Recipe().with_options(settings)), 1))
+    alone = Tokenizer(Recipe().with_options(settings))
     assert [record for group in groups for record in group.records] == texts
     assert [line.decode() for group in groups for line in group.lines] == [
         " ".join(alone.cut(dropper(settings.drop)(decoding.unify_line_ends(text))))
@@ -84,14 +84,14 @@ def test_records_are_numbered_within_each_file_on_all_cores(save):
 def test_labels_and_the_text_before_drop_come_with_the_tokens(save):
     path = save("a.csv", "stars,text\n5,Good (ad)\n1,\n,Bad\n")
     (group,) = cut_records(
-        Feed(sources(path), TextSettings(drop=r"\(ad\)"), Tokenizer(Recipe()), 1), "stars"
+        Feed(sources(path), TextSettings(drop=r"\(ad\)"), Tokenizer(Recipe()), 1), ["stars"]
     )
-    assert (group.records, group.labels) == (["Good (ad)", "", "Bad"], ["5", "1", ""])
+    assert (group.records, group.cells) == (["Good (ad)", "", "Bad"], [["5"], ["1"], [""]])
     assert group.lines == [b"good", b"", b"bad"]
     with pytest.raises(UsageError, match="no column 'stars'"):
         list(
             cut_records(
-                Feed(sources(save("a.txt", "cat")), DEFAULTS, Tokenizer(Recipe()), 1), "stars"
+                Feed(sources(save("a.txt", "cat")), DEFAULTS, Tokenizer(Recipe()), 1), ["stars"]
             )
         )
 

@@ -19,19 +19,18 @@ from w2vcli.progress import Progress, ignore
 from w2vcli.tokenizing import batches
 from w2vcli.tokenizing.batches import Batch
 from w2vcli.tokenizing.feed import Feed
+from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.token_writing import (
-    sentence_blocks,
-    write_tokens,
-)
-from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.token_reading import sentence_blocks
+from w2vcli.tokenizing.token_writing import write_tokens
+from w2vcli.tokenizing.tokenizer import Tokenizer
 from w2vcli.tokenizing.workers import ParallelTokenizer
 
 DEFAULTS = TextSettings()
 
 
 def feed(found, settings=DEFAULTS, report=ignore):
-    return Feed(found, settings, Tokenizer(make_recipe(settings)), 1, report)
+    return Feed(found, settings, Tokenizer(Recipe().with_options(settings)), 1, report)
 
 
 def sources(*paths):
@@ -66,7 +65,7 @@ def test_tokens_are_taken_as_they_are_apart_from_blanks(text, step, has_mark):
 @given(st.text("aB1.'- \n\r"), st.integers(1, 8), st.booleans())
 def test_borders_between_pieces_change_nothing(text, step, has_mark):
     content = (text + "z").encode("utf-8-sig" if has_mark else "utf-8")
-    tokenizer = Tokenizer(make_recipe(DEFAULTS))
+    tokenizer = Tokenizer(Recipe().with_options(DEFAULTS))
     plain = "".join(" ".join(tokenizer.cut(line)) + "\n" for line in lines_of(text + "z"))
     assert blocks_in_small_steps("a.txt", content, step) == plain
 
@@ -74,7 +73,7 @@ def test_borders_between_pieces_change_nothing(text, step, has_mark):
 @given(st.lists(st.sampled_from(["cat ", "dog. ", "\n", "? ", "- "])), st.integers(1, 4))
 def test_borders_between_pieces_keep_the_sentences(parts, step):
     text, settings = "".join(parts) + "end\n", TextSettings(split_sentences=True)
-    whole = Tokenizer(make_recipe(settings)).cut_batch(Batch(text)).decode()
+    whole = Tokenizer(Recipe().with_options(settings)).cut_batch(Batch(text)).decode()
     found = blocks_in_small_steps("a.txt", text.encode(), step, settings)
     assert list(filter(None, found.split("\n"))) == whole.splitlines()
 
@@ -168,7 +167,7 @@ def many_pieces(count):
 def test_workers_keep_the_order_look_ahead_little_and_end():
     before = psutil.Process().children()
     expected = [" ".join([f"line {n}"] * 10_000).encode() + b"\n" for n in range(30)]
-    with ParallelTokenizer(Tokenizer(make_recipe(DEFAULTS)), 2) as cutter:
+    with ParallelTokenizer(Tokenizer(Recipe().with_options(DEFAULTS)), 2) as cutter:
         work = many_pieces(30)
         assert next(cutter.map(work)) == expected[0]
         assert len(list(work)) > 15
@@ -181,7 +180,7 @@ def test_a_dead_worker_is_an_error(monkeypatch):
     start, dying = subprocess.Popen, [sys.executable, "-c", "raise SystemExit(9)"]
     monkeypatch.setattr(subprocess, "Popen", lambda _, **options: start(dying, **options))
     with (
-        ParallelTokenizer(Tokenizer(make_recipe(DEFAULTS)), 2) as cutter,
+        ParallelTokenizer(Tokenizer(Recipe().with_options(DEFAULTS)), 2) as cutter,
         pytest.raises(W2VError, match=r"status 9.*a\.txt"),
     ):
         list(cutter.map(many_pieces(20)))

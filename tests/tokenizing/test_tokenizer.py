@@ -10,9 +10,10 @@ import w2vcli
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.tokenizing import segmenters
 from w2vcli.tokenizing.batches import Batch
+from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.segmenters import Engine, router
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.tokenizer import Tokenizer
 
 
 def cut(text, **options):
@@ -69,7 +70,9 @@ def test_punctuation_and_case_are_kept_on_request():
     ],
 )
 def test_sentences(text, lines):
-    block = Tokenizer(make_recipe(TextSettings(split_sentences=True))).cut_batch(Batch(text + "\n"))
+    block = Tokenizer(Recipe().with_options(TextSettings(split_sentences=True))).cut_batch(
+        Batch(text + "\n")
+    )
     assert block.decode() == lines.replace("|", "\n") + "\n"
 
 
@@ -165,7 +168,12 @@ MIXED = st.text(
 @given(text=MIXED)
 def test_no_token_is_empty_or_holds_whitespace(everything, text):
     settings = TextSettings(keep_punctuation=everything, keep_case=everything)
-    lines = Tokenizer(make_recipe(settings)).cut_batch(Batch(text + "\n")).decode().split("\n")
+    lines = (
+        Tokenizer(Recipe().with_options(settings))
+        .cut_batch(Batch(text + "\n"))
+        .decode()
+        .split("\n")
+    )
     assert len(lines) == text.count("\n") + 2
     for line in filter(None, lines):
         assert line.split(" ") == line.split()
@@ -209,9 +217,11 @@ PIECES = [
 def test_lines_cut_together_are_as_each_line_cut_alone(options):
     text = "".join(random.Random(0).choices(PIECES, k=5000))
     together = (
-        Tokenizer(make_recipe(TextSettings(**options))).cut_batch(Batch(text + "\n")).decode()
+        Tokenizer(Recipe().with_options(TextSettings(**options)))
+        .cut_batch(Batch(text + "\n"))
+        .decode()
     )
-    plain = Tokenizer(make_recipe(TextSettings(**options)))
+    plain = Tokenizer(Recipe().with_options(TextSettings(**options)))
     assert together == "".join(" ".join(plain.cut(line)) + "\n" for line in text.split("\n"))
 
 

@@ -79,7 +79,7 @@ def test_the_rows_are_those_of_plain_ridge_regression(monkeypatch):
     words = [stem + ending for stem in STEMS for ending in ENDINGS]
     model = w2vcli.Embeddings(words, np.random.default_rng(0).normal(size=(len(words), 30)))
     monkeypatch.setattr(subword_regression, "_STEPS", 40)
-    fitted = subword_regression.fit_subwords(model, 2, lean=False)
+    fitted = subword_regression.fit_subwords(model, 2, mix=False)
     holds = np.array(
         [[name in ngrams_of(word, SCHEME) for name in fitted.ngrams] for word in words]
     )

@@ -235,7 +235,7 @@ def test_a_model_names_no_path_pattern_or_unused_entry(tmp_path):
         ["clients"],
         ["new york"],
     )
-    assert info["text"]["stopwords"] is True
+    assert len(info["text"]["stopword_lists"]) == 1
     with np.load(tmp_path / "p.npz") as pairs:
         stored = (tmp_path / "m/model.json").read_text() + pairs["settings"].item()
     assert not re.search("(?i)secret|somebody|about", stored)

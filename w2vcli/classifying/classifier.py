@@ -166,6 +166,11 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         loaded.classes_ = np.array(model.info["settings"]["labels"])
         return loaded
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "model_" in state:
+            self.tokenizer_ = self.model_.tokenizer()
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
@@ -173,9 +178,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _with_recipe(model: Embeddings, text: TextSettings) -> Embeddings:
-    """A copy that cuts by `text` too. It lacks the stop words, so that their digests find them."""
+    """A copy of the model that also cuts by `text`, and lacks the stop words named there."""
     recipe = model.tokenizer(text).recipe
-    rows = [row for row, word in enumerate(model.words) if word not in recipe.stopwords.words]
+    rows = [row for row, word in enumerate(model.words) if word not in recipe.stopwords]
     parts = [model.words[row] for row in rows], model.vectors[rows]
     counts = None if model.counts is None else model.counts[rows]
     return Embeddings(*parts, counts, {"text": recipe.to_json()}, subwords=model.subwords)

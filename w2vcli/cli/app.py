@@ -128,7 +128,7 @@ def _w2v(
 def main() -> None:
     """Run the command line."""
     _open_standard_streams()
-    # Libraries and dictionaries make many objects that all live on, so searching them is waste.
+    # Libraries and dictionaries make many long-lived objects, so collect garbage less often.
     gc.set_threshold(200_000)
     # Unwinding, as on Ctrl-C, saves a training run and removes temporary files.
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
@@ -164,7 +164,7 @@ def _end_as_cat_does() -> None:
 
 
 def _open_standard_streams() -> None:
-    # A stream that the shell has closed is opened the wrong way round, so using it is an error.
+    # In place of a closed stream, open devnull in the wrong mode, so that using it is an OSError.
     if sys.stdin is None:
         sys.stdin = os.fdopen(os.open(os.devnull, os.O_WRONLY), "r")
     if sys.stdout is None:

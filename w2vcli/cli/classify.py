@@ -34,9 +34,9 @@ def classify(
     from w2vcli.classifying.classifier import Classifier
     from w2vcli.classifying.classifier_file import check_output
     from w2vcli.evaluation.labels import assess, read_examples
+    from w2vcli.inputs.sources import input_files
     from w2vcli.model.folder import model_files
     from w2vcli.tokenizing.records import record_feed
-    from w2vcli.tokenizing.token_writing import input_files
 
     classifier = Classifier(embeddings := open_model(model), text)
     with reporting() as report:

@@ -121,7 +121,7 @@ def _log(event: Event) -> None:
 
 
 def data_output() -> BinaryIO:
-    """Stdout for UTF-8 data. A terminal gets control characters spelt out, tabs apart."""
+    """Stdout for UTF-8 data. On a terminal, control characters other than tabs are spelt out."""
     return cast(BinaryIO, _Escaping()) if sys.stdout.isatty() else sys.stdout.buffer
 
 

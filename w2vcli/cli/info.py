@@ -35,7 +35,10 @@ def info(model: ModelArgument, as_json: JsonOption = False) -> None:
     if "text" in facts and not as_json:  # These lists are long, and say little to a reader.
         recipe = embeddings.recipe
         facts["text"] = {**recipe.to_json(), "phrases": sum(map(len, recipe.phrases))}
-        del facts["text"]["stopword_digests"]
+        digests = [digests for _, digests in recipe.stopwords.lists]
+        facts["text"]["stopwords"] = sum(map(len, [*digests, recipe.stopwords.short_digests]))
+        del facts["text"]["stopword_lists"], facts["text"]["short_stopword_digests"]
+        del facts["text"]["version"]
     losses = embeddings.losses
     if as_json:
         print_json({**facts, "losses": losses})

@@ -2,14 +2,13 @@
 
 import json
 import sys
-from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from w2vcli.cli.display import print_json, print_table, print_tsv, reporting, say
+from w2vcli.cli.display import flattened, print_json, print_table, print_tsv, reporting, say
 from w2vcli.cli.options import Inputs, JsonOption, Workers, with_options
 from w2vcli.files.replacing import check_stamped_output, check_suffix
 from w2vcli.inputs.options import InputFormat
@@ -45,11 +44,10 @@ def inspect(
 
     Example: w2v inspect news/ --new-words words.txt
     """
-    from w2vcli.inputs.sources import find_sources
+    from w2vcli.inputs.sources import find_sources, input_files
     from w2vcli.inspection.findings import findings
     from w2vcli.inspection.new_words import MIN_COUNT, write_word_list
     from w2vcli.inspection.report import inspect_corpus
-    from w2vcli.tokenizing.token_writing import input_files
 
     sources = find_sources(inputs, text, stdin_format=InputFormat.TEXT)
     if new_words:
@@ -74,7 +72,11 @@ def inspect(
         _show_figures(corpus, min_count)
         _show_findings(found)
     else:
-        print_tsv(_flattened("", _facts(corpus, min_count, found)))
+        facts = _facts(corpus, min_count, found)
+        numbered = {
+            n: dict(enumerate(v, 1)) if isinstance(v, list) else v for n, v in facts.items()
+        }
+        print_tsv((name, _cell(name, value)) for name, value in flattened(numbered))
 
 
 def _facts(corpus: "Inspection", min_count: int, found: list["Finding"]) -> dict[str, object]:
@@ -102,15 +104,10 @@ def _facts(corpus: "Inspection", min_count: int, found: list["Finding"]) -> dict
     }
 
 
-def _flattened(name: str, value: object) -> Iterator[tuple[str, str]]:
-    """Rows of a dotted name and a value. Tokens and options, which are tuples, stay in one."""
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
-            yield from _flattened(printable(f"{name}.{key}".removeprefix(".")), item)
-    elif isinstance(value, tuple):
-        yield name, printable(shell_words(value) if name.endswith("options") else " ".join(value))
-    else:
-        yield name, printable(value) if isinstance(value, str) else json.dumps(value)
+def _cell(name: str, value: object) -> str:
+    if isinstance(value, tuple):
+        return shell_words(value) if name.endswith("options") else " ".join(value)
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _show_figures(corpus: "Inspection", min_count: int) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from w2vcli.options import Option, checked_value, declared, flag
+from w2vcli.options import Option, checked_count, declared, flag
 from w2vcli.training.options import Settings
 
 Command = Callable[..., None]
@@ -71,13 +71,12 @@ def _typer_option(name: str, option: Option) -> Any:
 
 def count_option(name: str, help: str, rule: str | None = None) -> Any:
     """A whole number from 1 up. `rule` is shown as its default, where that is no fixed number."""
-    option = Option(help, 1, kind=int)
     return typer.Option(
         name,
         metavar="N",
         help=help,
         show_default=rule or True,
-        callback=lambda value: value if value is None else checked_value(name, value, option),
+        callback=lambda value: checked_count(name, value),
     )
 
 

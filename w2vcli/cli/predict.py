@@ -29,14 +29,14 @@ def predict(
     Example: w2v predict intents.clf calls.csv -k 2
     """
     from w2vcli.classifying.classifier import Classifier
-    from w2vcli.inputs.formats import read_labelled
+    from w2vcli.inputs.formats import read_records
     from w2vcli.tokenizing.records import record_feed
 
     classifier = Classifier.load(path).set_params(text=(text := TextSettings(**vars(reading))))
     labels = [str(label) for label in classifier.classes_]
     with reporting(live=False) as report:
         files = record_feed(inputs, text, classifier.tokenizer_, report=report).each_source()
-        texts = (r for file, notes in files for r, _ in read_labelled(file, text, None, notes))
+        texts = (r for file, notes in files for r, _ in read_records(file, text, (), notes))
         answers = (
             [(labels[n], round(float(row[n]), 4)) for n in (-row).argsort(kind="stable")[:k]]
             for batch in iter(lambda: list(islice(texts, _RECORDS_AT_ONCE)), [])

@@ -1,6 +1,5 @@
 """What the commands that read a model share: opening it, and queries from a pipe or a prompt."""
 
-import codecs
 import os
 import sys
 from collections.abc import Iterator
@@ -12,7 +11,6 @@ import typer
 
 from w2vcli.cli.display import reporting, say
 from w2vcli.errors import W2VError
-from w2vcli.inputs.powershell import POWERSHELL_PIPE, is_question_marks
 
 if TYPE_CHECKING:
     from w2vcli.model.embeddings import Embeddings
@@ -40,7 +38,7 @@ def open_model(path: Path) -> "Embeddings":
 
 
 def say_composed(word: str, model: "Embeddings") -> None:
-    """Any typo has subwords, so name the words that it may have meant."""
+    """A typo gets a composed vector too, so also name the words that may have been meant."""
     near = model.near_spellings(word)
     advice = f" Near spellings: {', '.join(near)}." if near else ""
     say(f'"{word}" is not in the vocabulary; its vector is composed from subwords.{advice}')
@@ -67,6 +65,8 @@ def stdin_batches() -> Iterator[list[str]]:
 
     A batch is whatever has arrived, so a program that waits for each answer gets it at once.
     """
+    from w2vcli.inputs.decoding import decode_utf8
+
     if sys.stdin.isatty():
         yield from _prompted()
         return
@@ -77,23 +77,13 @@ def stdin_batches() -> Iterator[list[str]]:
         rest = lines.pop() if chunk and not chunk.endswith(b"\n") else b""
         if len(rest) > _LONGEST_QUERY:
             raise W2VError(f"stdin, line {lines_read + 1} is too long. Give one query a line.")
-        queries = [_decode(line, number) for number, line in enumerate(lines, lines_read + 1)]
-        if not lines_read and is_question_marks(" ".join(queries)):
-            raise W2VError(
-                f"The queries are question marks. {POWERSHELL_PIPE} Give them as arguments."
-            )
+        numbered = enumerate(lines, lines_read + 1)
+        queries = [decode_utf8(line, "stdin", number).strip() for number, line in numbered]
         lines_read += len(lines)
         yield [query for query in queries if query]
         sys.stdout.flush()
         if not chunk:
             return
-
-
-def _decode(line: bytes, number: int) -> str:
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in line:
-            return line.removeprefix(codecs.BOM_UTF8).decode().strip()
-    raise W2VError(f"stdin, line {number} is not UTF-8. Save the queries as UTF-8.")
 
 
 def _prompted() -> Iterator[list[str]]:

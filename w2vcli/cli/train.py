@@ -26,8 +26,8 @@ def train(
     from w2vcli.kernels.compiling import skip_blas
     from w2vcli.model.naming import default_model_path
     from w2vcli.training import train as stage
-    from w2vcli.training.loop import deferred_signals
     from w2vcli.training.mpi import join_cluster
+    from w2vcli.training.signals import deferred_signals
 
     skip_blas()
     cluster = join_cluster()

@@ -1,1 +1,1 @@
-"""Tokens as numbers: the vocabulary, the integer corpus, pairs, phrases and subwords."""
+"""Tokens as numbers: the vocabulary, the encoded corpus, windows, pairs and phrases."""

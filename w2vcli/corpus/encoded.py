@@ -44,6 +44,8 @@ class EncodedCorpus:
     sentences: int
     distinct_words: int
     pairs: PairLayout | None = None
+    orders_tree_by_place: bool = True
+    """False only in a checkpoint whose Huffman tree was built without `middle_places`."""
 
     def figures(self) -> dict[str, int]:
         """The size of the text, before rare words were left out."""
@@ -70,7 +72,7 @@ class EncodedCorpus:
         """Where each word's middle occurrence is."""
         remaining = self.vocabulary.counts // 2 + 1
         places = np.zeros_like(remaining)
-        for number, ids in enumerate(self.blocks()):
+        for number, ids in enumerate(self.blocks() if self.orders_tree_by_place else ()):
             note_places(ids, number * _BLOCK_IDS, remaining, places)
         return places
 
@@ -151,7 +153,7 @@ class CountedCorpus:
         new_ids = np.full(len(self.counter.counts) + 1, DROPPED, np.int32)
         new_ids[old_ids], new_ids[BREAK] = np.arange(len(old_ids)), BREAK
         new_ids[list(self.merged)] = new_ids[list(self.merged.values())]
-        # The ids only become fewer, so the writer never overtakes the reader.
+        # Rewriting in place is safe, since no block grows: the writer stays behind the reader.
         with self.path.open("rb") as reader, self.path.open("r+b") as writer:
             while block := reader.read(4 * _BLOCK_IDS):
                 ids = new_ids.take(np.frombuffer(block, np.int32))

@@ -23,7 +23,7 @@ from w2vcli.options import checked, declared
 from w2vcli.progress import Note, Report
 from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.token_writing import stamped_recipe
+from w2vcli.tokenizing.token_stamps import stamped_recipe
 
 FORMAT_VERSION = 1
 _BLOCK_BYTES = 1 << 20

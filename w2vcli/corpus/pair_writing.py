@@ -13,18 +13,18 @@ from w2vcli.corpus.encoded import count_tokens, describe
 from w2vcli.corpus.pair_reading import FORMAT_VERSION
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.corpus.windows import Contexts, Shards, check_has_examples, form_windows
-from w2vcli.errors import UsageError
 from w2vcli.files.atomic import atomic_file, working_folder, writing
 from w2vcli.files.replacing import check_marked_output, check_suffix
 from w2vcli.inputs.options import InputFormat
-from w2vcli.inputs.sources import find_sources
+from w2vcli.inputs.sources import find_sources, input_files
 from w2vcli.kernels.compiling import announcing_compilation
 from w2vcli.kernels.windows import Ids
-from w2vcli.options import checked, declared_defaults
+from w2vcli.options import checked, checked_count, declared_defaults
 from w2vcli.progress import Progress, Report, ignore
+from w2vcli.tokenizing.corpus_recipe import corpus_feed, keep_cuts
 from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.token_writing import Output, corpus_feed, input_files, token_file
+from w2vcli.tokenizing.token_stamps import Output, token_file
 
 _SHARD = 1 << 14
 _MARK = b"Written by w2v pairs"
@@ -54,8 +54,7 @@ def write_pairs(
     """
     text = text or TextSettings()
     windows = declared_defaults(WindowOptions) | checked(WindowOptions, windows or {})
-    if min_count < 1:
-        raise UsageError("--min-count must be at least 1.")
+    min_count = checked_count("--min-count", min_count)
     sources = find_sources(inputs, text, stdin_format=InputFormat.TOKENS)
     feed = corpus_feed(sources, text, workers, report)
     path = Path(output) if isinstance(output, str | Path) else None
@@ -76,13 +75,14 @@ def write_pairs(
         closing(feed.blocks()) as blocks,
         announcing_compilation(report),
     ):
+        keep_cuts(feed)
         with writing(folder):
             counted = count_tokens(blocks, folder / "corpus", describe(sources))
             corpus = counted.encode(min_count)
         shards = Shards(corpus, form_windows(windows), _SHARD)
         check_has_examples(corpus, shards.windows, counted.name)
         if arrays:
-            recipe = within_vocabulary(feed.tokenizer.recipe_of_tokens)
+            recipe = within_vocabulary(feed.tokenizer.recipe)
             settings = {**windows, "min_count": min_count, "text": recipe.to_json()}
             _write_arrays(file, shards, settings, report)
         else:

@@ -21,12 +21,15 @@ from w2vcli.errors import UsageError
 from w2vcli.files.atomic import working_folder, writing
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
+from w2vcli.options import checked_count
 from w2vcli.progress import Note, Progress, Report, ignore
 from w2vcli.tokenizing.cleaning.markup import GAP
+from w2vcli.tokenizing.corpus_recipe import corpus_feed, keep_cuts
 from w2vcli.tokenizing.feed import is_raw, joined
 from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.token_writing import Output, check_token_suffix, corpus_feed, token_file
+from w2vcli.tokenizing.token_stamps import Output, token_file
+from w2vcli.tokenizing.token_writing import check_token_suffix
 from w2vcli.tokenizing.tokenizer import Tokenizer
 
 Ids = NDArray[np.int32]
@@ -35,7 +38,7 @@ Integers = NDArray[np.int64]
 _THRESHOLDS = {"npmi": 0.5, "word2vec": 10.0}
 _PAIRS_IN_MEMORY, _TOKENS_TO_JOIN = 1 << 21, 1 << 15
 _NO_WORDS = {b"\n": 0, b"": 1, GAP.encode(): 2}
-"""The ids of a line end, an empty line and the gap that a removed word left. They join nothing."""
+"""The ids of a line end, an empty line and the gap where something was removed. None is joined."""
 
 
 def write_phrases(
@@ -67,13 +70,14 @@ def write_phrases(
     sources = find_sources(inputs, settings, stdin_format=InputFormat.TOKENS, output=output)
     feed = corpus_feed(sources, settings, workers, report)
     if any(map(is_raw, sources)):
-        feed = replace(feed, tokenizer=Tokenizer(replace(feed.tokenizer.recipe, marks_gaps=True)))
+        feed.tokenizer = Tokenizer(replace(feed.tokenizer.recipe, phrases_end_at="punctuation"))
 
     def with_phrases(recipe: Recipe) -> Recipe:
         return replace(recipe, phrases=(*recipe.phrases, frozenset(corpus.spelt(phrases))))
 
     path = Path(output) if isinstance(output, str | os.PathLike) else None
     with token_file(output, feed, with_phrases) as file, working_folder(path) as folder:
+        keep_cuts(feed)
         with writing(folder), closing(feed.blocks()) as blocks:
             corpus = _Corpus(blocks, folder / "ids")
             buckets = _count_pairs(corpus, folder, report)
@@ -88,8 +92,7 @@ def write_phrases(
 
 
 def _rule(score: str | None, threshold: float | None, min_count: int) -> tuple[str, float]:
-    if min_count < 1:
-        raise UsageError(f"--min-count is at least 1, not {min_count}.")
+    checked_count("--min-count", min_count)
     if score is None:
         score = "word2vec" if threshold and threshold > 1 else "npmi"
     if score not in _THRESHOLDS:

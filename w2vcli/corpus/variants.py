@@ -10,7 +10,7 @@ import numpy as np
 from w2vcli.corpus.encoded import CountedCorpus
 from w2vcli.tokenizing.scripts import converted, has_han
 
-# Any corpus may quote a little Chinese, and traditional text a few simplified names.
+# Below this share, Chinese is a mere quotation in a corpus, and so is one script in the other.
 _LEAST_SHARE = 0.02
 _FIRST_BYTES = range(0xE3, 0xEA)  # of the usual Han characters in UTF-8
 
@@ -40,7 +40,7 @@ def merge_variants(corpus: CountedCorpus, base: Container[str] = ()) -> bool:
             commonest.setdefault(simple, word)
         elif full != word:
             simplified.append(word)
-    # Traditional text has 台 and 后 too, so only what Big5 cannot write tells of the other script.
+    # Traditional text has 台 and 后 too, so only letters outside Big5 prove simplified text.
     only_simplified = [word for word in simplified if b"?" in word.encode("big5", "replace")]
     tokens = [
         sum(counts[chinese[w]] for w in each) for each in (only_simplified, commonest.values())

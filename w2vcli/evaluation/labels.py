@@ -19,15 +19,15 @@ from w2vcli.classifying.classifier import Classifier, TrainingSet, deal_folds
 from w2vcli.classifying.features import count_ngrams, fit_idf, tf_idf
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.evaluation.scores import Evaluation, share_right, with_intervals
-from w2vcli.inputs.formats import read_labelled
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.neighbors import Pooling
 from w2vcli.progress import Note, Progress, Report, ignore
 from w2vcli.tokenizing.cleaning.normalize import normalize_word
 from w2vcli.tokenizing.feed import Feed
+from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.records import Inputs, record_feed
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.tokenizer import Tokenizer
 
 _SVM_COST, _TF_IDF_LENGTH = 0.3, 1.5
 """Vectors overfit at scikit-learn's cost of 1. At 0.3, TF-IDF rows of length 1 would underfit."""
@@ -42,7 +42,9 @@ def read_examples(
     """
     records: list[tuple[str, str]] = []
     for source, overall in feed.each_source():
-        records += read_labelled(source, feed.settings, field, overall)
+        records += (
+            (text, cells[0].strip()) for text, cells in feed.records_of(source, overall, [field])
+        )
     if not (labels := [" ".join(label.split()) for _, label in records if label]):
         raise W2VError(f"No record of {feed.sources[0].name} has a value of '{field}'.")
     if missing := len(records) - len(labels):
@@ -82,7 +84,7 @@ def evaluate_labels(
     if not named or not label:
         raise UsageError("Give a model, and the name of the column that holds the labels.")
     text = text or TextSettings()
-    feed = record_feed(inputs, text, Tokenizer(make_recipe(text)), report=report)
+    feed = record_feed(inputs, text, Tokenizer(Recipe().with_options(text)), report=report)
     sources, dropping = feed.sources, TextSettings(drop=text.drop)
     file = sources[0].name + (f" and {len(sources) - 1:,} more" if sources[1:] else "")
     texts, labels, total = read_examples(feed, label)

@@ -18,7 +18,7 @@ from w2vcli.evaluation.intervals import Interval, Statistic, intervals
 from w2vcli.evaluation.sets import EvaluationSet, Kind, Pair, Question, read_evaluation_set
 from w2vcli.model.embeddings import Embeddings, Entry
 from w2vcli.model.neighbors import Pooling
-from w2vcli.options import PathLike
+from w2vcli.options import PathLike, checked_count
 from w2vcli.progress import Report, ignore
 from w2vcli.tokenizing.settings import TextSettings
 
@@ -188,8 +188,7 @@ class Scorer:
         text: TextSettings | None = None,
         workers: int | None = None,
     ) -> None:
-        if top is not None and top < 1:
-            raise UsageError("--top must be at least 1.")
+        checked_count("--top", top)
         model.check_finite()
         self._model = model
         self._compose = compose

@@ -34,7 +34,6 @@ _ABOUT_A_WORD = re.compile(
     r"[\u0e00-\u0eff]{1,8}|[\u3040-\u9fff]{1,3}|[^\s\u0e00-\u0eff\u3040-\u9fff]+"
 )
 _WORDS_IN_A_SENTENCE = 1.9
-_MOST_TAGS = 20
 
 
 class Pair(NamedTuple):
@@ -85,7 +84,7 @@ def read_evaluation_set(
     if 2 * sum(len(cells) == 4 and not _has_score(cells) for _, cells in sample) > len(sample):
         return EvaluationSet(str(path), "analogy", questions=_questions(path, rows))
     header_line, header, texts, numbers = _columns(path, sample, report)
-    first, second = _pair_columns(path, texts, numbers[-1], pair_columns)
+    first, second = _pair_columns(path, texts, pair_columns)
     rating = _score_column(path, numbers, second, score_column, report)
     are_sentences = _are_sentences(first.cells + second.cells)
     pairs = []
@@ -204,34 +203,22 @@ def _header(path: Path, leading: list[TableRow], width: int, report: Report) -> 
 
 
 def _pair_columns(
-    path: Path, texts: list[_Column], last_number: _Column, wanted: Sequence[str | int] | None
+    path: Path, texts: list[_Column], wanted: Sequence[str | int] | None
 ) -> list[_Column]:
-    """Which two of the columns of text hold the pairs. Glosses and tags must not be taken."""
+    """The only two columns of text, or else those that the header or the user names."""
     choices = ", ".join(map(str, texts))
     if wanted is not None:
         found = sorted(column for name in wanted for column in _named(name, texts))
         if len(found) != 2 or len(wanted) != 2 or found[0] == found[1]:
             raise UsageError(f"--pair-columns takes two of these columns of {path}: {choices}.")
         return found
-    untagged = [column for column in texts if not _are_tags(column.cells)]
-    for columns in (
-        texts,
-        [column for column in texts if _WORD_NAMES.fullmatch(column.name)],
-        untagged,
-        [column for column in untagged if column < last_number],  # Later ones are remarks.
-    ):
+    for columns in (texts, [column for column in texts if _WORD_NAMES.fullmatch(column.name)]):
         if len(columns) == 2:
             return columns
     raise W2VError(
         f"{path} has several columns of text: {choices}. "
         "Say which two are the pair, as in --pair-columns 2,4."
     )
-
-
-def _are_tags(cells: list[str]) -> bool:
-    """Whether a column repeats a few codes, as one of parts of speech or of genres does."""
-    values = set(cells)
-    return len(values) <= min(_MOST_TAGS, len(cells) // 3) and all(map(str.isascii, values))
 
 
 def _named(name: str | int, columns: list[_Column]) -> list[_Column]:

@@ -2,31 +2,21 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from w2vcli.errors import W2VError
 from w2vcli.inputs import compression
 from w2vcli.inputs.options import Reading
-from w2vcli.inputs.powershell import POWERSHELL_PIPE, is_question_marks
 from w2vcli.inputs.sources import Source
 from w2vcli.progress import Note, Progress, Report
 
 LONGEST_RECORD = 16_000_000  # characters
 DEEPEST_NESTING = 256
 _CHUNK_BYTES = 1 << 19
-# Files that are said to be in one of these encodings are often in a later, larger one.
-_SUPERSETS = {
-    "big5": "cp950 or big5hkscs",
-    "cp950": "big5hkscs",
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "euc_kr": "cp949",
-    "tis-620": "cp874",
-    "iso8859-11": "cp874",
-    "shift_jis": "cp932",
-    "ascii": "utf-8",
-}
+# A real question mark follows a word, or in a token file stands alone.
+_LOST_LETTERS = re.compile(r"(?<![A-Za-z0-9?!])\?{2,}")
 
 
 def read_bytes(source: Source, report: Report) -> Iterator[bytes]:
@@ -68,14 +58,17 @@ def read_small_file(path: Path, most_bytes: int, purpose: str) -> list[str]:
         content = file.read(most_bytes + 1)
     if len(content) > most_bytes:
         raise W2VError(f"{path} is over {most_bytes:,} bytes, which is too long for {purpose}.")
+    return [line + "\n" for line in unify_line_ends(decode_utf8(content, str(path))).split("\n")]
+
+
+def decode_utf8(content: bytes, name: str, first_line: int = 1) -> str:
+    """For word lists and queries, which are always UTF-8. UTF-16 shows by its NULs."""
     try:
-        text = content.decode("utf-8-sig")
+        text = content.replace(b"\0", b"\xff").decode()
     except UnicodeDecodeError as error:
-        number = content.count(b"\n", 0, error.start) + 1
-        raise W2VError(f"{path}, line {number} is not UTF-8. Save the file as UTF-8.") from None
-    if "\0" in text:
-        raise W2VError(f"{path} is binary or UTF-16, and not UTF-8. Save the file as UTF-8 text.")
-    return [line + "\n" for line in unify_line_ends(text).split("\n")]
+        line = first_line + content.count(b"\n", 0, error.start)
+        raise W2VError(f"{name}, line {line} is not UTF-8. Save it as UTF-8 text.") from None
+    return text.removeprefix("\ufeff")
 
 
 def unify_line_ends(text: str) -> str:
@@ -105,18 +98,10 @@ def undecodable(source: Source, line: int, encoding: str, error: UnicodeError) -
     """The error for a chunk that begins on `line` and is not in `encoding`."""
     if isinstance(error, UnicodeDecodeError):
         line += error.object.count(b"\n", 0, error.start)
-        if line == 1 and error.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return W2VError(
-                f"{source.name}, line 1: not {encoding.upper()} text, but UTF-16, which needs "
-                "--encoding utf-16. If PowerShell's > saved it from w2v, its letters may be "
-                "spoilt: write it again with -o."
-            )
-    if superset := _SUPERSETS.get(codecs.lookup(encoding).name):
-        advice = f"Try a larger form of it: --encoding {superset}."
-    else:
-        advice = "Name its --encoding, such as cp874, big5, gb18030, cp949, cp1252 or utf-16."
     return W2VError(
-        f"{source.name}, line {line}: not {encoding.upper()} text. {advice} "
+        f"{source.name}, line {line}: not {encoding.upper()} text. Name its --encoding, such as "
+        "cp874 (Thai), cp950, big5hkscs or gb18030 (Chinese), cp949 (Korean), cp932 (Japanese), "
+        "cp1252, or utf-16, which PowerShell's > writes. "
         "If only a few bytes are damaged, add --encoding-errors replace."
     )
 
@@ -132,17 +117,16 @@ def refuse_binary(text: str, source: Source, line: int) -> None:
 
 
 def refuse_question_marks(first_chunk: str, source: Source) -> None:
+    """Text whose letters were lost is still valid, and would give a model of its digits alone."""
+    sample = first_chunk[: 1 << 16].removeprefix("\ufeff")
+    lost = sum(map(len, _LOST_LETTERS.findall(sample))) if sample.isascii() else 0
     # A few lost words in one small file of a folder are no reason to stop.
-    if source.path is None and is_question_marks(first_chunk):
-        cause = f"{POWERSHELL_PIPE} Name the file instead, and write each stage's output with -o."
-    elif is_question_marks(first_chunk, fewest=100):
-        cause = "PowerShell and Excel do that to letters that they cannot encode. Save it as UTF-8."
-    else:
-        return
-    raise W2VError(
-        f"{source.name} has question marks in the place of its words. {cause} "
-        "If they are meant, add --encoding-errors replace."
-    )
+    if lost >= (100 if source.path else 4) and lost >= sum(map(len, sample.split())) / 5:
+        raise W2VError(
+            f"{source.name} has question marks in the place of its words, as Excel and a pipe in "
+            "Windows PowerShell leave them. Save it as UTF-8, name the file, and write each stage "
+            "with -o. If they are meant, add --encoding-errors replace."
+        )
 
 
 def record_too_long(source: Source, number: int, unit: str = "line") -> W2VError:

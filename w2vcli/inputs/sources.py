@@ -4,7 +4,7 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -64,7 +64,7 @@ def find_sources(
     if not isinstance(output, str | os.PathLike):
         written |= _identities(output)
     own = written | _identities(*settings.files)
-    # An earlier run's tokens are about to be replaced. Other text must not be.
+    # An earlier run's output in an input folder is about to be replaced, so it is no input.
     if isinstance(output, str | os.PathLike) and format_by_name(Path(output)) is InputFormat.TOKENS:
         own |= _identities(output)
     sources: list[Source] = []
@@ -185,3 +185,9 @@ def _check_options(sources: Sequence[Source], settings: Reading) -> None:
     ):
         option = "--encoding" if settings.encoding else "--encoding-errors"
         raise UsageError(f"{option} does not apply to {sources[0].name}, which is not a text file.")
+
+
+def input_files(sources: Iterable[Source], settings: Reading) -> list[Path]:
+    """All the files that a call reads, which none of its outputs may replace."""
+    paths = (source.path or Path("/dev/stdin") for source in sources)
+    return [*filter(Path.is_file, paths), *settings.files]

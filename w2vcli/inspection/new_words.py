@@ -114,7 +114,7 @@ class NewWordFinder:
             if line not in self._lines:
                 self._lines[line] = None
                 self._tokens += _count_tokens(line)
-            if self._tokens >= 2 * SECTION_TOKENS:  # Half waits, so no section is small.
+            if self._tokens >= 2 * SECTION_TOKENS:  # Keep half, so that the last one is not small.
                 self._search(leave=SECTION_TOKENS)
 
     def finish(self) -> list[NewWord]:
@@ -234,7 +234,7 @@ def _fragment_score(ngram: Ngram, borders: frozenset[str]) -> float:
     if not _FUNCTION_WORDS.isdisjoint(ngram) or _GRAMMAR_CHARACTER.search("".join(ngram)):
         value /= 4
     if ngram[0] in borders or ngram[-1] in borders:
-        value /= 4 if len(ngram) > 2 else 2  # Without it, the rest may be the word.
+        value /= 4 if len(ngram) > 2 else 2  # The real word may lack this token.
     return value
 
 

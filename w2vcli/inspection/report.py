@@ -19,11 +19,12 @@ from w2vcli.inspection.file_kinds import guess_kind
 from w2vcli.inspection.new_words import NewWord, NewWordFinder, unspaced_runs
 from w2vcli.progress import Progress, Report, ignore
 from w2vcli.tokenizing.batches import Batch
+from w2vcli.tokenizing.corpus_recipe import keep_cuts
 from w2vcli.tokenizing.feed import Feed, check_cutting_applies
 from w2vcli.tokenizing.misreadings import Guess
 from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.tokenizer import Tokenizer
 from w2vcli.tokenizing.workers import ParallelTokenizer
 
 _COMMON_WORDS, _SAMPLES, _SAMPLE_CHARACTERS = 30, 3, 300
@@ -87,8 +88,9 @@ def inspect_corpus(
         report: Is called with notes and progress.
     """
     check_cutting_applies(sources, settings)
-    tokenizer = Tokenizer(make_recipe(settings))
-    feed, seen = Feed(sources, settings, tokenizer, report=report), SeenLines()
+    feed = Feed(sources, settings, Tokenizer(Recipe().with_options(settings)), report=report)
+    keep_cuts(feed)
+    tokenizer, seen = feed.tokenizer, SeenLines()
     result, finder = Inspection(sources, tokenizer.recipe, Boilerplate(seen)), NewWordFinder()
     job = functools.partial(_examine, find_new_words=find_new_words)
     last_byte = b"\n"
@@ -119,20 +121,19 @@ def _surveyed(feed: Feed, result: Inspection) -> Generator[Batch, None, None]:
     """The corpus's batches. On their way, `result` gets all that can be told without cutting."""
     formats = {source.name: source.format for source in result.sources}
     by_lines = (InputFormat.TEXT, InputFormat.TOKENS)
-    records: Counter[str] = Counter()
     name = None
-    for batch in feed.batches(records):
+    for batch in feed.batches():
         text = batch.content if isinstance(batch.content, str) else batch.content.decode()
         if batch.source_name != name:
             name = batch.source_name
             if guess := guess_kind(text, formats[name]):
                 result.guesses.setdefault(guess, []).append(name)
-        result.is_cut_here |= batch.needs_cutting and not batch.already_cut
+        result.is_cut_here |= batch.needs_cutting and not result.recipe.already_cut
         if formats[name] in by_lines:
             result.records += text.count("\n")
         result.boilerplate.add(text)
         yield batch
-    result.records += records.total()
+    result.records += feed.record_counts.total()
 
 
 def _examine(
@@ -151,7 +152,7 @@ def _examine(
         samples[line] = tuple(cut.split())
     runs = []
     if find_new_words:
-        runs = unspaced_runs(block.decode(), None if batch.already_cut else prepared)
+        runs = unspaced_runs(block.decode(), None if tokenizer.recipe.already_cut else prepared)
     return block, cleaned, samples, runs
 
 

@@ -1,7 +1,7 @@
 """CBOW: the mean of a window's words predicts the centre.
 
-Each step of one example must wait for the step before, so two neighbouring examples go side by
-side. Their windows nearly coincide, so each input row is also read and written once for both.
+One example is a chain of dependent instructions, so two are interleaved to keep the CPU busy.
+They are neighbours whose windows nearly coincide, so each input row is read and written only once.
 """
 
 from typing import NamedTuple
@@ -86,7 +86,7 @@ def train_cbow(
         rate = calmed(rates[0] - fall * first, max(one.repeats, other.repeats))
         average(work.rows[start:stop], work.gains, (one.inputs, other.inputs), row_bytes, means)
         losses = losses + _learn_two(one, other, rate, row_bytes, work)
-        # As in word2vec and fastText a change is not divided, so the mean learns at the full rate.
+        # Each input gets the mean's whole change, undivided, as in word2vec and fastText.
         spread(work.rows[start:stop], work.gains, row_bytes, means + 2 * row_bytes)
         predictions += (one.inputs > 0) + (other.inputs > 0)
         first = last + 1

@@ -30,7 +30,7 @@ def keep_nearest(
     for i in range(tile.shape[0]):
         for start in range(0, tile.shape[1], _STRIDE):
             cosines = tile[i, start : start + _STRIDE]
-            # Few cosines beat a floor, and counting those of a stride is a vector operation.
+            # Few cosines are high enough to keep. A vectorised count lets most strides be skipped.
             floor, better = floors[top + i], np.int32(0)
             for j in range(len(cosines)):
                 better = np.int32(better + (cosines[j] > floor))

@@ -141,7 +141,7 @@ def _add_strip(sums: _Strip, gain: Vector, strip: _Strip) -> _Strip:
 
 @inlined
 def prefetch_rows(rows: RowAddresses, row_bytes: int) -> None:
-    """Ask for rows that a later example needs, so that the wait overlaps with arithmetic."""
+    """Prefetch rows that a later example needs, so that the wait overlaps with arithmetic."""
     for line in range(row_bytes // VECTOR_BYTES):
         keep_rolled()
         for k in range(len(rows)):

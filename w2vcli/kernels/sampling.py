@@ -115,7 +115,7 @@ def _draw_negative(word: int, targets: Targets, state: np.uint64) -> tuple[np.ui
     prefetch(address_of(targets.aliases) + 8 * peek(state, targets.words, _LOOK_AHEAD))
     alias = np.int64(targets.aliases[slot, 1])
     noise = slot if coin < targets.aliases[slot, 0] else alias
-    if noise == word:  # A word is no counterexample to itself; any other will do.
+    if noise == word:  # The true word must not be its own negative sample.
         state, other, _ = draw(state, targets.words - 1)
         noise = other + (other >= word)
     return state, int(noise)

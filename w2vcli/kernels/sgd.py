@@ -13,7 +13,7 @@ from w2vcli.kernels.simd import address_of
 from w2vcli.kernels.windows import Ids
 
 AHEAD = 2
-"""Rows are asked for this many examples early, so that they arrive while others train."""
+"""Rows are prefetched this many examples early, so that they arrive while others train."""
 _HARMLESS_REPEATS = 3
 
 

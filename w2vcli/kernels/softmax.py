@@ -184,5 +184,5 @@ def descend(gradient: Any, mean: Any, square: Any, size: np.float32, adam: bool)
     mean = _MEAN_DECAY * mean + (_ONE - _MEAN_DECAY) * gradient
     square = _SQUARE_DECAY * square + (_ONE - _SQUARE_DECAY) * gradient * gradient
     move = size * mean / (np.sqrt(square) + _EPSILON)
-    # A unit that is never on would decay into denormal numbers, which are very slow.
+    # The running means of a dead unit would decay into denormal numbers, which are very slow.
     return move, mean * np.float32(abs(mean) > _NEGLIGIBLE), np.maximum(square, _NEGLIGIBLE)

@@ -35,7 +35,7 @@ def repulsion(points: Floats) -> tuple[Floats, float]:
     sums = np.empty((3, count), np.float32)
     _summarize(points, tree)
     _repel(points, tree, np.empty(5 * LEAF_POINTS, np.float32), sums)
-    # Each point has met itself once, with w = 1.
+    # The sum includes each point's pair with itself, whose w is 1.
     return sums[:2], float(sums[2].sum(dtype=np.float64)) - count
 
 

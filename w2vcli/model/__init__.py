@@ -1,1 +1,1 @@
-"""Trained vectors: saving, loading, querying and scoring."""
+"""Trained vectors: saving, loading and querying them, and pooling them for whole texts."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from w2vcli import upgrading
 from w2vcli.arrays import Doubles, Floats, Rows, lengths, unit
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.folder import save_model
@@ -17,7 +18,7 @@ from w2vcli.model.lookup import QueryError, Spellings, is_number, normalized, pa
 from w2vcli.model.neighbors import Metric, Pooling, nearest
 from w2vcli.model.parts import ModelParts
 from w2vcli.notebook import html_table
-from w2vcli.options import PathLike
+from w2vcli.options import PathLike, checked_count
 from w2vcli.tokenizing.settings import CUTTING_OPTIONS, TextSettings
 
 if TYPE_CHECKING:
@@ -83,7 +84,8 @@ class Embeddings(ModelParts):
     """
 
     def __post_init__(self) -> None:
-        self.vectors, self.info = np.asanyarray(self.vectors, dtype=np.float32), self.info or {}
+        self.vectors = np.asanyarray(self.vectors, dtype=np.float32)
+        self.info = upgrading.model_info(self.info or {})
         self.losses, self.weights = list(map(float, self.losses)), dict(self.weights or {})
         words, shape = len(self.words), self.vectors.shape
         if len(shape) != 2 or shape[0] != words or not self.vectors.size:
@@ -215,9 +217,10 @@ class Embeddings(ModelParts):
     def _nearest(
         self, targets: dict[str, _Target], k: int, metric: Metric, min_count: int | None
     ) -> dict[str, list[Neighbor]]:
-        """The neighbours of each target. One that has had to pass over too many is asked again."""
-        if k < 1 or metric not in get_args(Metric):
-            raise UsageError("k must be at least 1, and the metric cosine or euclidean.")
+        """The neighbours of each target. If filtering leaves too few, the search widens."""
+        checked_count("k", k)
+        if metric not in get_args(Metric):
+            raise UsageError(f"The metric is cosine or euclidean, not {metric!r}.")
         allowed = self._rows_seen(min_count)
         # In the usual order of falling counts, the rows are a slice, and nothing is copied.
         kept = slice(len(allowed)) if allowed[-1] == len(allowed) - 1 else allowed
@@ -290,10 +293,10 @@ class Embeddings(ModelParts):
 
     def tokenizer(self, text: TextSettings | None = None) -> "Tokenizer":
         """What cuts text by the model's recipe, with any options for cutting that `text` adds."""
-        from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+        from w2vcli.model.matching import tokenizer_for
 
-        recipe = replace(make_recipe(text or TextSettings(), self.recipe), split_sentences=False)
-        return Tokenizer(recipe, self.counts_for(recipe))
+        recipe = self.recipe.with_options(text or TextSettings())
+        return tokenizer_for(self, replace(recipe, split_sentences=False))
 
     @cached_property
     def _own_tokenizer(self) -> "Tokenizer":

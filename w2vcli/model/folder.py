@@ -27,8 +27,9 @@ from w2vcli.files.swapping import current_path, replace_folder, restore_folder
 from w2vcli.model.formats.npy import NPY_ERRORS, npy_slices
 from w2vcli.model.parts import ModelInfo, ModelParts
 from w2vcli.model.subwords import Subwords
+from w2vcli.upgrading import is_in_trained_order
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MANIFEST = "model.json"
 VECTORS = "vectors.npy"
 VOCABULARY = "vocab.tsv"
@@ -47,7 +48,6 @@ class Manifest(NamedTuple):
     weights: list[str]
     subword_scheme: str | None
     words_crc32: int | None = None
-    """Version 1 has none."""
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -130,7 +130,7 @@ def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
         raise W2VError(f"These cannot be the names of a model's weights: {weights}.")
     scheme, checksum = subwords and subwords.scheme, _checksum(model.words)
     parts = {"weights": weights, "subword_scheme": scheme, "words_crc32": checksum}
-    manifest = {"format_version": FORMAT_VERSION, **_without_private_details(model), "parts": parts}
+    manifest = {"format_version": FORMAT_VERSION, **model.info, "parts": parts}
     text = json.dumps(manifest, ensure_ascii=False, indent=2) + "\n"
     # Imported vectors have no counts, which is written as 0.
     counts = repeat(0) if model.counts is None else model.counts
@@ -153,17 +153,6 @@ def _contents(model: ModelParts) -> dict[str, Iterable[bytes]]:
         contents[NGRAM_VECTORS] = npy_slices(subwords.vectors)
         contents[NGRAM_PROJECTION] = npy_slices(subwords.projection)
     return contents
-
-
-def _without_private_details(model: ModelParts) -> ModelInfo:
-    """Version 1 recorded the `--drop` pattern and every file's path. Saving it again sheds them."""
-    corpus = model.info.get("corpus", {})
-    if "sources" not in corpus or "source_key" in corpus:
-        return model.info
-    paths = corpus["sources"]
-    names = [f"{len(paths)} files"] if len(paths) > 1 else [Path(path).name for path in paths]
-    corpus = {**corpus, "sources": names, "source_key": None}
-    return {**model.info, "text": model.recipe.to_json(), "corpus": corpus}
 
 
 def _checksum(words: list[str]) -> int:
@@ -230,14 +219,9 @@ def _read_parts(folder: Path) -> ModelParts:
 
 
 def _is_in_order(words: list[str], counts: NDArray[np.int64], manifest: Manifest) -> bool:
-    if manifest.words_crc32 is not None:
-        return _checksum(words) == manifest.words_crc32
-    if "settings" not in manifest.info:
-        return True
-    # Training orders words by falling count. Ties go by code point, except after --from.
-    steps = np.diff(counts)
-    ties = [] if "from" in manifest.info["settings"] else np.flatnonzero(steps == 0).tolist()
-    return bool((steps <= 0).all()) and all(words[row] < words[row + 1] for row in ties)
+    if manifest.words_crc32 is None:
+        return is_in_trained_order(words, counts.tolist(), manifest.info)
+    return _checksum(words) == manifest.words_crc32
 
 
 @contextmanager

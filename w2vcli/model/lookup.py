@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from w2vcli.errors import W2VError
 from w2vcli.model.parts import ModelParts
-from w2vcli.tokenizing.recipe import StopWords
 from w2vcli.tokenizing.scripts import BENGALI, HANGUL, Variants, has_han
+from w2vcli.tokenizing.stop_words import StopWords
 
 if TYPE_CHECKING:
     from w2vcli.tokenizing.tokenizer import Tokenizer
@@ -22,7 +22,8 @@ _UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\
 _UNTYPED_JOIN = re.compile(f"(?<={_UNSPACED})_(?=.)|(?<=.)_(?={_UNSPACED})")
 _TYPED_CONSONANT = re.compile("[\u3131-\u314e]")
 _MAY_BE_CHANGED = re.compile(rf"(\w)\1\1|\w\.\w.*\.\Z|[{HANGUL}{BENGALI}]\Z")
-# Korean compounds are cut too, so its particles are listed. Bengali is cut only before an ending.
+# What may follow a stem. The Korean engine also parts compounds, so its particles are listed.
+# The Bengali engine parts only endings, so any Bengali letters will do.
 _ENDING = re.compile(
     "(?:[이가은는을를의에와과도만로들께나란랑서야요]|에서|에게|한테|으로|부터|까지|처럼|보다|마다|조차|마저|밖에"
     f"|하고|라고|라는|써)+|[{BENGALI}]+"
@@ -110,7 +111,7 @@ class Spellings:
             return [self._model.index[variant]]
         if (ending := _TYPED_CONSONANT.sub(_as_final_consonant, plain)) in self._model.index:
             return [self._model.index[ending]]
-        # One text may have been joined in several ways. They mean the same, so the commonest wins.
+        # The same letters may form several phrases, such as ab_c and a_bc. Take the commonest.
         return self._phrases.get(_UNTYPED_JOIN.sub("", plain), [])[:1]
 
     def stem(self, word: str) -> list[int]:
@@ -147,11 +148,13 @@ class Spellings:
     def _possible_reasons(self, word: str) -> str:
         """The ways in which the word can have been lost. The model cannot tell which it was."""
         info, recipe = self._model.info, self._model.recipe
+        if (plain := normalized(word, recipe.keep_case)) in recipe.stopwords:
+            return ": it is a stop word (--stopwords)"
         settings, seen = info.get("settings", {}), info.get("corpus", {}).get("distinct_words")
         if seen is None or "from" in settings:
             return ""
         reasons = ["missing from the text that was trained on"]
-        if recipe.stopwords.may_hold(normalized(word, recipe.keep_case)):
+        if recipe.stopwords.matches_short_digest(plain):
             reasons.append("a stop word (--stopwords)")
         if seen > len(self._words):
             if (least := settings.get("min_count") or 1) > 1:
@@ -178,7 +181,9 @@ class Spellings:
     def _tokenizer(self) -> "Tokenizer":
         from w2vcli.tokenizing.tokenizer import Tokenizer
 
-        return Tokenizer(replace(self._model.recipe, stopwords=StopWords()))
+        return Tokenizer(
+            replace(self._model.recipe, stopwords=StopWords(), already_cut=frozenset())
+        )
 
     def _cuts(self, word: str) -> list[str] | None:
         try:

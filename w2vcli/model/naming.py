@@ -37,12 +37,7 @@ def default_model_path(inputs: Sequence[str], base: PathLike | None) -> Path:
     info = read_manifest(model).info
     corpus, old_base = info.get("corpus", {}), info.get("settings", {}).get("from")
     names = corpus.get("sources") or ["another corpus"]
-    if "source_key" in corpus:
-        is_same = corpus["source_key"] == describe_inputs(inputs, base, model)["source_key"]
-    else:  # Version 1 lists the path of every file.
-        is_same = all(Path(name).is_relative_to(_relative(source, model)) for name in names)
-        is_same &= old_base == (base and Path(base).resolve().name)
-    if not is_same:
+    if corpus.get("source_key") != describe_inputs(inputs, base, model)["source_key"]:
         origin = f", trained on from {old_base}" if old_base else ""
         raise W2VError(
             f"{model} holds a model of {names[0]}{origin}, which is not this source. "

@@ -44,8 +44,8 @@ class ModelParts:
     def estimated_counts(self) -> Doubles:
         """How often each word was seen.
 
-        A vector file has no counts, nor has a model of version 2 for the words that it took from
-        one. They are estimated by Zipf's law, as if the last word had the usual minimum of 5.
+        Words from a vector file have no counts. Theirs are estimated by Zipf's law, as if the last
+        word had the usual minimum of 5.
         """
         words = len(self.words)
         counts = np.zeros(words) if self.counts is None else self.counts.astype(np.float64)
@@ -72,25 +72,19 @@ class ModelParts:
             if self.subwords.scheme == FITTED_SCHEME:
                 heads = [word[:MOST_UNITS] for word in words[tile]]
                 owners, rows, shares = self.token_index.words_inside(heads)
-                # A short word may be there by chance: it counts for little, and alone for nothing.
+                # A short known word may occur inside by chance, so it weighs little. Only one that
+                # covers most of the unseen word is enough to compose a vector by itself.
                 parts = self.vectors[rows] * (shares**2).astype(np.float32)[:, None]
                 add_by_owner(vectors[tile], owners, parts, np.arange(len(parts)))
                 is_found[start + owners[shares > 0.5]] = True
         vectors[~is_found] = 0
         return is_found, vectors
 
-    def counts_for(self, recipe: Recipe) -> dict[str, float]:
-        """The count of each word, if a tokenizer with this recipe needs the vocabulary."""
-        if not (recipe.follows_vocabulary or recipe.stopwords.unlisted):
-            return {}
-        return dict(zip(self.words, self.estimated_counts().tolist(), strict=True))
-
     @cached_property
     def recipe(self) -> Recipe:
         """How text is cut for this model."""
-        was_raw = self.info.get("corpus", {}).get("input") == "text"
         stored = self.info.get("text")
-        recipe = Recipe(origin="assumed") if stored is None else Recipe.from_json(stored, was_raw)
+        recipe = Recipe(origin="assumed") if stored is None else Recipe.from_json(stored)
         if recipe.origin != "recorded" and _has_capitals(self.words):
             return replace(recipe, keep_case=True)
         return recipe

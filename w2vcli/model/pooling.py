@@ -66,9 +66,9 @@ class WordSpace:
         directions, meanings = self._spellings(words), composed[is_composed]
         directions[is_composed] += unit(self._whiten(meanings, lengths(meanings)))
         stems = np.where(is_composed, -1, self.model.token_index.stems(words))
-        # A long unknown word is a rare one. A short one may be a stop word that the corpus lost.
+        # A long unknown word is rare, and so informative. A short one may be a removed stop word.
         weights = np.minimum(_letters(words) / _FULL_WORD_LETTERS, 1) ** 2
-        # Spelling and meaning lie at about right angles, so together they are √2 long.
+        # The two unit vectors are about orthogonal, so their sum has the length √2.
         weights[is_composed | (stems >= 0)] /= np.sqrt(2)
         return weights, directions, stems
 
@@ -181,7 +181,7 @@ class Pooler:
 
 
 def _letters(words: Tokens) -> np.ndarray:
-    """The length of each word. A wide letter says about as much as three others."""
+    """The length of each word, in which a digit or a CJK letter counts as three letters."""
     starts, owners = words.letter_starts()
     is_wide = np.isin(words.codes[starts], _WIDE_LETTER_BYTES)
     return np.bincount(owners, 1 + 2 * is_wide, len(words))

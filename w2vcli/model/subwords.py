@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.arrays import Floats, Rows
+from w2vcli.arrays import Floats, Rows, top_k
 from w2vcli.errors import W2VError
 
 SCHEME = "script-1"
@@ -89,7 +89,7 @@ def shared_ngrams(
         listed.extend(map(numbers.__getitem__, ngrams_of(word, SCHEME) if word else ()))
         edges.append(len(listed))
     holders, names = np.bincount(np.frombuffer(listed, np.int32)), list(numbers)
-    kept = np.argsort(-holders, kind="stable")[: min(most, np.sum(holders >= fewest_words))]
+    kept = top_k(holders, min(most, int(np.sum(holders >= fewest_words))))
     new_numbers = np.full(len(names), -1, np.int32)
     new_numbers[kept] = np.arange(len(kept))
     renumbered = new_numbers[np.frombuffer(listed, np.int32)]

@@ -8,6 +8,7 @@ from w2vcli.arrays import Floats
 from w2vcli.errors import W2VError
 from w2vcli.files.replacing import check_stamped_output, check_suffix
 from w2vcli.files.stamps import stamped_files
+from w2vcli.inputs.sources import input_files
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.formats.npy import write_npy
 from w2vcli.model.neighbors import Pooling
@@ -17,7 +18,7 @@ from w2vcli.progress import Note, Report, ignore
 from w2vcli.tokenizing.feed import Feed
 from w2vcli.tokenizing.records import Inputs, cut_records, record_feed
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.token_writing import input_files, note_other_cuts
+from w2vcli.tokenizing.token_stamps import note_other_cuts
 
 _KIND = "text vectors"
 _UNKNOWN_SHARE_TO_NOTE = 0.4

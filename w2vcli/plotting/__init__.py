@@ -1,1 +1,1 @@
-"""Models written for other tools: the projector, word2vec files and the explorer page."""
+"""Drawing words: the explorer's page, and figures for a paper."""

@@ -19,7 +19,7 @@ FONT_SIZE = 9.0
 _GAP = 4.0  # from the centre of a dot to the label that touches it
 _DOT_ROOM = 3.0
 _AMBIGUOUS_WITHIN = 6.5
-_SPACE = 4.0  # Without it, two Thai words in a row would read as one.
+_SPACE = 4.0  # Between labels. Without it, two Thai words in a row would read as one.
 # Costs are in points of leader line.
 _CROSSING_A_LABEL = 250
 _CROSSING_A_LEADER = 35

@@ -1,1 +1,1 @@
-"""What a model does with whole texts: their vectors, and search."""
+"""Searching whole texts: the index, and how its records are ranked."""

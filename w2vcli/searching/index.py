@@ -20,17 +20,19 @@ from w2vcli.files.replacing import check_marked_output
 from w2vcli.inputs.folders import walk
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.lookup import QueryError
+from w2vcli.model.matching import tokenizer_for
 from w2vcli.options import PathLike
 from w2vcli.progress import Note, Report, ignore
 from w2vcli.searching.index_file import IndexFile, write_index
 from w2vcli.searching.ranking import best, rank
 from w2vcli.searching.terms import folded, terms
-from w2vcli.tokenizing.recipe import Recipe, StopWords
+from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.records import Inputs, check_aligned, cut_records, record_feed
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.token_writing import note_other_cuts
+from w2vcli.tokenizing.stop_words import StopWords
+from w2vcli.tokenizing.token_stamps import note_other_cuts
 from w2vcli.tokenizing.tokenize import Texts, cut_texts
-from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.tokenizer import Tokenizer
 
 MOST_QUERY_WORDS = 1000
 _NEAR_WORDS, _LEAST_SHARE_OF_A_STOP_WORD = 4, 0.01
@@ -147,8 +149,12 @@ class Index:
     def _is_stop_word(self, word: str) -> bool:
         """A model's digests also match some names, which are told by being rare in the texts."""
         index = self._file
-        is_listed = word in index.facts["stop_words"]
-        if is_listed or word in self._model.index or not index.recipe.stopwords.may_hold(word):
+        is_listed = word in index.facts["stop_words"] or word in index.recipe.stopwords
+        if (
+            is_listed
+            or word in self._model.index
+            or not index.recipe.stopwords.matches_short_digest(word)
+        ):
             return is_listed
         counts = index.counts(next(terms(folded([word], index.recipe)))[0])
         least = _LEAST_SHARE_OF_A_STOP_WORD * len(index.arrays["lengths"])
@@ -191,7 +197,7 @@ def _write(
     report: Report,
 ) -> IO[bytes]:
     """Index the named files or the `texts`, and open the result."""
-    recipe = replace(make_recipe(text, model.recipe), split_sentences=False)
+    recipe = replace(model.recipe.with_options(text), split_sentences=False)
     tokenizer = _tokenizer(model, recipe)
     if texts is None:
         note_other_cuts(feed := record_feed(names, text, tokenizer, workers, report))
@@ -214,7 +220,7 @@ def _write(
 def _tokenizer(model: Embeddings, recipe: Recipe) -> Tokenizer:
     """It keeps stop words. They leave only the query, where they can be told from names."""
     recipe = replace(recipe, stopwords=StopWords())
-    return Tokenizer(recipe, model.counts_for(recipe))
+    return tokenizer_for(model, recipe)
 
 
 def _model_digest(model: Embeddings) -> str:

@@ -104,7 +104,7 @@ def write_index(
     store("record_texts", "<u4", [record_texts])
     store("file_edges", "<i8", [[*file_starts.values(), len(record_texts)]])
     store("word_rows", "<u4", [sorted(model.index[word] for word in words & model.index.keys())])
-    facts |= {"recipe": recipe.to_json(), "stop_words": sorted(recipe.stopwords.words)}
+    facts |= {"recipe": recipe.to_json(), "stop_words": []}
     file.write(b"\n" + json.dumps({**facts, "files": [*file_starts], "arrays": places}).encode())
     file.flush()
 

@@ -1,1 +1,1 @@
-"""From users' files to tokens: reading, normalising and cutting into words."""
+"""From records to tokens: the recipe, cleaning, and cutting into words."""

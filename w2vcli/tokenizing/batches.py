@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from w2vcli.errors import W2VError
 from w2vcli.tokenizing.recipe import Recipe
-from w2vcli.tokenizing.scripts import HAN, KANA, THAI_LEADING_VOWEL, UNSPACED_LETTER, Script
+from w2vcli.tokenizing.scripts import HAN, KANA, THAI_LEADING_VOWEL, UNSPACED_LETTER
 
 LONGEST_TOKEN = 1_000_000  # characters in text, bytes in a token file
 
@@ -27,7 +27,6 @@ class Batch:
 
     content: str | bytes
     source_name: str = ""
-    already_cut: frozenset[Script] = frozenset()
     starts_line: bool = True
     is_treebank: bool = False
     """Whether all that stands between two spaces is one word."""

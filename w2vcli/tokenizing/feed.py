@@ -5,24 +5,21 @@ or with a space where its last line goes on in the next block.
 """
 
 import itertools
-from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
+from typing import Any
 
 from w2vcli.errors import UsageError
 from w2vcli.inputs.decoding import read_text, split_lines, unify_line_ends
 from w2vcli.inputs.dropping import dropper
-from w2vcli.inputs.formats import read_document
+from w2vcli.inputs.formats import Record, read_document, read_records
 from w2vcli.inputs.options import FILE_OPTIONS, InputFormat
 from w2vcli.inputs.repeats import SeenLines
 from w2vcli.inputs.sources import Source
 from w2vcli.progress import Event, Note, Progress, Report, ignore
-from w2vcli.quoting import shell_words
 from w2vcli.tokenizing.batches import Batch, batch_size, bounded_texts
-from w2vcli.tokenizing.cleaning.normalize import rejoin_thai_marks
-from w2vcli.tokenizing.misreadings import guess_misreading
-from w2vcli.tokenizing.scripts import is_plainly_uncut, scripts_already_cut, without_cuts
-from w2vcli.tokenizing.segmenters import by_script
+from w2vcli.tokenizing.scripts import Script, without_cuts
 from w2vcli.tokenizing.settings import CUTTING_OPTIONS, TextSettings
 from w2vcli.tokenizing.tokenizer import Tokenizer
 from w2vcli.tokenizing.workers import ParallelTokenizer
@@ -30,6 +27,7 @@ from w2vcli.tokenizing.workers import ParallelTokenizer
 STRINGS = Source(None, "the texts", InputFormat.TEXT)
 """The source of texts that a Python caller gives."""
 _MOST_NOTES = 5
+_SAMPLE_CHARACTERS = 1 << 16
 
 
 def is_raw(source: Source) -> bool:
@@ -54,7 +52,7 @@ def check_reads_no_files(settings: TextSettings) -> None:
         raise UsageError(f"{option} says how to read a file, but the texts are strings.")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Feed:
     """What one call reads, how it reads and cuts that, and whom it tells."""
 
@@ -66,17 +64,25 @@ class Feed:
     texts: Iterable[str] = ()
     """The records of the source `STRINGS`."""
 
+    def __post_init__(self) -> None:
+        self.record_counts: Counter[str] = Counter()
+        """The records with text under each source's name, where they are not lines."""
+        self.recut: dict[Source, Set[Script]] = {}
+        """The scripts that a source has already cut, but whose engine the user has named."""
+        self._overall = _OverallReport(self.sources, self.report)
+        self._notes: dict[Source, list[str]] = defaultdict(list)
+        self._is_checked = False
+        self._begun: Iterator[Any] | None = None
+        """The first source, once `samples` has begun to read it. A pipe cannot be read twice."""
+
     def blocks(self) -> Generator[bytes, None, None]:
         """Read and cut the sources, in order. Closing the generator stops its workers."""
         with ParallelTokenizer(self.tokenizer, self.workers) as parallel:
             yield from joined(parallel.map(self.batches()))
 
-    def batches(self, records: Counter[str] | None = None) -> Iterator[Batch]:
-        """The units of work for a `ParallelTokenizer`. Each source ends with a line end.
-
-        `records` counts the records with text under each source's name, where they are not lines.
-        """
-        settings, gap = self.settings, self.tokenizer.gap
+    def batches(self) -> Iterator[Batch]:
+        """The units of work for a `ParallelTokenizer`. Each source ends with a line end."""
+        settings = self.settings
         with SeenLines() as seen:
             for source, report in self.each_source():
                 if source.format is InputFormat.TOKENS:
@@ -86,69 +92,111 @@ class Feed:
                         blocks = map(str.encode, self._portions(lines, source))
                     yield from (Batch(block, source.name) for block in blocks)
                     continue
-                if source is STRINGS:
-                    drop = dropper(settings.drop, gap)
-                    chunks: Iterable[str] = (
-                        drop(unify_line_ends(t)) + "\n" for t in self.texts if t
-                    )
-                else:
-                    chunks = read_document(source, settings, report, records, gap)
+                chunks = self._text_of(source, report)
                 if settings.dedupe:
                     chunks = seen.new_lines(split_lines(chunks, source))
-                yield from self.text_batches(chunks, source, report, source is not STRINGS)
+                yield from self.text_batches(chunks, source)
             if settings.dedupe:
                 self.report(Note(f"Left out {seen.repeats:,} repeated lines."))
 
-    def each_source(self) -> Iterator[tuple[Source, Report]]:
-        """Each source with the report to read it by, once the start of each has been checked."""
-        for source in self.sources:
-            if source.format is InputFormat.PAIRS:
-                raise UsageError(f"{source.name} holds pairs, but text or tokens are needed here.")
-        # A wrong encoding or field in the last file should not wait for all the others to be cut.
-        for source in self.sources[1:]:
+    def _text_of(self, source: Source, report: Report) -> Iterator[str]:
+        """A source's raw text in chunks, after `--drop`."""
+        gap = self.tokenizer.gap
+        if source is STRINGS:
+            drop = dropper(self.settings.drop, gap)
+            return (drop(unify_line_ends(text)) + "\n" for text in self.texts if text)
+        if self._begun and source is self.sources[0]:
+            return self._begun
+        return read_document(source, self.settings, report, self.record_counts, gap)
+
+    def records_of(
+        self, source: Source, report: Report, columns: Sequence[str] = ()
+    ) -> Iterator[Record]:
+        """A source's records before `--drop`, empty or not, with their values of these columns."""
+        if source is STRINGS:
+            return map(Record, self.texts)
+        if self._begun and source is self.sources[0]:
+            return self._begun
+        return read_records(source, self.settings, columns, report)
+
+    def samples(self, by_record: bool) -> Iterator[tuple[Source, str]]:
+        """Each file of raw text with its start. This checks them as `_check_sources` does.
+
+        `by_record` says whether the feed will then be read through `records_of`, or in batches.
+        """
+        self._refuse_pairs()
+        first, *others = self.sources
+        for source in others:
             if source.size:
-                read = read_text if source.format is InputFormat.TOKENS else read_document
-                next(read(source, self.settings, ignore), None)
-        overall = _OverallReport(self.sources, self.report)
+                sample = _start_of(self._peek(source))
+                if is_raw(source):
+                    yield source, sample
+        self._is_checked = True
+        if is_raw(first) and first is not STRINGS:
+            read = self.records_of if by_record else self._text_of
+            rest: Iterator[Any] = read(first, self._overall)
+            taken, drop = [], dropper(self.settings.drop)
+
+            def chunks() -> Iterator[str]:
+                for item in rest:
+                    taken.append(item)
+                    yield drop(item.text) + "\n" if by_record else item
+
+            sample = _start_of(chunks())
+            self._begun = itertools.chain(taken, rest)
+            yield first, sample
+
+    def note(self, source: Source, text: str) -> None:
+        """Tell the user something about a source, when its turn comes."""
+        self._notes[source].append(text)
+
+    def each_source(self) -> Iterator[tuple[Source, Report]]:
+        """Each source, with the report to read it by."""
+        self._check_sources()
         for source in self.sources:
             if source.note:
                 self.report(Note(source.note))
-            yield source, overall
-            overall.next_source()
+            for text in self._notes.pop(source, ()):
+                self._overall(Note(text))
+            yield source, self._overall
+            self._overall.next_source()
 
-    def text_batches(
-        self, chunks: Iterable[str], source: Source, report: Report, keep_cuts: bool
-    ) -> Iterator[Batch]:
-        """With `keep_cuts`, a script that is already cut stays so, unless its engine was named."""
-        texts = self._portions(chunks, source)
-        first_part = list(itertools.islice(texts, 2))
-        if keep_cuts and (guess := guess_misreading("".join(first_part[:1]), source.format)):
-            options = shell_words(guess.options)
-            report(Note(f"{source.name} looks like {guess.kind}. {guess.advice} {options}"))
-        named = by_script(self.settings.engines).keys()
-        is_treebank = source.format is InputFormat.CONLLU and not named
-        sample = "".join(first_part) if keep_cuts and not is_treebank else ""
-        found = scripts_already_cut(rejoin_thai_marks(sample))
-        for script in sorted(found - named):
-            engine = self.tokenizer.recipe.engine_by_script[script]
-            report(
-                Note(
-                    f"{source.name}: its {script} is already cut into words, and keeps those cuts. "
-                    f"To cut it again, add --engine {engine}."
-                )
-            )
-        self.tokenizer.has_kept_cuts |= is_treebank or bool(found - named)
+    def _check_sources(self) -> None:
+        """A wrong encoding or field in the last file should not wait for the others to be cut."""
+        self._refuse_pairs()
+        for source in [] if self._is_checked else self.sources[1:]:
+            if source.size:
+                next(self._peek(source), None)
+
+    def _refuse_pairs(self) -> None:
+        for source in self.sources:
+            if source.format is InputFormat.PAIRS:
+                raise UsageError(f"{source.name} holds pairs, but text or tokens are needed here.")
+
+    def _peek(self, source: Source) -> Iterator[str]:
+        read = read_text if source.format is InputFormat.TOKENS else read_document
+        return read(source, self.settings, ignore)
+
+    def text_batches(self, chunks: Iterable[str], source: Source) -> Iterator[Batch]:
+        """Raw text in portions. Where `recut` names a script, its old cuts are removed first."""
+        is_treebank = source.format is InputFormat.CONLLU and not self.settings.engines
         starts_line = True
-        for text in itertools.chain(first_part, texts):
-            # Raw text may follow the cut text in one file.
-            already_cut = {script for script in found if not is_plainly_uncut(text, script)}
-            for script in already_cut & named:
+        for text in self._portions(chunks, source):
+            for script in self.recut.get(source, ()):
                 text = without_cuts(text, script)
-            yield Batch(text, source.name, frozenset(already_cut - named), starts_line, is_treebank)
+            yield Batch(text, source.name, starts_line, is_treebank)
             starts_line = text.endswith("\n")
 
     def _portions(self, chunks: Iterable[str], source: Source) -> Iterator[str]:
         return bounded_texts(chunks, batch_size(self.tokenizer.recipe), source.name)
+
+
+def _start_of(chunks: Iterator[str]) -> str:
+    parts, length = [], 0
+    while length < _SAMPLE_CHARACTERS and (chunk := next(chunks, None)) is not None:
+        parts.append(chunk)
+        length += len(chunk)
+    return "".join(parts)[:_SAMPLE_CHARACTERS]
 
 
 def token_file_blocks(source: Source, settings: TextSettings, report: Report) -> Iterator[bytes]:

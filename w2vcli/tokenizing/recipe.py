@@ -1,72 +1,32 @@
 """The recipe: all that decides how a text becomes tokens. It travels with what is made from them.
 
-Users pass models on, so a stored recipe holds no word beyond the vocabulary.
+Users pass models on, so a model's recipe holds no word beyond its vocabulary.
 """
 
-import zlib
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any, Literal, Self, get_args
 
+from w2vcli import upgrading
 from w2vcli.errors import W2VError
 from w2vcli.options import flag
-from w2vcli.tokenizing.scripts import Script
+from w2vcli.tokenizing.scripts import Script, converted, has_han
 from w2vcli.tokenizing.segmenters import ENGINES, Engine, by_script
+from w2vcli.tokenizing.settings import TextSettings
+from w2vcli.tokenizing.stop_words import StopWords
+from w2vcli.tokenizing.word_lists import read_word_lists
 
 Origin = Literal["recorded", "stated", "assumed"]
 """How a recipe is known, from best to worst: w2v made the tokens, the user said how they were
-made, or nobody did. What is not known is taken from the vocabulary."""
+made, or nobody did."""
+PhraseEnd = Literal["lines", "removed words", "punctuation"]
+"""What no phrase reaches across. Each includes those before it."""
 
 SWITCHES = ("keep_case", "keep_punctuation", "keep_emoji", "keep_links", "split_sentences")
+_ALL_SWITCHES = (*SWITCHES, "merges_variants", "respells_before_phrases")
 DEFAULT_ENGINES = (Engine.TH_WORDS, Engine.KO_STEMS, Engine.BN_STEMS, Engine.JIEBA, Engine.ICU)
-FIRST_ENGINES = (Engine.NEWMM, Engine.JIEBA, Engine.SPACES, Engine.ICU)
-"""The engines of a model of version 1 or 2, where it names no other."""
-_ALL_SWITCHES = (*SWITCHES, "marks_gaps", "merges_variants")
-_WORDS_FOR_A_FALSE_MATCH = 128
-
-
-@dataclass(frozen=True)
-class StopWords:
-    """Stop words by their digests, each a divisor and the remainder that the word's CRC leaves.
-
-    About one word in 128 matches by chance, so the list cannot be read back. Only the run that was
-    given the list has its `words`.
-    """
-
-    digests: frozenset[tuple[int, int]] = frozenset()
-    words: frozenset[str] = field(default=frozenset(), compare=False)
-
-    @classmethod
-    def of(cls, words: Collection[str]) -> Self:
-        divisor = _WORDS_FOR_A_FALSE_MATCH * len(words)
-        return cls(frozenset((divisor, _crc(word) % divisor) for word in words), frozenset(words))
-
-    def __bool__(self) -> bool:
-        return bool(self.digests)
-
-    @cached_property
-    def unlisted(self) -> dict[int, set[int]]:
-        """The remainders for each divisor that none of `words` accounts for."""
-        remainders: dict[int, set[int]] = {}
-        for divisor, remainder in self.digests:
-            remainders.setdefault(divisor, set()).add(remainder)
-        for divisor, left in remainders.items():
-            left.difference_update(_crc(word) % divisor for word in self.words)
-        return {divisor: left for divisor, left in remainders.items() if left}
-
-    def may_hold(self, token: str) -> bool:
-        """Ask this only about a token that the vocabulary lacks."""
-        return any(_crc(token) % divisor in left for divisor, left in self.unlisted.items())
-
-
-ANY_UNKNOWN_WORD = (1, 0)
-"""The digest that every word matches. Older models say only that they had stop words."""
-
-
-def _crc(word: str) -> int:
-    return zlib.crc32(word.encode(errors="replace"))
 
 
 @dataclass(frozen=True)
@@ -79,14 +39,20 @@ class Recipe:
     keep_emoji: bool = False
     keep_links: bool = False
     split_sentences: bool = False
+    already_cut: frozenset[Script] = frozenset()
+    """The scripts that came with spaces between their words, and keep those cuts."""
     dictionary: frozenset[str] = frozenset()
-    stopwords: StopWords = StopWords()
+    stopwords: StopWords = field(default_factory=StopWords)
     phrases: tuple[frozenset[str], ...] = ()
-    """For each run of `w2v phrases`, the pairs that it joined, as in "new york"."""
-    marks_gaps: bool = False
-    """Whether the first of those runs saw where words were removed, and joined nothing there."""
+    """For each pass of `w2v phrases`, the pairs that it joined, as in "new york"."""
+    phrases_end_at: PhraseEnd = "lines"
+    """Only a first pass on raw text can see more than the ends of lines."""
+
+    # A `Tokenizer` ignores the rest. They tell `model/matching.py` what is left for it to do.
     merges_variants: bool = False
-    """Whether a Chinese word takes the vocabulary's spelling, whichever script it is in."""
+    """Whether the vocabulary has one word for a traditional and a simplified spelling."""
+    respells_before_phrases: bool = False
+    """Only a model of format 3 does. Its corpus had its phrases joined first, as any has."""
     origin: Origin = field(default="recorded", compare=False)
 
     def __post_init__(self) -> None:
@@ -105,28 +71,45 @@ class Recipe:
     def is_heavy(self) -> bool:
         return any(ENGINES[engine].is_heavy for engine in self.engines)
 
-    @property
-    def follows_vocabulary(self) -> bool:
-        """Whether tokens are fitted to the words of a model."""
-        return self.origin != "recorded" or self.merges_variants
+    def with_options(self, settings: TextSettings) -> Self:
+        """This recipe with what the options for cutting, and their word lists, add to it."""
+        switches = {name: getattr(self, name) or getattr(settings, name) for name in SWITCHES}
+        keep_case, stopwords = switches["keep_case"], self.stopwords
+        if settings.stopwords:
+            stopwords = stopwords.with_words(read_word_lists(settings.stopwords, keep_case))
+        return replace(
+            self,
+            engines=(*self.engines, *settings.engines),
+            **switches,
+            already_cut=self.already_cut.difference(by_script(settings.engines)),
+            dictionary=self.dictionary.union(read_word_lists(settings.dictionary, keep_case)),
+            stopwords=stopwords,
+        )
 
     def __or__(self, other: "Recipe") -> "Recipe":
-        """This recipe with all that `other` adds. Where both name an engine, `other` decides."""
-        mine, theirs = self.stopwords, other.stopwords
-        rounds = zip_longest(self.phrases, other.phrases, fillvalue=frozenset[str]())
+        """The recipe of two corpora together. Where they differ in an engine, `other` decides."""
+        passes = zip_longest(self.phrases, other.phrases, fillvalue=frozenset[str]())
         return Recipe(
-            self.engines + other.engines,
+            (*self.engines, *other.engines),
             **{name: getattr(self, name) or getattr(other, name) for name in _ALL_SWITCHES},
+            already_cut=self.already_cut & other.already_cut,
             dictionary=self.dictionary | other.dictionary,
-            stopwords=StopWords(mine.digests | theirs.digests, mine.words | theirs.words),
-            phrases=tuple(first | second for first, second in rounds),
+            stopwords=self.stopwords | other.stopwords,
+            phrases=tuple(mine | theirs for mine, theirs in passes),
+            phrases_end_at=max(
+                self.phrases_end_at, other.phrases_end_at, key=get_args(PhraseEnd).index
+            ),
             origin=max(self.origin, other.origin, key=get_args(Origin).index),
         )
 
     def differences(self, other: "Recipe") -> list[str]:
-        engines = zip(*(map(r.engine_by_script.get, Script) for r in (self, other)), strict=True)
-        found = [f"--engine {mine} against {theirs}" for mine, theirs in engines if mine != theirs]
-        for name in (*SWITCHES, "dictionary", "stopwords", "phrases"):
+        """The options in which two recipes differ."""
+        mine, theirs = self.engine_by_script, other.engine_by_script
+        found = [f"--engine {mine[s]} against {theirs[s]}" for s in Script if mine[s] != theirs[s]]
+        names = [*SWITCHES, "dictionary", "phrases"]
+        if not (self.stopwords.short_digests or other.stopwords.short_digests):
+            names.append("stopwords")  # Short digests cannot be compared with exact ones.
+        for name in names:
             if getattr(self, name) != getattr(other, name):
                 found.append("their phrases" if name == "phrases" else flag(name))
         return list(dict.fromkeys(found))
@@ -138,47 +121,76 @@ class Recipe:
         return [each for each in self.differences(other) if each.startswith(("--engine", "--keep"))]
 
     def within(self, vocabulary: Iterable[str]) -> Self:
-        """Without the entries and phrases that are no word, or part of a word, of a vocabulary."""
-        kept, phrases = set(vocabulary), list(self.phrases)
-        for place in reversed(range(len(phrases))):
-            phrases[place] = frozenset(p for p in phrases[place] if p.replace(" ", "_") in kept)
-            kept.update(part for pair in phrases[place] for part in pair.split(" "))
-        entries = frozenset(entry for entry in self.dictionary if entry.replace(" ", "_") in kept)
+        """Only the entries and phrases that made a word of a vocabulary, or a part of one.
+
+        Chinese is compared in its simplified spelling. jieba applies an entry to both scripts, and
+        the vocabulary may have the word only in the other one.
+        """
+        if not (self.dictionary or self.phrases):
+            return self
+        words = set(_as_simplified_tokens(vocabulary).values())
+        phrases: list[frozenset[str]] = []
+        for pairs in reversed(self.phrases):
+            used = [pair for pair, token in _as_simplified_tokens(pairs).items() if token in words]
+            words.update(_as_simplified_tokens(" ".join(used).split()).values())
+            phrases.insert(0, frozenset(used))
+        tokens = _as_simplified_tokens(self.dictionary)
+        entries = frozenset(entry for entry, token in tokens.items() if token in words)
         return replace(self, dictionary=entries, phrases=tuple(phrases))
 
     def to_json(self) -> dict[str, Any]:
+        lists = [{"salt": salt, "digests": sorted(d)} for salt, d in sorted(self.stopwords.lists)]
         return {
-            **{each.name: getattr(self, each.name) for each in fields(self)},
+            "version": upgrading.RECIPE_VERSION,
             "engines": [engine.value for engine in self.engines],
-            "dictionary": bool(self.dictionary),
+            **{name: getattr(self, name) for name in _ALL_SWITCHES},
+            "already_cut": sorted(script.value for script in self.already_cut),
             "dictionary_words": sorted(self.dictionary),
-            "stopwords": bool(self.stopwords),
-            "stopword_digests": [f"{n}:{left}" for n, left in sorted(self.stopwords.digests)],
+            "stopword_lists": lists,
+            "short_stopword_digests": sorted(self.stopwords.short_digests),
             "phrases": [sorted(pairs) for pairs in self.phrases],
+            "phrases_end_at": self.phrases_end_at,
+            "origin": self.origin,
         }
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], was_raw: bool = False) -> Self:
-        """A stored recipe. Older ones are true only if they came with text that `was_raw`."""
+        """A stored recipe of any version. `was_raw` is for `upgrading.recipe`."""
         try:
-            older = ["1:0"] if stored.get("stopwords") else []
-            digests = [digest.split(":") for digest in stored.get("stopword_digests", older)]
+            stored = upgrading.recipe(stored, was_raw)
+            switches = {name: stored[name] for name in _ALL_SWITCHES}
+            lists = ((each["salt"], _words(each["digests"])) for each in stored["stopword_lists"])
             recipe = cls(
-                (*FIRST_ENGINES, *map(Engine, stored.get("engines", ()))),
-                **{name: stored.get(name, False) for name in _ALL_SWITCHES},
-                dictionary=_words(stored.get("dictionary_words") or []),
-                stopwords=StopWords(frozenset((max(int(n), 1), int(left)) for n, left in digests)),
-                phrases=tuple(map(_words, stored.get("phrases", ()))),
-                origin=stored.get("origin", "recorded" if was_raw else "assumed"),
+                (*DEFAULT_ENGINES, *map(Engine, stored["engines"])),
+                **switches,
+                already_cut=frozenset(map(Script, stored["already_cut"])),
+                dictionary=_words(stored["dictionary_words"]),
+                stopwords=StopWords(frozenset(lists), _words(stored["short_stopword_digests"])),
+                phrases=tuple(map(_words, stored["phrases"])),
+                phrases_end_at=stored["phrases_end_at"],
+                origin=stored["origin"],
             )
-            switches = [getattr(recipe, name) for name in _ALL_SWITCHES]
-            if recipe.origin not in get_args(Origin) or set(map(type, switches)) != {bool}:
+            if not (
+                stored["version"] == upgrading.RECIPE_VERSION
+                and recipe.origin in get_args(Origin)
+                and recipe.phrases_end_at in get_args(PhraseEnd)
+                and all(isinstance(value, bool) for value in switches.values())
+                and all(re.fullmatch(r"[0-9a-f]{16}", salt) for salt, _ in recipe.stopwords.lists)
+                and all(re.fullmatch(r"[1-9]\d*:\d+", d) for d in recipe.stopwords.short_digests)
+            ):
                 raise ValueError("it has a value of the wrong kind")
-        except (ValueError, TypeError, AttributeError) as error:
+        except (ValueError, TypeError, AttributeError, KeyError) as error:
             raise W2VError(
                 f"The stored recipe is damaged, or needs a newer w2v: {error}."
             ) from None
         return recipe
+
+
+def _as_simplified_tokens(entries: Iterable[str]) -> dict[str, str]:
+    tokens = {entry: entry.replace(" ", "_") for entry in entries}
+    if chinese := list(filter(has_han, tokens)):
+        tokens.update(zip(chinese, converted([tokens[e] for e in chinese], "t2s"), strict=True))
+    return tokens
 
 
 def _words(stored: Any) -> frozenset[str]:

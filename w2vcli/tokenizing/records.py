@@ -4,18 +4,18 @@ import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, repeat
+from itertools import islice
 
 from w2vcli.errors import UsageError
 from w2vcli.inputs.decoding import unify_line_ends
 from w2vcli.inputs.dropping import dropper
-from w2vcli.inputs.formats import read_labelled
+from w2vcli.inputs.formats import Record
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import Source, find_sources
 from w2vcli.options import PathLike
 from w2vcli.progress import Report, ignore
 from w2vcli.tokenizing.batches import Batch, batch_size
-from w2vcli.tokenizing.feed import STRINGS, Feed, check_cutting_applies, token_file_blocks
+from w2vcli.tokenizing.feed import Feed, check_cutting_applies, token_file_blocks
 from w2vcli.tokenizing.settings import TextSettings
 from w2vcli.tokenizing.tokenizer import Tokenizer
 from w2vcli.tokenizing.workers import ParallelTokenizer
@@ -32,8 +32,8 @@ class CutRecords:
     """The number of the first record within its source, from 1."""
     records: list[str] = field(default_factory=list)
     """The texts as the user has them, before `--drop`."""
-    labels: list[str] = field(default_factory=list)
-    """Each record's label, which is empty unless a label field was named."""
+    cells: list[Sequence[str]] = field(default_factory=list)
+    """Each record's values of the further columns that were asked for."""
     lines: list[bytes] = field(default_factory=list)
     """Each record's tokens in UTF-8, with one space between them and no line end."""
 
@@ -64,29 +64,22 @@ def check_aligned(settings: TextSettings) -> None:
         raise UsageError(f"{option} does not apply here, since each record stays whole.")
 
 
-def cut_records(
-    feed: Feed, label: str | None = None, keep_cuts: bool = False
-) -> Generator[CutRecords, None, None]:
+def cut_records(feed: Feed, columns: Sequence[str] = ()) -> Generator[CutRecords, None, None]:
     """Read and cut the records of a feed, in order. Closing the generator stops its workers.
 
     Args:
         feed: Its tokenizer must not split sentences.
-        label: A further column or key to read from each record.
-        keep_cuts: Whether a file that is already cut into words keeps those cuts. Without
-            it, the tokens of a record never depend on the other records.
+        columns: Further columns or keys to read from each record.
     """
     waiting: _Waiting = deque()
 
     def batches() -> Iterator[Batch]:
         for source, report in feed.each_source():
             if source.format is not InputFormat.TOKENS:
-                records: Iterable[tuple[str, str]] = zip(feed.texts, repeat(""))
-                if source is not STRINGS:
-                    records = read_labelled(source, feed.settings, label, report)
-                chunks = _queue_records(records, source, feed, waiting)
-                yield from feed.text_batches(chunks, source, report, keep_cuts)
-            elif label:
-                raise UsageError(f"{source.name} holds tokens, and has no column '{label}'.")
+                records = feed.records_of(source, report, columns)
+                yield from feed.text_batches(_queue_records(records, source, feed, waiting), source)
+            elif columns:
+                raise UsageError(f"{source.name} holds tokens, and has no column '{columns[0]}'.")
             else:
                 blocks = token_file_blocks(source, feed.settings, report)
                 yield from _queue_token_lines(blocks, source, waiting)
@@ -96,16 +89,16 @@ def cut_records(
 
 
 def _queue_records(
-    records: Iterable[tuple[str, str]], source: Source, feed: Feed, waiting: _Waiting
+    records: Iterable[Record], source: Source, feed: Feed, waiting: _Waiting
 ) -> Iterator[str]:
     """Put the records on `waiting` in groups, and give the text to cut for each group."""
     drop, size = dropper(feed.settings.drop, feed.tokenizer.gap), batch_size(feed.tokenizer.recipe)
     remaining, first = iter(records), 1
     while True:
         group, length = CutRecords(source, first), 0
-        for record, label in remaining:
+        for record, cells in remaining:
             group.records.append(record)
-            group.labels.append(label)
+            group.cells.append(cells)
             length += len(record) + 1
             if length >= size:
                 break

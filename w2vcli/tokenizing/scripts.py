@@ -33,7 +33,7 @@ LAO_KHMER_BURMESE = (
 UNSPACED_LETTER = "\u0e01-\u0e2e\u0e81-\u0eae\u1780-\u17a2\u1000-\u1021"
 
 SHORT_TEXT = 500
-"""Up to this length, numpy would only slow things down."""
+"""Up to this length, plain Python is faster than numpy."""
 
 
 @functools.cache
@@ -68,7 +68,7 @@ def has_han(text: str) -> bool:
 
 
 def alphabet(text: str) -> str:
-    """A short text with the same characters as `text`, in which a search costs next to nothing."""
+    """The distinct characters of a long text, which are much quicker to search than the text."""
     if len(text) <= SHORT_TEXT:
         return text
     from w2vcli.tokenizing.letters import (  # A query does without numpy.
@@ -120,24 +120,39 @@ def scripts_already_cut(sample: str) -> frozenset[Script]:
     if _is_cut(sample, _THAI):
         scripts.add(Script.THAI)
     if _is_cut(sample, _CJK):
-        has_much_kana = (
-            len(re.findall(f"[{KANA}]", sample)) > len(re.findall(f"[{HAN}]", sample)) / 4
-        )
-        scripts.add(Script.JAPANESE if has_much_kana else Script.CHINESE)
+        scripts.add(_script_of_han(sample))
     return frozenset(scripts)
 
 
+def unspaced_shares(sample: str) -> dict[Script, float]:
+    """The share of a text's characters that are Thai, and that are Chinese or Japanese."""
+    scripts = [] if sample.isascii() else [Script.THAI, _script_of_han(sample)]
+    return {script: sum(_RUNS[script].lengths(sample)) / len(sample) for script in scripts}
+
+
+def _script_of_han(sample: str) -> Script:
+    kana = len(re.findall(f"[{KANA}]", sample))
+    is_japanese = kana and kana > len(re.findall(f"[{HAN}]", sample)) / 4
+    return Script.JAPANESE if is_japanese else Script.CHINESE
+
+
 def without_cuts(text: str, script: Script) -> str:
-    """Remove the blanks and bars between the letters of a script."""
+    """Remove the blanks and bars between the letters of a script, except in raw lines."""
     letters = _RUNS[script].letters
-    return re.sub(rf"(?<=[{letters}])[ |\t\u3000]+(?=[{letters}])", "", text)
+    cut = re.compile(rf"(?<=[{letters}])[ |\t\u3000]+(?=[{letters}])")
+    lines = text.split("\n")
+    return "\n".join(
+        line if is_plainly_uncut(line, script) else cut.sub("", line) for line in lines
+    )
 
 
-def is_plainly_uncut(text: str, script: Script) -> bool:
+def is_plainly_uncut(line: str, script: Script) -> bool:
     """Whether most of the script's letters stand in runs that are longer than words."""
-    lengths = _RUNS[script].lengths(text)
-    long = [length for length in lengths if length >= _RUNS[script].long]
-    return len(long) > 2 and sum(long) > sum(lengths) / 2
+    runs = _RUNS[script]
+    if not re.search(f"[{runs.letters}]{{{runs.long}}}", line):
+        return False
+    lengths = runs.lengths(line)
+    return sum(length for length in lengths if length >= runs.long) > sum(lengths) / 2
 
 
 def why_not_tokens(sample: str) -> str | None:
@@ -163,8 +178,8 @@ def _is_cut(sample: str, runs: _Runs) -> bool:
     lengths = runs.lengths(sample)
     if not lengths or sum(lengths) > runs.longest_mean * len(lengths):
         return False
-    # Short posts, and words quoted in another language, are short runs too, but not in a row.
+    # Short posts and quoted words are short runs too, but only cut text has many in a row.
     in_a_row = len(re.findall(rf"[{runs.letters}][ |\t\u3000]+(?=[{runs.letters}])", sample))
-    # A few spaces may be a writer's pauses, but nobody writes bars between words by hand.
+    # Writers do put a few spaces between phrases, but bars come only from a segmenter.
     bars = len(re.findall(rf"[{runs.letters}]\|(?=[{runs.letters}])", sample))
     return in_a_row >= len(lengths) / 2 and (in_a_row >= _LEAST_WORDS_IN_A_ROW or bars >= 2)

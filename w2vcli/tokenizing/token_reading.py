@@ -1,12 +1,16 @@
-"""Input that is tokens already. It is checked as bytes, and rewritten only where it is untidy."""
+"""Input that is tokens already: a file, or lists from Python.
+
+A file is checked as bytes, and rewritten only where its blanks are untidy.
+"""
 
 import codecs
+import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence, Set
 
 import numpy as np
 
-from w2vcli.errors import W2VError
+from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs import decoding
 from w2vcli.inputs.dropping import dropper
 from w2vcli.inputs.sources import Source
@@ -16,6 +20,7 @@ from w2vcli.tokenizing.scripts import why_not_tokens
 from w2vcli.tokenizing.settings import TextSettings
 
 _SAMPLE_CHARACTERS = 1 << 16
+_BLOCK_CHARACTERS = 1 << 18
 _LF, _SPACE = b"\n "
 _WIDE_BLANKS = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
     map(chr, range(0x2000, 0x200B))
@@ -117,3 +122,47 @@ def _refuse_raw_text(text: str, source: Source) -> None:
             f"{source.name} is taken for tokens, but {reason}. "
             "Say what it is with --input-format text, pairs or tokens."
         )
+
+
+def sentence_blocks(sentences: Iterable[Sequence[str]]) -> Generator[bytes, None, None]:
+    """Blocks from lists of tokens, which are taken as they are."""
+    lines = itertools.starmap(_line, enumerate(sentences, 1))
+    parts, length = [], 0
+    for line in lines:
+        start = 0
+        while start < len(line):
+            end = line.find(b" ", start + _BLOCK_CHARACTERS) + 1 or len(line)
+            parts.append(line[start:end])
+            length += end - start
+            start = end
+            if length >= _BLOCK_CHARACTERS:
+                yield b"".join(parts)
+                parts, length = [], 0
+    if parts:
+        yield b"".join(parts)
+
+
+def _line(number: int, sentence: Sequence[str]) -> bytes:
+    if isinstance(sentence, str | bytes):
+        raise UsageError(
+            f"Sentence {number} is a string, not a list of tokens. "
+            "Split it, or give the name of a text file to have it cut."
+        )
+    if isinstance(sentence, Mapping | Set):
+        raise UsageError(
+            f"Sentence {number} is a {type(sentence).__name__}, not a list of tokens. "
+            "Give a list of its words, or give the raw strings as texts=."
+        )
+    try:
+        tokens = list(sentence)
+        line = " ".join(tokens)
+        encoded = line.encode()
+    except (TypeError, UnicodeError) as error:
+        raise W2VError(f"Sentence {number} is not a list of valid strings: {error}.") from None
+    if line.split() != tokens:
+        bad = next(token for token in tokens if token.split() != [token])
+        raise W2VError(
+            f"Sentence {number} has the token {bad[:50]!r}, which is empty or holds whitespace. "
+            "Leave it out, or join its parts with _."
+        )
+    return encoded + b"\n"

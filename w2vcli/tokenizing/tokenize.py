@@ -6,9 +6,10 @@ from numbers import Real
 
 from w2vcli.errors import UsageError
 from w2vcli.tokenizing.feed import STRINGS, Feed, check_reads_no_files
+from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.records import CutRecords, check_aligned, cut_records
 from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.tokenizer import Tokenizer, make_recipe
+from w2vcli.tokenizing.tokenizer import Tokenizer
 
 Texts = Iterable[str | float | None]
 """Strings, among which None and NaN stand for a missing text."""
@@ -60,5 +61,7 @@ def tokenize(
     """
     settings = text or TextSettings()
     check_aligned(settings)
-    with closing(cut_texts(texts, settings, Tokenizer(make_recipe(settings)), workers)) as groups:
+    with closing(
+        cut_texts(texts, settings, Tokenizer(Recipe().with_options(settings)), workers)
+    ) as groups:
         return [line.decode().split() for group in groups for line in group.lines]

@@ -2,14 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import regex
 
-from w2vcli.model.matching import Fitter
 from w2vcli.tokenizing import segmenters
 from w2vcli.tokenizing.batches import Batch
 from w2vcli.tokenizing.cleaning.markup import GAP, replace_links, strip_html
@@ -20,11 +16,10 @@ from w2vcli.tokenizing.cleaning.stretching import (
     count_stretched_latin,
     shorten_latin,
 )
-from w2vcli.tokenizing.recipe import ANY_UNKNOWN_WORD, SWITCHES, Recipe, StopWords
+from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.scripts import BENGALI, THAI
 from w2vcli.tokenizing.segmenters.router import Router
-from w2vcli.tokenizing.settings import TextSettings
-from w2vcli.tokenizing.word_lists import MARK, marked, read_word_lists, unmark
+from w2vcli.tokenizing.word_lists import MARK, marked, unmark
 
 _LETTER = r"[\p{L}\p{N}--\p{Emoji_Presentation}--\p{Extended_Pictographic}]"
 # In these scripts an apostrophe is a quotation mark, which a particle may follow.
@@ -68,54 +63,26 @@ def _token_pattern(recipe: Recipe) -> "regex.Pattern[str]":
         _EMOJI if recipe.keep_emoji else "",
         rf"{_PART}(?:(?=[_'.:,])(?:{_JOINS}|{_BENGALI_ABBREVIATION}){_PART})*",
         _SIGN if recipe.keep_punctuation else "",
-        GAP if recipe.marks_gaps else "",
+        GAP if recipe.phrases_end_at != "lines" else "",
     ]
     return regex.compile("|".join(filter(None, kinds)), regex.V1)
 
 
-def make_recipe(settings: TextSettings, base: Recipe | None = None) -> Recipe:
-    """The `base`, or else the default recipe, with what the options and their lists add."""
-    base = base or Recipe()
-    keep_case = base.keep_case or settings.keep_case
-    if settings.stopwords:  # A model that holds no digests can only trust that these are its own.
-        digests = base.stopwords.digests - {ANY_UNKNOWN_WORD}
-        base = replace(base, stopwords=replace(base.stopwords, digests=digests))
-    return base | Recipe(
-        settings.engines,
-        **{name: getattr(settings, name) for name in SWITCHES},
-        dictionary=frozenset(read_word_lists(settings.dictionary, keep_case)),
-        stopwords=StopWords.of(read_word_lists(settings.stopwords, keep_case)),
-    )
-
-
 class Tokenizer:
-    """Cuts text by a recipe. It is quick to make, since engines load on first use.
+    """Cuts text by a recipe, and by nothing else. It is quick to make, since engines load late."""
 
-    For the recipe of a model, give the `counts` of its words, most frequent first. They tell which
-    tokens cannot be stop words, and stand in for what the recipe does not know.
-    """
-
-    def __init__(self, recipe: Recipe, counts: Mapping[str, float] | None = None) -> None:
+    def __init__(self, recipe: Recipe) -> None:
         for engine in recipe.engines:
             segmenters.check_installed(engine)
-        self.recipe, self._counts = recipe, counts or {}
-        self.gap = GAP if recipe.marks_gaps else ""
-        """What is left in the place of a removed word."""
-        self.has_kept_cuts = False
-        """Whether it was given text that something else had cut already."""
-        self._fitter = Fitter(counts, recipe) if counts and recipe.follows_vocabulary else None
-        recut = self._fitter.recut if self._fitter and recipe.origin == "assumed" else None
-        self._router = Router(recipe, self._filter_lines, recut)
+        self.recipe = recipe
+        self.gap = "" if recipe.phrases_end_at == "lines" else GAP
+        """What is left in the place of something removed, so that no phrase reaches across it."""
+        self._router = Router(recipe, self._filter_lines)
         self._shortener = Shortener(recipe.dictionary)
         self._token = _token_pattern(recipe)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tokenizer, (self.recipe, self._counts)
-
-    @property
-    def recipe_of_tokens(self) -> Recipe:
-        """The recipe, as far as it is true of the tokens so far."""
-        return replace(self.recipe, origin="assumed") if self.has_kept_cuts else self.recipe
+        return Tokenizer, (self.recipe,)
 
     def cut(self, text: str) -> list[str]:
         """The tokens of one record."""
@@ -125,8 +92,6 @@ class Tokenizer:
         """One block in .tok form."""
         if isinstance(batch.content, str):
             return self.cut_prepared(self.prepare(batch.content), batch)
-        if self._fitter and self.recipe.merges_variants:
-            return self._fitter.with_known_variants(batch.content.decode()).encode()
         return batch.content
 
     def prepare(self, text: str, removed: Counter[str] | None = None) -> str:
@@ -150,7 +115,7 @@ class Tokenizer:
         """The block for `batch`, from what `prepare` made of its text."""
         if batch.is_treebank:
             prepared = re.sub(rf"(?<!\S)[^\s{MARK}]\S*", self._whole_word, prepared)
-        lines = self._join_phrases(self._router.tokens(prepared, batch.already_cut))
+        lines = self._join_phrases(self._router.tokens(prepared))
         if self.recipe.split_sentences:
             lines = _ONLY_GAPS.sub(b"", lines) if self.gap else lines
             lines = _EMPTY_SENTENCES.sub(b"\n", lines.lstrip(b"\n") if batch.starts_line else lines)
@@ -169,50 +134,53 @@ class Tokenizer:
         return "\n".join(map(self._filter, text.split("\n"))).encode()
 
     def _filter(self, text: str) -> str:
-        """The wanted tokens of a line, which behind a memo is mostly a single word."""
+        """The wanted tokens of a line, which behind the cache is mostly a single word."""
         if text.isalpha() and "ℹ" not in text:  # the one letter that is an emoji
             tokens = [text]
-        elif (chunks := text.split()) != [text]:
-            return " ".join(filter(None, map(self._filter, chunks)))
+        elif (spans := text.split()) != [text]:
+            return " ".join(filter(None, map(self._filter, spans)))
         elif text.startswith(MARK):
             tokens = [unmark(text)]
+        elif self.recipe.phrases_end_at == "punctuation":
+            tokens = self._tokens_and_gaps(text)
         else:
             tokens = self._token.findall(text)
         if LATIN_REPEAT.search(text) and not text.startswith(MARK):
             tokens = list(map(shorten_latin, tokens))
-        if self.recipe.stopwords:
-            tokens = [self.gap if self._is_stop_word(token) else token for token in tokens]
-        return " ".join(filter(None, map(self._fitter.respelt, tokens) if self._fitter else tokens))
+        return " ".join(filter(None, self._finish_words(tokens)))
 
-    def _is_stop_word(self, token: str) -> bool:
+    def _tokens_and_gaps(self, text: str) -> list[str]:
+        """The tokens, with a gap wherever a sign between them was removed."""
+        tokens, done = [], 0
+        for found in self._token.finditer(text):
+            tokens += [GAP, found[0]] if found.start() > done else [found[0]]
+            done = found.end()
+        return [*tokens, GAP] if done < len(text) else tokens
+
+    def _finish_words(self, tokens: list[str]) -> list[str]:
+        """The last step for single words: stop words go."""
         stopwords = self.recipe.stopwords
-        if token in stopwords.words:
-            return True
-        word = self._fitter.respelt(token) if self._fitter else token
-        is_known = word in self._counts or word in self._parts_of_phrases
-        return not is_known and stopwords.may_hold(token)
-
-    @cached_property
-    def _parts_of_phrases(self) -> set[str]:
-        entries = {entry.replace(" ", "_") for entry in self.recipe.dictionary}
-        return entries.union(*(word.split("_") for word in self._counts if "_" in word))
+        if not stopwords.lists:
+            return tokens
+        return [self.gap if token in stopwords else token for token in tokens]
 
     def _join_phrases(self, lines: bytes) -> bytes:
-        fitter = self._fitter if self._fitter and self._fitter.phrase_starts else None
-        if not (self.recipe.phrases or fitter):
+        if not self._has_phrases():
             return lines
+        joined = (" ".join(self._joined(line.split())) for line in lines.decode().split("\n"))
+        return "\n".join(joined).encode()
 
-        def join(line: str) -> str:
-            tokens = line.split()
-            for pairs in self.recipe.phrases:
-                tokens = _with_pairs_joined(tokens, pairs)
-            return " ".join(fitter.joined(tokens) if fitter else tokens)
+    def _has_phrases(self) -> bool:
+        return bool(self.recipe.phrases)
 
-        return "\n".join(map(join, lines.decode().split("\n"))).encode()
+    def _joined(self, tokens: list[str]) -> list[str]:
+        for pairs in self.recipe.phrases:
+            tokens = _with_pairs_joined(tokens, pairs)
+        return tokens
 
 
 def _with_pairs_joined(tokens: list[str], pairs: frozenset[str]) -> list[str]:
-    """Join from the left and without overlap, as `w2v phrases` does. The gaps go too."""
+    """Join from the left and without overlap, as `w2v phrases` does. The gaps are removed."""
     joined: list[str] = []
     previous = ""
     for token in tokens:

@@ -17,8 +17,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, Self, TypeVar, cast
 
-from w2vcli.errors import UsageError, W2VError
+from w2vcli.errors import W2VError
 from w2vcli.machine import free_memory, usable_cores
+from w2vcli.options import checked_count
 from w2vcli.tokenizing.batches import Batch, batch_size
 from w2vcli.tokenizing.tokenizer import Tokenizer
 
@@ -40,8 +41,7 @@ class ParallelTokenizer:
     """
 
     def __init__(self, tokenizer: Tokenizer, workers: int | None) -> None:
-        if workers is not None and workers < 1:
-            raise UsageError(f"--workers is a whole number of at least 1, not {workers}.")
+        checked_count("--workers", workers)
         self._tokenizer, self._workers = tokenizer, workers or usable_cores()
         self._pool: WorkerPool | None = None
         self._characters_seen = 0
@@ -58,7 +58,7 @@ class ParallelTokenizer:
 
     def map(self, batches: Iterable[Batch]) -> Iterator[bytes]:
         """One block for each batch. It is empty where part of a long line has no token."""
-        return self.apply(Tokenizer.cut_batch, batches)
+        return self.apply(type(self._tokenizer).cut_batch, batches)
 
     def apply(self, job: Job[_Result], batches: Iterable[Batch]) -> Iterator[_Result]:
         """The result of `job` for each batch, in order. Workers import `job` by its name."""

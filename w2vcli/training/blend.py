@@ -1,4 +1,4 @@
-"""`--vectors blend`: the network's vectors, steadied by vectors that are counted and not trained.
+"""`--vectors blend`: the network's vectors, mixed with count-based ones to make them stabler.
 
 On a small corpus a network's neighbours depend on the seed, and rare words crowd them. The main
 singular vectors of the co-occurrence matrix have neither fault. Both kinds are put side by side,
@@ -37,9 +37,9 @@ class BlendWeights(NamedTuple):
     @classmethod
     def of(cls, tokens: int, words: int, subwords: bool = False) -> Self:
         """Both change smoothly with the size of the corpus. A large one gets `--vectors mean`."""
-        # The more often a network sees each word, the less it needs steadying.
+        # The more often the network sees each word, the less the counted vectors add.
         counted = 0.6 * _ramp(tokens / words, 400, 50) * _ramp(tokens, 10_000_000, 3_000_000)
-        if subwords:  # They steady the vectors too, and know more than counts do of rare words.
+        if subwords:  # N-grams stabilise the vectors too, and help rare words more than counts do.
             counted /= 2
         # Output rows favour words that occur together over those that can replace each other.
         # In a small vocabulary, such words would fill every list of neighbours.
@@ -62,7 +62,7 @@ def blend(weights: Weights, counted: Floats | None, shares: BlendWeights) -> Flo
     """
     assert weights.outputs is not None
     vectors, dim = weights.inputs, weights.inputs.shape[1]
-    # Input rows all lean one way, which only the whole of the output rows would cancel.
+    # Input and output rows have opposite means. Remove what a partial sum leaves uncancelled.
     shift: Floats = (shares.output - 1) / (1 + shares.output) * vectors.mean(axis=0)
     for rows in _blocks(vectors):
         vectors[rows] += shares.output * weights.outputs[rows]
@@ -90,8 +90,8 @@ def counted_vectors(
 ) -> Floats:
     """A vector for each word, from the SVD of log(1 + e^PMI / 2) by subspace iteration.
 
-    The network has learnt much the same matrix, so its vectors are a start that leaves little to
-    do, and the less the larger the corpus is.
+    The network has factorised much the same matrix, so the iteration starts from its vectors.
+    The larger the corpus, the better that start, and the fewer iterations it gets.
     """
     assert network.outputs is not None
     counts = corpus.vocabulary.counts

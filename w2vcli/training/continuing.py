@@ -12,12 +12,13 @@ import numpy as np
 from w2vcli.arrays import Doubles, Floats
 from w2vcli.corpus.vocabulary import Vocabulary
 from w2vcli.model.embeddings import Embeddings
+from w2vcli.training.loop import Learner
 from w2vcli.training.weights import Weights
 
 
-def with_known_rows(base: Embeddings, words: Sequence[str], start: Weights) -> Weights:
-    """Overwrite the starting weights of `words` with the rows that the base has."""
-    old = Weights.of_model(base)
+def start_from_base(learner: Learner, base: Embeddings, words: Sequence[str]) -> None:
+    """Overwrite the learner's starting weights for `words` with the rows that the base has."""
+    old, start = Weights.of_model(base), learner.get_weights()
     mine, theirs = _shared(words, base.words)
     for name in ("inputs", "outputs", "output_bias"):
         if getattr(start, name) is not None and getattr(old, name) is not None:
@@ -30,7 +31,7 @@ def with_known_rows(base: Embeddings, words: Sequence[str], start: Weights) -> W
     if mine:
         start.ngrams[mine] = old.ngrams[theirs]
     has_bias = start.hidden_bias is not None and old.hidden_bias is not None
-    return replace(start, hidden_bias=old.hidden_bias) if has_bias else start
+    learner.set_weights(replace(start, hidden_bias=old.hidden_bias) if has_bias else start)
 
 
 def merge_with_base(
@@ -42,7 +43,7 @@ def merge_with_base(
     counts = dict(zip(base.words, np.rint(old_counts).astype(int).tolist(), strict=True))
     for word, count in zip(vocabulary.words, vocabulary.counts.tolist(), strict=True):
         counts[word] = counts.get(word, 0) + count
-    # Estimates tie often, and then a vector file's own order of frequency is kept.
+    # Estimated counts often tie. Such words keep the order that the vector file has them in.
     words = sorted(
         counts if base.counts is None else sorted(counts), key=lambda word: -counts[word]
     )
@@ -86,8 +87,8 @@ def _average(
     retrained, known = _shared(new_names, old_names)
     if old_rows is not None and known:
         undone = ((new_rows[retrained] - old_rows[known]).T * (1 - new_shares)).T
-        # Retraining also shifts all rows together. New rows must not keep that shift while the
-        # others lose it, or they would be nearest to each other whatever they mean.
+        # Retraining also shifts all rows together. Averaging undoes that for old words, so undo it
+        # for new words too, or they would all be each other's nearest neighbours.
         shift = undone.mean(axis=0)
         new_rows = new_rows - shift.astype(np.float32)
         new_rows[retrained] -= undone - shift

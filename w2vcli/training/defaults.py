@@ -180,7 +180,7 @@ def _for_exact_loss(settings: Settings, tokens: int, is_tiny: bool) -> Settings:
         batch_size=batch_size,
         lr=lr,
         epochs=_clamp(round(200_000 / tokens), 5, 300) if batch_size else 300,
-        # Without it, what a few sentences leave undecided would be settled by the seed.
+        # A few sentences leave many weights undetermined, and without decay the seed sets them.
         weight_decay=_rounded(0.01 / tokens) if is_tiny else 0.0,
         sample=0.0,
         center=False,
@@ -205,7 +205,7 @@ def _for_sampled_loss(settings: Settings, loss: Loss, tokens: int, tokens_before
         negative=11 if cbow else 5,
         epochs=_clamp(round(max(epochs, 100_000 / in_all)), 5, 500),
         sample=_rounded(min(0.01, max(1e-4, 30 / tokens))),
-        # Input and output rows lean opposite ways, so their mean is near the centre already.
+        # Input and output rows have opposite means, so their average is nearly centred already.
         center=settings["vectors"] not in ("mean", "blend"),
     )
 

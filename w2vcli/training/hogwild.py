@@ -23,8 +23,8 @@ _SECONDS_BETWEEN_REPORTS = 0.25
 class Hogwild(Network):
     def __init__(self, schedule: Schedule, threads: int) -> None:
         super().__init__(schedule)
-        # The more threads, the more `HotRows` scales each one's changes down. Only the commonest
-        # words are seen often enough to afford that, so more threads get fewer hot rows.
+        # With more threads, `HotRows` scales each thread's changes down further. Only very common
+        # words still learn enough at that lower rate, so the number of hot rows falls too.
         count = min(schedule.shards.size, self.words) // (5 * threads) if threads > 1 else 0
         self._hot = [HotRows(self, count, threads) for _ in range(threads)]
         self._workspaces = [self.workspace(hot.own) for hot in self._hot]

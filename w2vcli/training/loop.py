@@ -1,11 +1,8 @@
 """The training loop: steps, losses, progress, and stopping where the state can be saved."""
 
 import math
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import Protocol
 
 import numpy as np
@@ -15,20 +12,16 @@ from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.corpus.windows import find_roles
 from w2vcli.errors import W2VError
 from w2vcli.progress import EpochEnded, Progress, Report, ignore
+from w2vcli.training.cluster import Cluster
 from w2vcli.training.hogwild import Hogwild
-from w2vcli.training.mpi import Cluster
 from w2vcli.training.options import Settings
 from w2vcli.training.repeatable import Rounds
 from w2vcli.training.schedule import Schedule
+from w2vcli.training.signals import StoppedError
 from w2vcli.training.softmax import ExactSoftmax
 from w2vcli.training.weights import Weights
 
 _MOST_GROWTH = 1_000  # Weights that grow to so many times their starting size have diverged.
-_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
-
-
-class StoppedError(W2VError):
-    """Training ended early, because a signal came to this process or to another rank."""
 
 
 class Learner(Protocol):
@@ -49,8 +42,10 @@ class Trainer:
     """A learner and its place in the schedule."""
 
     def __init__(self, corpus: EncodedCorpus, settings: Settings, cluster: Cluster) -> None:
-        self._settings, self.cluster = settings, cluster
         self._schedule = schedule = Schedule(corpus, settings)
+        if schedule.loss.is_exact:  # A tiny corpus gets it unasked, and then one rank trains alone.
+            cluster = Cluster()
+        self._settings, self.cluster = settings, cluster
         threads = settings["workers"] // cluster.size
         self.learner: Learner
         if schedule.loss.is_exact:
@@ -82,14 +77,14 @@ class Trainer:
         if not 0 <= self._step <= self._schedule.steps or self._loss_sums[:, 1].min() < 0:
             raise ValueError("its step is not one of this run")
 
-    def run(
+    def train(
         self,
         stopping: Callable[[], bool],
         save: Callable[[], None] = lambda: None,
         save_every: float = math.inf,
         report: Report = ignore,
-    ) -> bool:
-        """Train to the end and return True, or until any rank is `stopping`."""
+    ) -> None:
+        """Train to the end. Raises `StoppedError` as soon as any rank is `stopping`."""
         schedule, epochs, saved_at = self._schedule, self._settings["epochs"], time.monotonic()
         self._ceiling = _MOST_GROWTH * max(1, self._largest_weight())
         tokens = int(schedule.vocabulary.counts.sum()) * epochs
@@ -98,7 +93,7 @@ class Trainer:
             self.cluster.add_up(ranks_stopping := np.array([float(stopping())]))
             if ranks_stopping[0]:
                 self._check_weights()
-                return False
+                raise StoppedError
             if time.monotonic() - saved_at >= save_every:
                 self._check_weights()
                 save()
@@ -116,7 +111,6 @@ class Trainer:
         self._check_weights()
         if self.losses()[-1] > self._worst_loss() and not schedule.loss.is_exact:
             raise self._diverged()
-        return True
 
     def trained_words(self) -> NDArray[np.intp]:
         """The ids of the words whose vectors were trained.
@@ -161,41 +155,3 @@ class Trainer:
         return W2VError(
             f"Training diverged: --lr {self._settings['lr']:g} is too high. No model was written."
         )
-
-
-@contextmanager
-def deferred_signals() -> Iterator[Callable[[], bool]]:
-    """Hold back Ctrl-C and the other stop signals until the block ends. Yields a test for them.
-
-    A second Ctrl-C is delivered at once.
-    """
-    received: list[int] = []
-    if threading.current_thread() is not threading.main_thread():
-        yield lambda: False
-        return
-
-    def hold(number: int, _frame: object) -> None:
-        if number == signal.SIGINT and number in received:
-            raise KeyboardInterrupt
-        received.append(number)
-
-    numbers = [n for n in signal.Signals if n.name in _STOP_SIGNALS]
-    handlers = {number: signal.getsignal(number) for number in numbers}
-    held = {n: handler for n, handler in handlers.items() if handler not in (None, signal.SIG_IGN)}
-    for number in held:
-        signal.signal(number, hold)
-    try:
-        yield lambda: bool(received)
-    except StoppedError:
-        if not received:
-            raise
-        stopped = True
-    else:
-        stopped = False
-    finally:
-        for number, handler in held.items():
-            signal.signal(number, handler)
-    if received:
-        signal.raise_signal(received[0])
-    if stopped:  # The caller's own handler has let the process live.
-        raise StoppedError("Training was stopped by a signal.")

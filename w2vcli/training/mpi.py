@@ -18,42 +18,10 @@ from w2vcli.tokenizing.batches import Batch
 from w2vcli.tokenizing.feed import Feed, joined
 from w2vcli.tokenizing.tokenizer import Tokenizer
 from w2vcli.tokenizing.workers import ParallelTokenizer
+from w2vcli.training.cluster import Cluster, Task
 
 _BATCHES_PER_THREAD = 8
 _SECONDS_BEFORE_SLEEPING = 0.05
-
-Task = Callable[["Cluster", Callable[[], bool]], None]
-"""What a follower runs, given its cluster and a test for whether it was told to stop."""
-
-
-class Cluster:
-    """A run without MPI: one rank, whose sums do nothing."""
-
-    rank, size = 0, 1
-
-    def cores(self) -> int:
-        """The cores that each rank can have to itself."""
-        return usable_cores()
-
-    def add_up(self, array: np.ndarray) -> None:
-        """Replace an array by its sum over all ranks."""
-
-    def blocks(self, feed: Feed) -> Generator[bytes, None, None]:
-        """As the leader, have all ranks cut the feed, and yield the blocks in order."""
-        return feed.blocks()
-
-    @contextmanager
-    def together(self, task: Task) -> Iterator[None]:
-        """As the leader, have the other ranks run `task` while this one runs the block."""
-        yield
-
-    @contextmanager
-    def membership(self, call: object) -> Iterator[None]:
-        """Check that all ranks got this call. End the job when this rank is done or fails."""
-        yield
-
-    def follow(self, stopping: Callable[[], bool]) -> None:
-        """As a follower, do what the leader says until it is done."""
 
 
 class _MpiCluster(Cluster):

@@ -146,8 +146,8 @@ class Network:
         totals = np.append(np.zeros(self.words - 1), seen).astype(np.int64)
         parents = np.zeros(len(totals), np.int32)
         build_tree(totals, parents)
-        # Words at one depth can trade places at no cost. Those from the same stretch of the
-        # corpus tend to share a topic, so side by side they give each fork something to learn.
+        # Leaves at one depth can swap without lengthening any code. Words from one stretch of the
+        # corpus tend to share a topic, so making them siblings gives each fork a meaning.
         all_depths = np.zeros_like(parents)
         find_depths(parents, all_depths)
         leaves, depths = parents[self.words - 1 :], all_depths[self.words - 1 :]

@@ -14,14 +14,14 @@ from w2vcli.kernels.merge import apply_merged, steps_between_merges, sum_changes
 from w2vcli.kernels.rows import zeros
 from w2vcli.kernels.simd import LANES
 from w2vcli.kernels.windows import Ids
+from w2vcli.training.cluster import Cluster
 from w2vcli.training.hogwild import on_threads
-from w2vcli.training.mpi import Cluster
 from w2vcli.training.network import Network
 from w2vcli.training.schedule import Schedule
 
 _UPDATES_BETWEEN_MERGES = 32
 _ROWS_AT_ONCE = 4096
-_ROWS_FOR_DIRECTION = 256  # The mean of so many rows gives the direction that all words lean in.
+_ROWS_FOR_DIRECTION = 256  # The mean of so many rows gives the direction that all words share.
 
 
 class Rounds(Network):

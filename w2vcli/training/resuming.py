@@ -1,33 +1,119 @@
-"""`--resume` and `--restart`: whether a call goes on with the run in its checkpoint."""
+"""What lets a run stop and go on: saving checkpoints, `--resume` and `--restart`."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
 
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.model.embeddings import Embeddings
+from w2vcli.model.folder import save_model
+from w2vcli.model.loading import load
 from w2vcli.options import flag
 from w2vcli.progress import Note
-from w2vcli.training.checkpoint import Checkpoint, Run
+from w2vcli.tokenizing.recipe import Recipe
+from w2vcli.training.checkpoint import Checkpoint
+from w2vcli.training.cluster import Cluster
 from w2vcli.training.defaults import chosen_settings
-from w2vcli.training.job import Request
+from w2vcli.training.job import TrainingJob
+from w2vcli.training.loop import Trainer
 from w2vcli.training.options import LOSSES, Settings
+from w2vcli.training.planning import Plan, make_plan
+from w2vcli.training.signals import StoppedError
 
 
-def resume_or_begin(request: Request, checkpoint: Checkpoint) -> Run:
-    """The checkpoint's run if the call fits its plan, and otherwise a new one."""
-    resume, restart = request.asked.get("resume"), request.asked.get("restart")
-    if checkpoint.has_run and not (resume or restart):
+@contextmanager
+def resumable(
+    job: TrainingJob, plan: Plan, trainer: Trainer, checkpoint: Checkpoint
+) -> Iterator[tuple[Callable[[], None], float]]:
+    """Around training: load any saved state, call the other ranks, and save if a signal comes.
+
+    Yields a function that saves the state, and the seconds between its calls.
+    """
+    save = partial(checkpoint.save_state, trainer)
+    if checkpoint.has_state:
+        checkpoint.load_state(plan, trainer)
+        job.report(Note(f"Resuming at {trainer.share_done:.0%}."))
+    elif job.base and trainer.cluster.size > 1:
+        save()  # The other ranks get the base's weights from the checkpoint.
+    stop = None
+    with trainer.cluster.together(partial(_train_as_follower, checkpoint)):
+        try:
+            yield save, job.option("checkpoint_every") if job.is_saved else math.inf
+        except StoppedError as error:  # All ranks stop together, so none needs to be aborted.
+            stop = error
+    if stop:
+        if job.is_saved:
+            save()
+            job.report(Note(f"Stopped at {trainer.share_done:.0%}. To go on, add --resume."))
+        raise stop
+
+
+def _train_as_follower(
+    checkpoint: Checkpoint, cluster: Cluster, stopping: Callable[[], bool]
+) -> None:
+    if not checkpoint.has_plan:
+        raise W2VError(
+            f"Rank {cluster.rank} cannot see {checkpoint.folder}. "
+            "Put the output on a file system that all machines share."
+        )
+    plan = checkpoint.load_plan(Recipe(), is_raw=False)  # Only the leader uses the recipe.
+    trainer = Trainer(plan.corpus, plan.settings, cluster)
+    if checkpoint.has_state:
+        checkpoint.load_state(plan, trainer)
+    with suppress(StoppedError):
+        trainer.train(stopping)
+
+
+@contextmanager
+def discarded_if_nothing_is_learnt(checkpoint: Checkpoint) -> Iterator[None]:
+    """After a new run has failed without a state, the next try should need no `--restart`."""
+    try:
+        yield
+    except Exception:
+        if checkpoint.has_new_plan and not checkpoint.has_state:
+            checkpoint.discard()
+        raise
+
+
+def save_or_let_wait(model: Embeddings, path: Path, checkpoint: Checkpoint) -> None:
+    """If the model cannot take its name, it waits in the checkpoint for `--resume`."""
+    try:
+        save_model(model, path, staging=checkpoint.folder)
+    except W2VError as error:
+        with suppress(W2VError):
+            save_model(model, checkpoint.finished_model)
+        kept = "The trained model" if checkpoint.finished_model.exists() else "The last checkpoint"
+        raise W2VError(
+            f"{error} {kept} is kept in {checkpoint.folder.name}: mend the cause, and add --resume."
+        ) from error
+
+
+def save_waiting_model(checkpoint: Checkpoint, path: Path) -> Embeddings:
+    save_model(load(checkpoint.finished_model), path, staging=checkpoint.folder)
+    return load(path)
+
+
+def resume_or_restart(job: TrainingJob, checkpoint: Checkpoint) -> Plan:
+    """The checkpoint's plan if the call fits it, and otherwise a new one."""
+    resume, restart = job.asked.get("resume"), job.asked.get("restart")
+    if not (resume or restart):
         raise UsageError(
             f"{checkpoint.folder.name} holds an unfinished run. "
             "Add --resume to go on with it, or --restart to discard it."
         )
-    fingerprint, new = request.fingerprint(), None
-    if checkpoint.has_run and resume:
-        if old := _usable_run(request, checkpoint):
-            changes = fingerprint.changes_since(old.fingerprint, request.sources)
-            changes += _changed_settings(request, old)
-            if not changes and not fingerprint.digests:  # A stream is compared by reading it.
-                new = request.encode(checkpoint.new_corpus, fingerprint, old)
-                changes = new.fingerprint.changes_since(old.fingerprint, request.sources)
+    new = None
+    if resume:
+        if old := _usable_plan(job, checkpoint):
+            changes = job.fingerprint.changes_since(old.fingerprint, job.sources)
+            changes += _changed_settings(job, old)
+            if not changes and not job.fingerprint.digests:  # A stream is compared by reading it.
+                new = make_plan(job, checkpoint.new_corpus, old)
+                changes = new.fingerprint.changes_since(old.fingerprint, job.sources)
             if not changes:
                 if not _depends_on_workers(old.settings):
-                    old.settings["workers"] = request.of_machine["workers"]
+                    old.settings["workers"] = job.of_machine["workers"]
                 return old
         reason = "; ".join(changes) if old else "the checkpoint cannot be used"
         if not restart:
@@ -35,33 +121,32 @@ def resume_or_begin(request: Request, checkpoint: Checkpoint) -> Run:
                 f"Cannot resume {checkpoint.folder.name}: {reason}. "
                 "Run it as before, or discard it with --restart."
             )
-        request.report(Note(f"Starting afresh, since {reason}."))
-    new = new or request.encode(checkpoint.new_corpus, fingerprint)
-    if checkpoint.has_run:
-        new.trainer(request.cluster)  # The older run goes only once this one is known to fit.
+        job.report(Note(f"Starting afresh, since {reason}."))
+    new = new or make_plan(job, checkpoint.new_corpus)
+    Trainer(new.corpus, new.settings, job.cluster)  # The old run goes only if this one fits.
     return checkpoint.begin(new)
 
 
-def _usable_run(request: Request, checkpoint: Checkpoint) -> Run | None:
+def _usable_plan(job: TrainingJob, checkpoint: Checkpoint) -> Plan | None:
     """A damaged checkpoint is an error, unless `--restart` lets it go."""
-    if not request.asked.get("restart"):
-        return checkpoint.load_run()
+    if not job.asked.get("restart"):
+        return checkpoint.load_plan(job.recipe, job.is_raw)
     try:
-        run = checkpoint.load_run()
+        plan = checkpoint.load_plan(job.recipe, job.is_raw)
         if checkpoint.has_state:
-            checkpoint.load_state(run, run.trainer(request.cluster))
+            checkpoint.load_state(plan, Trainer(plan.corpus, plan.settings, job.cluster))
     except W2VError:
         return None
-    return run
+    return plan
 
 
-def _changed_settings(request: Request, old: Run) -> list[str]:
+def _changed_settings(job: TrainingJob, old: Plan) -> list[str]:
     """Only what the user chose, then or now, is compared. The defaults may have changed."""
     corpus, before = old.corpus, old.settings
-    now = request.resolve(corpus.tokens, corpus.vocabulary.counts, corpus.pairs)
-    names = {*old.asked, *chosen_settings(request.asked)}
-    if request.cluster.size > 1:
-        names.update(request.of_machine)
+    now = job.resolve(corpus.tokens, corpus.vocabulary.counts, corpus.pairs)
+    names = {*old.asked, *chosen_settings(job.asked)}
+    if job.cluster.size > 1:
+        names.update(job.of_machine)
     if not _depends_on_workers(before):
         names.discard("workers")
     return [

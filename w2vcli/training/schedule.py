@@ -24,7 +24,7 @@ class Schedule:
         windows = form_windows(settings, shrink=not self.loss.is_exact)
         if corpus.pairs:
             windows = windows._replace(size=corpus.pairs.longest_example, explicit=True)
-        # Small shards mix a small corpus well; large ones keep Python out of the way.
+        # Small shards shuffle a small corpus well. Large ones cut Python's overhead for each step.
         size = 2_500 if self.loss.is_exact else max(1_000, min(10_000, corpus.length // 400))
         self.shards = Shards(corpus, windows, size, settings["sample"])
         self.epoch_steps = len(self.shards)

@@ -1,8 +1,8 @@
-"""What a word's spelling says about its meaning, learnt from the finished vectors.
+"""Fitting vectors for letter n-grams to the finished word vectors.
 
 Ridge regression finds a row for each n-gram, so that the mean of a word's rows is near its vector.
-That gives a vector to any unseen word. Unlike n-grams that are trained with the network, these
-leave the neighbours of frequent words to their use.
+That gives a vector to any unseen word. N-grams that are trained with the network also pull a
+frequent word towards those that are spelt alike, and these do not.
 """
 
 import re
@@ -17,15 +17,15 @@ from w2vcli.model.subwords import FITTED_SCHEME, Subwords, shared_ngrams
 
 _DIGIT = re.compile(r"\d")
 _RIDGE, _STEPS = 0.5, 4
-_MOST_LEANING, _HALF_LEANING_COUNT = 0.3, 2000
+_MOST_MIXED, _HALF_MIXED_COUNT = 0.3, 2000
 _COLUMNS_AT_ONCE, _ROWS_AT_ONCE = 20, 4096
 
 
-def fit_subwords(model: ModelParts, threads: int, lean: bool) -> Subwords | None:
+def fit_subwords(model: ModelParts, threads: int, mix: bool) -> Subwords | None:
     """The rows of the n-grams, or None if the words are ids, whose spelling means nothing.
 
-    With `lean`, each of the model's vectors also moves towards what its spelling gives, the further
-    the rarer its word is.
+    With `mix`, each trained vector is also mixed with its n-gram estimate, by up to 30% for a
+    rare word.
     """
     spelt = ["" if _DIGIT.search(word) else word for word in model.words]
     if spelt.count("") > len(spelt) / 2:
@@ -45,15 +45,15 @@ def fit_subwords(model: ModelParts, threads: int, lean: bool) -> Subwords | None
 
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(fit, range(0, vectors.shape[1], _COLUMNS_AT_ONCE)))
-    if lean:
-        shares = _MOST_LEANING / (1 + model.estimated_counts() / _HALF_LEANING_COUNT)
+    if mix:
+        shares = _MOST_MIXED / (1 + model.estimated_counts() / _HALF_MIXED_COUNT)
         shares = (shares * (np.diff(edges) > 0))[:, None]
         for start in range(0, len(vectors), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
             by_spelling = unit(holds[part] @ rows / sizes[part] + centre)
             mixed = (1 - shares[part]) * unit(vectors[part]) + shares[part] * by_spelling
             vectors[part] = unit(mixed) * norms[part]
-    # The rows fit unit vectors, and the projection brings them to the length of the model's.
+    # The rows were fitted to centred unit vectors. The projection undoes the centring and scaling.
     projection = np.vstack([np.eye(len(centre)), centre]) * np.median(norms)
     return Subwords(FITTED_SCHEME, names, rows, projection.astype(np.float32))
 

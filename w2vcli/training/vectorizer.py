@@ -1,7 +1,6 @@
 """Raw texts to vectors, as a step of a scikit-learn pipeline."""
 
 import inspect
-from functools import cached_property
 from typing import Any, Self, Unpack
 
 import numpy as np
@@ -12,9 +11,11 @@ from w2vcli.arrays import Floats
 from w2vcli.errors import UsageError
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.loading import load
+from w2vcli.model.matching import tokenizer_for
 from w2vcli.model.neighbors import Pooling
 from w2vcli.options import PathLike, declared
 from w2vcli.progress import ignore
+from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.settings import TextSettings
 from w2vcli.tokenizing.tokenize import Texts, as_texts
 from w2vcli.tokenizing.tokenizer import Tokenizer
@@ -84,10 +85,12 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         text = self.text or TextSettings()
         return self.model_.embed_with(self._tokenizer, texts, self.pooling, text, self.workers)
 
-    @cached_property
-    def _tokenizer(self) -> Tokenizer:
-        """`fit` sets this, but older pickles lack it."""
-        return self.model_.tokenizer(self.text)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "model_" in state and not isinstance(stored := state.get("_tokenizer"), Tokenizer):
+            # An older pickle has a recipe here, from `upgrading.pickled_tokenizer`, or nothing.
+            recipe = Recipe.from_json(stored) if stored else self.model_.tokenizer(self.text).recipe
+            self._tokenizer = tokenizer_for(self.model_, recipe)
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         check_is_fitted(self)

@@ -2,7 +2,8 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from w2vcli.errors import UsageError
 from w2vcli.inputs.decoding import LONGEST_RECORD, read_text, record_too_long, split_lines
@@ -25,11 +26,18 @@ from w2vcli.inputs.sources import Source
 from w2vcli.progress import Report
 
 
-def read_labelled(
-    source: Source, settings: Reading, label: str | None, report: Report
-) -> Iterator[tuple[str, str]]:
-    """Each record's text before `--drop`, empty or not, and its value of the field `label`."""
-    return _Document(Request(source, settings, label, report)).records()
+class Record(NamedTuple):
+    """A record's text before `--drop`, and its values of some further columns."""
+
+    text: str
+    cells: Sequence[str] = ()
+
+
+def read_records(
+    source: Source, settings: Reading, columns: Sequence[str], report: Report
+) -> Iterator[Record]:
+    """Every record, empty or not, with its values of these columns."""
+    return _Document(Request(source, settings, columns, report)).records()
 
 
 def read_document(
@@ -44,7 +52,7 @@ def read_document(
     `counts` gets the number of records with text under the source's name, unless they are lines.
     `gap` is left where `--drop` removes something.
     """
-    document = _Document(Request(source, settings, None, report))
+    document = _Document(Request(source, settings, (), report))
     has_lines = document.format is InputFormat.TEXT
     if has_lines and not document.is_extracted and not settings.drop:
         yield from document.chunks  # so a line may be of any length
@@ -58,7 +66,7 @@ def read_document(
 
 
 class _Document:
-    """Begins to read, and settles the format where a suffix cannot tell it."""
+    """An opened file. Its first chunk settles the format where the suffix cannot."""
 
     def __init__(self, request: Request) -> None:
         source, settings, kind = request.source, request.settings, request.source.format
@@ -82,18 +90,20 @@ class _Document:
                 kind = InputFormat.WIKI if wikipedia.DUMP.match(self._head) else kind
         self.format = kind
 
-    def records(self) -> Iterator[tuple[str, str]]:
-        request, label = self._request, self._request.label
-        if label and self.format not in WITH_FIELDS:
+    def records(self) -> Iterator[Record]:
+        request, count = self._request, len(self._request.text_fields)
+        if request.columns and self.format not in WITH_FIELDS:
             raise UsageError(
-                f"{request.source.name} is read as {self.format}, and has no column '{label}'."
+                f"{request.source.name} is read as {self.format}, and has no column "
+                f"'{request.columns[0]}'."
             )
         for number, row in enumerate(self._rows(), 1):
-            value = row.pop().strip() if label else ""
-            text = row[0] if len(row) == 1 else "\n".join(filter(None, row))
+            text = row[0] if count == 1 else "\n".join(filter(None, row[:count]))
             if len(text) > LONGEST_RECORD:
                 raise record_too_long(request.source, number, "record")
-            yield wikipedia.strip_extracted(text) if self.is_extracted else text, value
+            yield Record(
+                wikipedia.strip_extracted(text) if self.is_extracted else text, row[count:]
+            )
         if request.bad_rows:
             request.note(f"left out {request.bad_rows:,} bad row{'s' * (request.bad_rows > 1)}.")
 

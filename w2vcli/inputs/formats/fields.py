@@ -2,7 +2,7 @@
 
 import functools
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from w2vcli.errors import W2VError
 from w2vcli.inputs.options import Reading
@@ -20,14 +20,14 @@ class MissingFieldError(W2VError):
 
 
 class Request:
-    """One reading of one file. Its `fields` are those of the text, and then the label's."""
+    """One reading of one file. Its `fields` are those of the text, and then the `columns`."""
 
     def __init__(
-        self, source: Source, settings: Reading, label: str | None, report: Report
+        self, source: Source, settings: Reading, columns: Sequence[str], report: Report
     ) -> None:
-        self.source, self.settings, self.label, self.report = source, settings, label, report
+        self.source, self.settings, self.columns, self.report = source, settings, columns, report
         self.text_fields = list(dict.fromkeys(settings.field)) or [DEFAULT_FIELD]
-        self.fields = [*self.text_fields, label] if label else self.text_fields
+        self.fields = [*self.text_fields, *columns]
         self.bad_rows = 0
 
     def note(self, text: str) -> None:
@@ -37,16 +37,16 @@ class Request:
         """Refuse a file that lacks any `fields`. Among several tables, one text field will do."""
         has_text = any(field not in fields for field in self.text_fields)
         for field in sorted(fields, key=self.fields.index):
-            if field == self.label or not (has_text and self.source.is_among_tables):
+            if field in self.columns or not (has_text and self.source.is_among_tables):
                 raise self.missing(field, kind, found)
             self.note(f"it has no {kind} '{field}', and is read without it.")
 
     def missing(self, field: str, kind: str, found: Iterable[str], advice: str = "") -> W2VError:
         names = [name.strip()[:60] for name in dict.fromkeys(found) if name.strip()]
         listed = ", ".join(names[:MOST_LISTED]) + (", ..." if names[MOST_LISTED:] else "")
-        option = "--label" if field == self.label else "--field"
+        remedy = "" if field in self.columns else " Name one with --field."
         return MissingFieldError(
-            f"{self.source.name} has no {kind} '{field}'. Name one with {option}. "
+            f"{self.source.name} has no {kind} '{field}'.{remedy} "
             f"Found: {listed or 'none'}.{advice}"
         )
 

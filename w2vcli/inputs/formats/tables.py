@@ -168,9 +168,9 @@ def _find_header(top: list[TableRow], request: Request) -> TableRow | None:
             if not is_field(name[:_LONGEST_NAME], field):
                 continue
             is_below_names = any(_filled(above) >= _filled(cells) for _, above in top[:index])
-            if field.isdecimal() and int(field) <= len(cells):  # It may be a position.
+            if field.isdecimal() and int(field) <= len(cells):  # It may mean a column's number.
                 is_data = is_below_names or not "".join(cells).isdecimal()
-            else:  # A column that has the value "text" is one of keywords.
+            else:  # "text" may be a mere value, in a column of keywords such as "text" and "image".
                 below = ("".join(each[column : column + 1]) for _, each in top[index + 1 :])
                 has_numbers = any(cell.strip().isdecimal() for cell in cells)
                 is_data = is_below_names and (has_numbers or all(map(_KEYWORD.fullmatch, below)))

@@ -12,7 +12,7 @@ from w2vcli.inputs.compression import compressing, uncompressed
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.formats.npy import npy_slices, word_list_path
 from w2vcli.model.formats.vector_reading import VectorFormat, decimal_rows
-from w2vcli.options import PathLike
+from w2vcli.options import PathLike, checked_count
 
 ExportFormat = VectorFormat | Literal["npy"]
 
@@ -89,8 +89,7 @@ def vector_file_chunks(
 
 def most_frequent(model: Embeddings, top: int | None) -> Embeddings:
     """The words that `--top` keeps, with their vectors alone. Damaged ones are refused."""
-    if top is not None and top < 1:
-        raise UsageError("--top must be at least 1.")
+    checked_count("--top", top)
     kept = Embeddings(model.words[:top], model.vectors[:top])
     kept.check_finite()
     return kept

@@ -1,6 +1,6 @@
 // Where labels go. No label overlaps another or covers a labelled dot. A label either touches its
 // dot and is nearer to it than to any other labelled dot, or a leader line joins the two.
-// export/labels.py keeps the same rules for figures.
+// plotting/labels.py keeps the same rules for figures.
 
 const GAP = 6; // from the centre of a dot to the label that touches it
 const DOT_ROOM = 4;

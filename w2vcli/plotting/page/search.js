@@ -1,4 +1,4 @@
-// From what was typed to words. This follows text/normalize.py and model/lookup.py, and a test
+// From what was typed to words. This follows tokenizing/cleaning/normalize.py and model/lookup.py, and a test
 // checks that both find the same word.
 
 import { respellings, words } from "./model.js";

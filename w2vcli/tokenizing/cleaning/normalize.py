@@ -126,7 +126,7 @@ def normalize(text: str) -> str:
 
 
 def _composed(text: str) -> str:
-    """NFC. For Bengali it is thirty times as fast if it meets no letter that it might change."""
+    """NFC. Bengali's aa sign is hidden meanwhile, since it sends NFC down a far slower path."""
     if _AA not in text or "\0" in text:
         return unicodedata.normalize("NFC", text)
     for letters in _BENGALI_NOT_NFC:

@@ -14,7 +14,7 @@ def load(words: Sequence[str]) -> Segment:
         kiwi.add_user_word(word)
 
     def morphemes(run: str) -> list[str]:
-        # Kiwi knows a particle only after a noun, and takes a Latin letter for one.
+        # Kiwi recognises a particle only after a noun, so an X stands in for the dictionary entry.
         forms = [morpheme.form for morpheme in kiwi.tokenize(run.replace(ENDING, "X"))]
         return [forms[0][1:], *forms[1:]] if run.startswith(ENDING) else forms
 

@@ -5,6 +5,7 @@ import itertools
 import operator
 import re
 from collections.abc import Callable, Collection
+from typing import Protocol
 
 from w2vcli.tokenizing import segmenters
 from w2vcli.tokenizing.recipe import Recipe
@@ -21,6 +22,7 @@ from w2vcli.tokenizing.scripts import (
     Script,
     alphabet,
     has_between,
+    is_plainly_uncut,
 )
 from w2vcli.tokenizing.segmenters import ENDING, ENGINES, Engine
 from w2vcli.tokenizing.word_lists import WholeWords
@@ -31,7 +33,7 @@ WINDOW = 500
 _OVERLAP = 60
 
 _THAI_BUT_YAMOK = "\u0e01-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e"
-# A pattern that begins with one letter, as against a repeat or a choice, is found much faster.
+# Each pattern starts with one plain character class, which `re` scans for much faster than `x+`.
 _RUNS = {
     # Dots belong to abbreviations, and the repetition sign ๆ ends a word, after a space or not.
     Script.THAI: f"[{THAI}](?:(?<=ๆ)|[{_THAI_BUT_YAMOK}.]*(?: *+ๆ)?)",
@@ -61,10 +63,18 @@ _HANGUL = re.compile(f"[{HANGUL}]")
 _HAN = re.compile(_RUNS[Script.CHINESE])
 _LONGEST_HANJA = 12
 _BAR_BETWEEN_WORDS = re.compile(r"\|(?:(?<=\S\|)|(?=\S))")
-# A cache cuts each span alone, but ๆ belongs to the word before it, and kana make their whole line
-# Japanese. So there this character, which no normalised text has, stands for the spaces.
+# The cache cuts each span between spaces alone. But ๆ belongs to the word before it, and kana make
+# a whole line Japanese. In those places, this character replaces the spaces until the span is cut.
 _GLUE = "\0"
 _SPACES_BEFORE_YAMOK = re.compile(" (?<!  ) *+ๆ")
+
+
+class Matcher(Protocol):
+    """What a vocabulary says about the runs of a text, through `model/matching.py`."""
+
+    def is_word(self, run: str) -> bool: ...
+
+    def recut(self, spaced: str) -> str: ...
 
 
 class Router:
@@ -73,22 +83,23 @@ class Router:
     Args:
         recipe: The engines and the dictionary.
         filter_tokens: Keeps the wanted tokens of lines whose words have spaces between them.
-        recut: Mends an engine's cuts of one run.
+        matcher: Mends the engines' cuts.
     """
 
     def __init__(
         self,
         recipe: Recipe,
         filter_tokens: Callable[[str], bytes],
-        recut: Callable[[str], str] | None,
+        matcher: Matcher | None = None,
     ) -> None:
+        self._already_cut = recipe.already_cut
         self._filter = _remembering(filter_tokens)
         self._cutter = functools.cache(
             lambda already_cut: _remembering(functools.partial(self._cut, already_cut))
         )
         words = sorted(recipe.dictionary)
         self._segmenters = {
-            script: _RunSegmenter(script, engine, words, recut)
+            script: _RunSegmenter(script, engine, words, matcher)
             for script, engine in recipe.engine_by_script.items()
             if engine is not Engine.SPACES
         }
@@ -100,8 +111,20 @@ class Router:
         self._kiwi = self._segmenters.pop(Script.KOREAN) if Engine.KIWI in recipe.engines else None
         self._whole_in_japanese = WholeWords(self._segmenters[Script.CHINESE].words)
 
-    def tokens(self, text: str, already_cut: frozenset[Script] = frozenset()) -> bytes:
-        """The tokens of each line. Of a script that is `already_cut`, only long runs are cut."""
+    def tokens(self, text: str) -> bytes:
+        """The tokens of each line."""
+        if not self._already_cut:
+            return self._tokens(text, self._already_cut)
+
+        def still_cut(line: str) -> frozenset[Script]:
+            """A corpus that is already cut may have raw lines too."""
+            return frozenset(s for s in self._already_cut if not is_plainly_uncut(line, s))
+
+        groups = itertools.groupby(text.split("\n"), still_cut)
+        return b"\n".join(self._tokens("\n".join(lines), scripts) for scripts, lines in groups)
+
+    def _tokens(self, text: str, already_cut: frozenset[Script]) -> bytes:
+        """Of a script that is `already_cut`, only the runs that are too long for a word are cut."""
         text = self._whole.mark(text)
         if self._kiwi and _HANGUL.search(text):
             text = self._kiwi.space(text)
@@ -146,7 +169,7 @@ class Router:
 
 
 def _remembering(function: Callable[[str], bytes]) -> Callable[[str], bytes]:
-    """`function` behind a `TokenCache`, which is made when a long text first comes."""
+    """`function` with a `TokenCache` for long texts. A short text would not repay making one."""
 
     @functools.cache
     def cache() -> Callable[[str], bytes]:
@@ -169,7 +192,7 @@ def _around_hanja(space_chinese: Callable[[str], str], text: str) -> str:
         before = text[max(start - 2, 0) : start]
         is_gloss = before.endswith("(") and _HANGUL.match(before)
         is_attached = _HANGUL.search(before[-1:] + text[end : end + 1])
-        # Korean's character set lacks the simplified letters, which tell of Chinese.
+        # A letter outside Korean's character set is a simplified one, so the run is Chinese.
         if is_gloss or (is_attached and b"?" not in found[0].encode("cp949", "replace")):
             others.append(text[done:start])
             hanja.append(found[0])
@@ -186,9 +209,9 @@ class _RunSegmenter:
         script: Script,
         engine: Engine,
         words: Collection[str],
-        recut: Callable[[str], str] | None,
+        matcher: Matcher | None,
     ) -> None:
-        self._engine, self._recut = engine, recut
+        self._engine, self._matcher = engine, matcher
         self.runs = re.compile(f"({_KIWI_RUN if engine is Engine.KIWI else _RUNS[script]})")
         self._drops_spaces = script is Script.THAI
         self._too_long = TOO_LONG_FOR_A_WORD.get(script, WINDOW)
@@ -212,10 +235,14 @@ class _RunSegmenter:
         return " ".join(parts)
 
     def space_long_runs(self, text: str) -> str:
-        return self.runs.sub(
-            lambda run: run[0] if len(run[0]) < self._too_long else self._cut_runs([run[0]])[0],
-            text,
-        )
+        def spaced(found: re.Match[str]) -> str:
+            run = found[0]
+            is_word = len(run) < self._too_long and (
+                not self._matcher or self._matcher.is_word(run)
+            )
+            return run if is_word else self._cut_runs([run])[0]
+
+        return self.runs.sub(spaced, text)
 
     def _cut_runs(self, runs: list[str]) -> list[str]:
         if not runs:
@@ -226,7 +253,7 @@ class _RunSegmenter:
             short = iter(self._cut_runs([run for run in runs if len(run) <= WINDOW]))
             return [next(short) if len(run) <= WINDOW else self._cut_long_run(run) for run in runs]
         cuts = self._segment(runs)
-        return list(map(self._recut, cuts)) if self._recut else cuts
+        return list(map(self._matcher.recut, cuts)) if self._matcher else cuts
 
     def _cut_long_run(self, run: str) -> str:
         spaced, start = [], 0

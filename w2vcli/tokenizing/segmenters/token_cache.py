@@ -20,7 +20,7 @@ _CELL = np.dtype("<u8")
 """Tokens are kept, and copied, eight bytes of UTF-8 at a time. Zeros fill a span's last cell."""
 _MOST_CELLS = 1 << 20
 _BASE = 0x9E3779B97F4A7C15
-_LONGEST_HASHED = 200  # Longer texts can be made to share a polynomial hash, and seldom recur.
+_LONGEST_HASHED = 200  # Longer spans seldom recur, and could be crafted to share a hash.
 _ENTRY = np.dtype([("hash", np.uint64), ("start", np.int32), ("length", np.int32)])
 
 
@@ -36,7 +36,7 @@ class TokenCache:
         self._forget()
 
     def _forget(self) -> None:
-        # A span has one slot, which a later one may take. Its tokens stand in `_cells`.
+        # A direct-mapped cache: a span has one slot, which points to its tokens in `_cells`.
         self._slots = np.zeros(1 << _SLOT_BITS, _ENTRY)
         self._cells, self._used = np.empty(0, _CELL), 0
 

@@ -1,0 +1,88 @@
+"""From trained weights to a model: its vectors, its n-grams, and the record of how it was made."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+from w2vcli.machine import one_blas_thread
+from w2vcli.model.embeddings import Embeddings
+from w2vcli.model.naming import describe_inputs
+from w2vcli.model.parts import ModelInfo
+from w2vcli.training import continuing
+from w2vcli.training.blend import BlendWeights, blend, counted_vectors
+from w2vcli.training.defaults import TINY_TOKENS
+from w2vcli.training.job import TrainingJob
+from w2vcli.training.loop import Trainer
+from w2vcli.training.options import LOSSES, settings_json
+from w2vcli.training.planning import Plan
+from w2vcli.training.weights import check_memory, output_share
+from w2vcli.version import __version__
+
+_FITTING_BYTES_A_WORD = 1_600
+
+
+def finish(job: TrainingJob, plan: Plan, trainer: Trainer, path: Path) -> Embeddings:
+    """The model that will be saved at `path`. This uses the trainer's weights up."""
+    with one_blas_thread():
+        model = _word_vectors(job, plan, trainer)
+        model.info["text"] = plan.recipe.within(model.words).to_json()
+        model.info["corpus"] = _corpus_record(job, plan, path)
+        if _fits_subwords(job, plan):
+            from w2vcli.training.subword_regression import fit_subwords  # This loads scipy.
+
+            # Do not mix vectors with their n-gram estimate after --from, where that was done once,
+            # or if --vectors was given.
+            mix = job.base is None and "vectors" not in plan.asked
+            model.subwords = fit_subwords(model, job.threads, mix)
+    return model
+
+
+def check_memory_to_finish(job: TrainingJob, plan: Plan) -> None:
+    """Fitting n-grams takes more memory than training does, so it is checked before training."""
+    if _fits_subwords(job, plan):
+        words = len(plan.corpus.vocabulary)
+        check_memory(3 * words, plan.settings["dim"], words, _FITTING_BYTES_A_WORD * words)
+
+
+def _word_vectors(job: TrainingJob, plan: Plan, trainer: Trainer) -> Embeddings:
+    corpus, base, vocabulary = plan.corpus, job.base, plan.corpus.vocabulary
+    info = ModelInfo(w2v=__version__, settings=settings_json(plan.settings))
+    network = weights = trainer.learner.get_weights()
+    if len(rows := trainer.trained_words()) < len(vocabulary):
+        vocabulary, weights = vocabulary.of_words(rows), weights.of_words(rows)
+    if base and job.base_path:
+        weight = job.option("base_weight")
+        vocabulary, weights = continuing.merge_with_base(base, vocabulary, weights, weight)
+        info["settings"] |= {"from": job.base_path.resolve().name, "base_weight": weight}
+    if plan.settings["vectors"] == "blend":
+        shares = BlendWeights.of(corpus.tokens, len(corpus.vocabulary), plan.settings["subwords"])
+        if base:  # Its vectors hold their counted part already.
+            shares = BlendWeights(0, output_share(base))
+        counted = None
+        if shares.counted:
+            counted = counted_vectors(corpus, network, job.threads, job.report)[rows]
+        weights = replace(weights, shift=blend(weights, counted, shares))
+        info["blend"] = shares._asdict()
+    return weights.to_model(vocabulary, plan.settings, info, trainer.losses())
+
+
+def _corpus_record(job: TrainingJob, plan: Plan, path: Path) -> dict[str, object]:
+    corpus = plan.corpus
+    return {
+        **describe_inputs(job.inputs, job.base_path, path),
+        "fingerprint": hashlib.sha256(" ".join(plan.fingerprint.digests).encode()).hexdigest(),
+        "input": "pairs" if corpus.pairs else "text" if job.is_raw else "tokens",
+        "kept_tokens": int(corpus.vocabulary.counts.sum()),
+        **corpus.figures(),
+    }
+
+
+def _fits_subwords(job: TrainingJob, plan: Plan) -> bool:
+    """Only default runs fit n-grams. The others stay plain word2vec."""
+    if "subwords" in plan.asked or plan.settings["subwords"] or not plan.may_fit_subwords:
+        return False
+    if job.base and "settings" in job.base.info:
+        return job.base.subwords is not None
+    own_pairs = plan.corpus.pairs and "window" not in plan.corpus.pairs.options
+    is_tiny = plan.corpus.tokens <= TINY_TOKENS and job.base is None
+    return not (own_pairs or is_tiny or LOSSES[plan.settings["loss"]].is_exact)
