@@ -40,7 +40,7 @@ def scoring(path, runs):
     from tests.model.samples import GENSIM_DATA, as_gensim
     from w2vcli.evaluation.scores import evaluate
     from w2vcli.model.embeddings import Embeddings
-    from w2vcli.model.loading import load
+    from w2vcli.model.formats.loading import load
 
     loaded = load(path)
     model = Embeddings(loaded.words, loaded.vectors)

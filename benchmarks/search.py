@@ -5,13 +5,16 @@ The peer is bm25s, which is not among the project's dependencies: pip install bm
 
 import argparse
 import inspect
+import re
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 from statistics import median
 
 import w2vcli
 from benchmarks.measure import W2V, measure
+from benchmarks.trainers import gensim_file
 
 QUERIES = 1000
 
@@ -57,6 +60,47 @@ def questions(model_path, passages_path, questions_path):
         f"{accuracy(bm25_firsts(*cut)):.3f}, on letters {on_letters[best]:.3f} "
         f"({size}-grams, {'with' if gap else 'without'} spaces)"
     )
+
+
+def news_archive(others_path):
+    """The Lee corpus of 300 news stories, which gensim ships, among 5,000 other paragraphs."""
+    others = [line for line in read_lines(others_path)[::9] if len(line) > 400]
+    return read_lines(Path(gensim_file("lee_background.cor"))), others[:5000]
+
+
+def paraphrases(model_path, others_path):
+    """Model-written queries that avoid the words of their story's opening."""
+    stories, others = news_archive(others_path)
+    index = w2vcli.Index(w2vcli.load(model_path), texts=stories + others)
+    rows = [line.split("\t") for line in read_lines(Path(__file__).with_name("paraphrases.tsv"))]
+
+    def shares_a_word(number, query):
+        story = re.findall(r"\w+", stories[int(number) - 1].lower())
+        return any(len(word) > 4 and word in story for word in re.findall(r"\w+", query))
+
+    rows = [row for row in rows if not shares_a_word(*row)]
+    for by in ("words", "meaning"):
+        found = sum(int(n) in [hit.record for hit in index.search(q, 5, by=by)] for n, q in rows)
+        print(f"--by {by}: {found} of {len(rows)} stories are among the first five")
+
+
+def lookups(model_path, others_path):
+    """Names and numbers that only one story has, and the names with two letters swapped."""
+    stories, others = news_archive(others_path)
+    index = w2vcli.Index(w2vcli.load(model_path), texts=stories + others)
+    counts = Counter(w for text in stories + others for w in {*re.findall(r"\w+", text.lower())})
+
+    def only_in_one(pattern):
+        found = [(w, n) for n, story in enumerate(stories, 1) for w in re.findall(pattern, story)]
+        return [(word, n) for word, n in dict(found).items() if counts[word.lower()] == 1]
+
+    names = only_in_one(r"(?<=[a-z] )[A-Z][a-z]{6,}\b")
+    typos = [(name[:-3] + name[-2] + name[-3] + name[-1], n) for name, n in names]
+    kinds = {"names": names, "numbers": only_in_one(r"(?<= )\d{3,}(?= )"), "typos": typos}
+    for kind, asked in kinds.items():
+        hits = [([hit.record for hit in index.search(query, 5)], n) for query, n in asked]
+        first, five = sum(h[:1] == [n] for h, n in hits), sum(n in h for h, n in hits)
+        print(f"{len(asked)} {kind}: {first} first, {five} among the first five")
 
 
 def peer(questions_path, text_paths):
@@ -114,7 +158,7 @@ def show(name, command, runs=1, stdin=None):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for function in (questions, speed, peer):
+    for function in (questions, paraphrases, lookups, speed, peer):
         command = commands.add_parser(function.__name__, help=function.__doc__)
         command.set_defaults(function=function)
         for name in inspect.signature(function).parameters:

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from w2vcli.evaluation.scores import evaluate as evaluate
     from w2vcli.evaluation.scores import evaluate_beside as evaluate_beside
     from w2vcli.model.embeddings import Embeddings as Embeddings
+    from w2vcli.model.formats.loading import load as load
     from w2vcli.model.formats.projector import write_projector as write_projector
     from w2vcli.model.formats.vector_writing import write_vector_file as write_vector_file
-    from w2vcli.model.loading import load as load
     from w2vcli.model.lookup import UnknownWordError as UnknownWordError
     from w2vcli.model.text_vectors import write_text_vectors as write_text_vectors
     from w2vcli.plotting.explorer import write_explorer as write_explorer
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "train": "training.train",
-    "load": "model.loading",
+    "load": "model.formats.loading",
     "evaluate": "evaluation.scores",
     "evaluate_beside": "evaluation.scores",
     "evaluate_labels": "evaluation.labels",

@@ -5,13 +5,15 @@ every released version. docs/architecture.md describes today's formats.
 """
 
 import importlib
+import json
+import mmap
 import sys
 import zlib
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise, starmap
 from pathlib import PurePath
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import IO, Any
 
 RECIPE_VERSION = 2
 FIRST_ENGINES = ("newmm", "jieba", "spaces", "icu")
@@ -104,6 +106,28 @@ def checkpoint_state(
         rows, bias = np.split(state[name], [-(words + -words % 8)])
         state[name] = np.append(widened(rows, dim), widened(bias, words))
     return state
+
+
+def index_contents(
+    file: IO[bytes],
+) -> tuple[Any, Iterator[tuple[str | None, Iterator[str]]]] | None:
+    """For an index of format 1: its header, and each file's name with the texts of its records."""
+    import numpy as np
+
+    if file.read(13) != b"w2v index 1\n\0":
+        return None
+    data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    header = json.loads(data[data.rfind(b"\n") :])
+    edges, numbers, file_edges = (
+        np.frombuffer(data, *header["arrays"][name])
+        for name in ("text_edges", "record_texts", "file_edges")
+    )
+
+    def texts(start: int, end: int) -> Iterator[str]:
+        for number in numbers[start:end].tolist():
+            yield data[edges[number] : edges[number + 1]].decode(errors="surrogatepass")
+
+    return header, zip(header["files"], starmap(texts, pairwise(file_edges)), strict=True)
 
 
 def pickled_tokenizer(old: Any, _counts: object = None) -> Any:

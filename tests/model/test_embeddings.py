@@ -19,7 +19,7 @@ from tests.model.samples import (
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model import neighbors as search
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.loading import load
+from w2vcli.model.formats.loading import load
 from w2vcli.model.lookup import QueryError, UnknownWordError, join_arguments, parse
 from w2vcli.model.subwords import SCHEME, Subwords, ngrams_of
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.model.samples import GENSIM_DATA, damaged
 from w2vcli.errors import W2VError
-from w2vcli.model.loading import load
+from w2vcli.model.formats.loading import load
 from w2vcli.model.subwords import fasttext_buckets
 
 UNSEEN = ["rejections", "Zebra", "THE", "ทะเล", "хозяйки", "který-ž", "😀x"]

@@ -17,7 +17,7 @@ from tests.model.samples import INFO, any_model, damaged, model_of, royal, royal
 from w2vcli.errors import W2VError
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.folder import check_model_place, read_manifest, save_model
-from w2vcli.model.loading import load
+from w2vcli.model.formats.loading import load
 
 PARTS = [
     "model.json",
@@ -74,7 +74,7 @@ def test_saving_a_loaded_model_over_itself_gives_the_same_bytes(saved):
 
 
 def test_a_view_is_saved_in_slices(tmp_path, monkeypatch):
-    monkeypatch.setattr("w2vcli.model.formats.npy.SLICE_BYTES", 1 << 16)
+    monkeypatch.setattr("w2vcli.model.npy.SLICE_BYTES", 1 << 16)
     view = np.arange(1000 * 1024, dtype=np.float32).reshape(1000, 1024)[:, :1000]
     model = Embeddings([f"w{row}" for row in range(1000)], view)
     tracemalloc.start()

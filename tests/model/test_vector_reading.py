@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from tests.model.samples import GENSIM_DATA, as_gensim, damaged, random_model
 from w2vcli.errors import W2VError
 from w2vcli.model.formats import vector_reading
-from w2vcli.model.loading import load
+from w2vcli.model.formats.loading import load
 
 ROWS = "แมว 1 -2.5\ncat 0.5 3e0\n".encode()
 TEXT = b"2 2\n" + ROWS

@@ -5,8 +5,8 @@ from hypothesis import given
 
 from tests.model.samples import any_model, model_of, random_model, royal
 from w2vcli.errors import W2VError
+from w2vcli.model.formats.loading import load
 from w2vcli.model.formats.vector_writing import write_vector_file
-from w2vcli.model.loading import load
 
 FORMATS = ["word2vec", "word2vec-binary", "glove"]
 

@@ -1,25 +1,19 @@
-import math
 import re
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.model.samples import model_of, royal
-from tests.searching.plain_terms import plain_ngrams
 from w2vcli import Index, TextSettings, W2VError, search
-from w2vcli.arrays import unit
+from w2vcli.searching.excerpts import excerpt
 from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.stop_words import StopWords
 from w2vcli.upgrading import ANY_WORD
 
 KNOWN = ["cat", "cats", "scatter", "dog", "dogma", "ox", "fox"]
 MODEL = model_of(dict(zip(KNOWN, np.random.default_rng(0).normal(size=(7, 3)), strict=True)))
-WORDS = st.lists(st.sampled_from([*KNOWN, "catdog", "a"]), max_size=25)
 
 
 def found(query, texts, model=None, **options):
@@ -85,9 +79,9 @@ def test_equal_texts_are_one_hit_that_counts_them():
 )
 def test_a_name_that_matches_a_stop_word_digest_is_found_and_stop_words_are_not(stopwords):
     model = with_recipe(["war", "peace"], stopwords=stopwords)
-    assert found("Zorblatt", ["the war", "the Zorblatt"], model) == [2]
+    assert found("Zorblatt", ["the war", "the Zorblatt"], model)[0] == 2
     texts = ["the war", "the Zorblatt", *(f"the peace {n}" for n in range(200))]
-    assert sorted(found("the Zorblatt war", texts, model)) == [1, 2]
+    assert sorted(found("the Zorblatt war", texts, model)[:2]) == [1, 2]
 
 
 def test_stop_words_that_are_given_leave_the_query_even_if_the_model_knows_them(save):
@@ -95,60 +89,90 @@ def test_stop_words_that_are_given_leave_the_query_even_if_the_model_knows_them(
     assert found("king cat", ["king", "a cat"], text=text) == [2]
 
 
-def plain_scores(query, documents, per_file):
-    """Each document is a list of texts, and each text a list of words."""
-    present = [word for word in KNOWN if any(word in text for d in documents for text in d)]
-    near = {}
-    for word in filter(KNOWN.__contains__, query):
-        cosines = {other: unit(MODEL[word]) @ unit(MODEL[other]) for other in present}
-        nearest = sorted(present, key=cosines.get, reverse=True)[:4]
-        near |= {w: cosines[w] for w in nearest if cosines[w] > 0 and w not in query}
-    ngrams = [(ngram,) for ngram in plain_ngrams(" ".join(query), is_query=True)]
-    weights = dict.fromkeys([*query, *ngrams], 1) | {w: cosine / 2 for w, cosine in near.items()}
-
-    def term_counts(text):
-        words = text[: min(max(len(text) - 1, 0) // 10, 4)] * 2 + text
-        counts = Counter([*words, *((ngram,) for ngram in plain_ngrams(" ".join(words)))])
-        return Counter({term: min(count, 15) for term, count in counts.items()})
-
-    counts = [sum(map(term_counts, document), Counter()) for document in documents]
-    lengths = [sum(len(" ".join(text)) for text in document) for document in documents]
-    for term in weights:
-        weights[term] *= math.log((len(counts) + 1) / (sum(term in c for c in counts) + 0.5))
-    for document, own, length in zip(documents, counts, lengths, strict=True):
-        norm = 0.9 * (0.25 + 0.75 * length * len(lengths) / max(sum(lengths), 1))
-        bm25 = sum(weight * own[term] / (own[term] + norm) for term, weight in weights.items())
-        holds = not per_file and bm25 > 0 and " ".join(query) in " ".join(document[0])
-        yield (bm25 / sum(weights.values()) + all(word in own for word in query) + holds) / 3
+ARCHIVE = [
+    "งบปี ๒๕๖๗ ผ่านแล้ว", "งบปี 2566 ยังเหลือ", "มาตรา 45 ยังอยู่", "มาตรา ๔๔ ถูกยกเลิก", "รถสาย 44",
+    "รางวัล 112500 บาท", "ค่าเช่า 12,500 บาท", "โทร 020009999", "ร้านโทร 02-000-1234", "সাল ২০২৪",
+    "Card GT1050 silent", "Card GT-1030 slim", "Supply PS-750", "Supply PS650", "They remember it",
+    "A song by R.E.M.", "Ryan went out for air", "We flew Ryanair", "We need a C# developer",
+    "Our big team is hiring a senior C++ developer", "Vitamin C", "the kestrel is a falcon",
+    "see https://www.kestrelworks.example/a.pdf", "write to mina.park@harbour.example now",
+    "we park at the harbour", "圖書館今天開放", "颱風明天登陸",
+    "Tôi sống ở Đà Nẵng", "قرأت كِتَابًا عنه",
+    "Phở bò ở đây rất ngon lắm", "pho", "said it again", "They built an A.I. for us", "เขาได้ข่าว",
+    "เขาได้ข้าวจากนาของเพื่อนบ้าน",
+]  # fmt: skip
 
 
-@given(WORDS.map(lambda words: words[:3]).filter(bool), st.lists(WORDS), st.integers(1, 6))
-def test_the_index_agrees_with_scoring_each_text_plainly(query, records, k):
-    texts = [" ".join(words) for words in records]
-    distinct = list(dict.fromkeys(texts))
-    scores = plain_scores(query, [[text.split()] for text in distinct], per_file=False)
-    expected = {text: score for text, score in zip(distinct, scores, strict=True) if score}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("w2vcli.tokenizing.records.batch_size", lambda recipe: 100)
-        hits = search(MODEL, " ".join(query), texts=iter(texts), k=k, workers=1)
-    assert [hit.score for hit in hits] == pytest.approx(sorted(expected.values())[::-1][:k], 1e-4)
-    for hit in hits:
-        assert hit == (pytest.approx(expected[hit.text], 1e-4), None, *hit[2:])
-        assert (hit.record, hit.occurrences) == (texts.index(hit.text) + 1, texts.count(hit.text))
+@pytest.mark.parametrize(
+    "recipe", [{}, {"keep_case": True, "keep_punctuation": True, "keep_links": True}], ids=str
+)
+@pytest.mark.parametrize(
+    ("query", "holder"),
+    [
+        ("2567", "๒๕๖๗"), ("มาตรา 44", "๔๔"), ("2024", "২০২৪"), ("12500", "12,500"),
+        ("020001234", "02-000"), ("GT1030", "GT-1030"), ("PS-650", "PS650"), ("REM", "R.E.M."),
+        ("Ryan Air", "Ryanair"), ("C#", "C#"), ("C++ developer", "C++"), ("kestrelworks", "https"),
+        ("mina.park@harbour.example", "@"),
+        ("图书馆", "圖書館"), ("台风", "颱風"), ("da nang", "Đà"),
+        ("كتاب", "قرأت"), ("phở", "Phở"), ("pho", "pho"), ("ai", "A.I."), ("ข้าว", "ข้าว"),
+    ],
+)  # fmt: skip
+def test_what_people_type_is_found_first(recipe, query, holder):
+    assert holder in search(with_recipe(["war", "peace"], **recipe), query, texts=ARCHIVE)[0].text
 
 
-def test_files_are_scored_by_all_their_records_and_shown_by_the_best(save):
-    files = [["fox", "a cat", "dogma"], ["ox ox", "a cat", "fox", "fox", "dog"], ["fox", "cats"]]
-    paths = [save(f"{n}.txt", "\n".join(lines)) for n, lines in enumerate(files)]
-    documents = [[line.split() for line in lines] for lines in files]
-    expected = list(plain_scores(["dog", "cat"], documents, per_file=True))
-    hits = search(MODEL, "dog cat", paths, per_file=True)
-    assert [hit.file for hit in hits] == [str(paths[n]) for n in (1, 0, 2)]
-    assert [hit.score for hit in hits] == pytest.approx(sorted(expected, reverse=True), 1e-4)
-    assert [hit[2:] for hit in search(MODEL, "dog", paths, per_file=True, k=2)] == [
-        (5, "dog"),
-        (3, "dogma"),
+def test_a_short_word_gains_nothing_inside_another_and_a_number_holds_no_other():
+    assert not [hit for hit in search(royal(), "ai", texts=["said it again"]) if hit.score >= 0.2]
+    assert not [hit for hit in search(royal(), "500", texts=["12,500", "5000"]) if hit.score >= 0.2]
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("วันชัย", "นายวันชัย สอนศิริ กล่าว"),
+        ("高達", "山崖距海高達數十丈"),
+        ("GT1030 slim", "slim GT-1030"),
+    ],
+)
+def test_all_words_does_not_depend_on_how_the_query_alone_is_cut(query, text):
+    assert found(query, ["king", text, "วัน 高 slim"], all_words=True) == [2]
+
+
+def test_a_phrase_comes_first_with_its_stop_words(save):
+    text = TextSettings(stopwords=save("stop.txt", "and\n"))
+    texts = ["A king queen bed", "Long ago there lived a king and queen in a far land"]
+    assert found("king and queen", texts, text=text) == [2, 1]
+
+
+def test_a_paraphrase_beats_a_text_that_shares_one_word():
+    table = {"automaker": 0, "carmaker": 0, "factory": 1, "plant": 1, "opening": 2, "launches": 2}
+    table |= {"tennis": 3, "match": 4, "lost": 5, "rain": 6, "soup": 7}
+    model = model_of({word: np.eye(8)[axis] for word, axis in table.items()})
+    texts = ["rain soup", "carmaker launches plant"]
+    texts += [
+        f"automaker opening {first} {second}"
+        for first in ("rain", "soup")
+        for second in ("tennis", "match", "lost")
     ]
+    assert found("automaker opening factory", texts, model, by="meaning")[0] == 2
+    assert 2 in found("automaker opening factory", texts, model)[:3]
+
+
+def test_a_hit_has_the_columns_of_its_own_record(save, tmp_path):
+    table = save("a.csv", "text,Title,day\nfox,One,1\ncat,Two 0812345678,2\ncat,Three,3\n")
+    text = TextSettings(drop=r" ?\d{10}")
+    Index(MODEL, table, text, show=["title", "day"], output=tmp_path / "a.index")
+    assert search(MODEL, "cat", tmp_path / "a.index", show="TITLE")[0].columns == {"TITLE": "Two "}
+    assert search(MODEL, "cat", table, show="day")[0].columns == {"day": "2"}
+    with pytest.raises(W2VError, match="no column 'url', but title, day"):
+        search(MODEL, "cat", tmp_path / "a.index", show="url")
+
+
+def test_an_excerpt_is_the_part_that_matched():
+    text = "cat " + "filler " * 100 + "a Đà-Nẵng cat " + "filler " * 100
+    shown, spans = excerpt(text, "da nang cat", ["nang", "da", "cat"])
+    assert "Đà-Nẵng cat" in [shown[start:end] for start, end in spans]
+    assert len(shown) < 250
 
 
 def test_of_equals_the_earlier_comes_first():
@@ -173,10 +197,12 @@ def test_any_string_comes_back_as_it_was():
         ("?!", {}, "no words"),
         (" ".join(map(str, range(1001))), {}, "over 1,000"),
         ("cat", {"k": 0}, "at least 1"),
+        ("cat", {"k": 2.0}, "a whole number"),
+        ("zzz", {"by": "meaning"}, "knows no word"),
         ("cat", {"inputs": "a"}, "either"),
         ("cat", {"per_file": True}, "strings"),
     ],
-    ids=["no words", "too long", "k", "two inputs", "no files"],
+    ids=["no words", "too long", "k", "float k", "no meaning", "two inputs", "no files"],
 )
 def test_a_wrong_call_is_refused(query, options, message):
     with pytest.raises(W2VError, match=re.escape(message)):

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from w2vcli.tokenizing import token_cache
 from w2vcli.tokenizing.scripts import alphabet, has_between
-from w2vcli.tokenizing.segmenters import token_cache
-from w2vcli.tokenizing.segmenters.token_cache import TokenCache
+from w2vcli.tokenizing.token_cache import TokenCache
 
 
 def tokens(text):

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 import w2vcli
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.tokenizing import segmenters
+from w2vcli.tokenizing import router, segmenters
 from w2vcli.tokenizing.batches import Batch
 from w2vcli.tokenizing.recipe import Recipe
-from w2vcli.tokenizing.segmenters import Engine, router
+from w2vcli.tokenizing.segmenters import Engine
 from w2vcli.tokenizing.settings import TextSettings
 from w2vcli.tokenizing.tokenizer import Tokenizer
 

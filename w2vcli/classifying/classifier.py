@@ -19,7 +19,7 @@ from w2vcli.classifying.features import all_features, count_ngrams, fit_idf
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.machine import usable_cores
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.loading import load
+from w2vcli.model.formats.loading import as_model
 from w2vcli.options import PathLike
 from w2vcli.progress import Progress, Report, ignore
 from w2vcli.tokenizing.feed import check_reads_no_files
@@ -132,7 +132,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def learn(self, texts: list[str], labels: list[Any], report: Report) -> TrainingSet:
         """`fit` for a caller who goes on to score other settings on the same features."""
         given, text = self.embeddings, self.text or _NO_OPTIONS
-        model = _with_recipe(given if isinstance(given, Embeddings) else load(given), text)
+        model = _with_recipe(as_model(given), text)
         counts, lines = count_ngrams(texts, tokenizer := model.tokenizer(), text)
         classes, folds = deal_folds(labels, lines)
         model.weights["idf"] = idf = fit_idf(counts)

@@ -9,7 +9,7 @@ from w2vcli.errors import W2VError
 from w2vcli.files.atomic import atomic_file, working_folder
 from w2vcli.files.replacing import check_marked_output, check_suffix
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.loading import load
+from w2vcli.model.formats.loading import load
 
 FORMAT_VERSION = 1
 _VERSION_FILE = "w2v-classifier-version"

@@ -9,11 +9,14 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from w2vcli import notebook
 from w2vcli.progress import EpochEnded, Event, Note, Report
 from w2vcli.quoting import printable
+
+if TYPE_CHECKING:
+    from rich.text import Text
 
 
 def say(text: str) -> None:
@@ -29,15 +32,13 @@ _JSON_CONTROLS = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}
 def print_table(
     title: str,
     headers: Sequence[str],
-    rows: Iterable[Sequence[str]],
+    rows: Iterable[Sequence["str | Text"]],
     numbers: bool = True,
-    marked: str = "",
 ) -> None:
     """Draw a table whose last column is text; the others hold `numbers`, or else labels.
 
     Terminals disagree on the width of Thai and Bengali letters. With the words last and no
-    border after them, the columns line up in all of them. What the pattern `marked` finds in the
-    text stands out.
+    border after them, the columns line up in all of them.
     """
     from rich import box
     from rich.console import Console
@@ -49,14 +50,22 @@ def print_table(
         table.add_column(header, justify="right" if numbers else "left", style="cyan", no_wrap=True)
     table.add_column(headers[-1], overflow="fold")
     for row in rows:
-        cells = [Text(printable(cell)) for cell in row]
-        cells[-1].highlight_regex(marked, "bold yellow")
-        table.add_row(*cells)
+        table.add_row(*(Text(printable(cell)) if isinstance(cell, str) else cell for cell in row))
     console = Console()
     if title:
         console.print(Text(printable(title), style="bold"))
     console.print(table)
     console.print()
+
+
+def marked_text(heading: str, text: str, spans: Iterable[tuple[int, int]]) -> "Text":
+    """A cell for `print_table`: a faint heading, and printable text whose `spans` stand out."""
+    from rich.text import Text
+
+    body = Text(text)
+    for start, end in spans:
+        body.stylize("bold yellow", start, end)
+    return Text.assemble((printable(heading), "dim"), body)
 
 
 def print_tsv(rows: Iterable[Sequence[object]]) -> None:

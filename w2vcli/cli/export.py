@@ -37,12 +37,12 @@ def export(
     Example: w2v export news.w2v -o news.vec
     """
     from w2vcli.model.folder import model_files
-    from w2vcli.model.formats.npy import word_list_path
     from w2vcli.model.formats.vector_writing import (
         check_export,
         vector_file_chunks,
         write_vector_file,
     )
+    from w2vcli.model.npy import word_list_path
 
     if output is None:
         if file_format == "word2vec-binary" and sys.stdout.isatty():

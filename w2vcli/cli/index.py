@@ -17,6 +17,10 @@ def index(
     inputs: Inputs,
     *,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="NAME.index.")],
+    show: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Store this column too, for search --show. Repeats."),
+    ] = None,
     workers: Workers = None,
     text: TextSettings,
 ) -> None:
@@ -28,5 +32,7 @@ def index(
 
     embeddings = open_model(model)
     with reporting() as report:
-        written = Index(embeddings, inputs, text, output=output, workers=workers, report=report)
+        written = Index(
+            embeddings, inputs, text, output=output, show=show or (), workers=workers, report=report
+        )
     say(f"Wrote {output}: {len(written):,} records. It holds their texts, so share it with care.")

@@ -31,7 +31,7 @@ PoolingOption = Annotated[
 
 def open_model(path: Path) -> "Embeddings":
     """Load a model. A folder opens at once; another tool's file may need a progress bar."""
-    from w2vcli.model.loading import load
+    from w2vcli.model.formats.loading import load
 
     with reporting(live=path.is_file()) as report:
         return load(path, report)

@@ -1,23 +1,22 @@
 """`w2v search`: the texts that fit a query best."""
 
-import re
 import sys
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from w2vcli.cli.display import print_json_list, print_table, print_tsv, reporting, say
+from w2vcli.cli.display import marked_text, print_json_list, print_table, print_tsv, reporting, say
 from w2vcli.cli.options import Inputs, JsonOption, Workers, count_option, with_options
 from w2vcli.cli.queries import ModelArgument, as_utf8, open_model, stdin_batches
 from w2vcli.errors import UsageError
+from w2vcli.quoting import printable
 from w2vcli.tokenizing.settings import TextSettings
 
 if TYPE_CHECKING:
     from w2vcli.searching.index import Hit
-
-_SHOWN_CHARACTERS = 240
 
 
 @with_options(text=TextSettings)
@@ -30,6 +29,17 @@ def search(
     inputs: Inputs,
     *,
     k: Annotated[int, count_option("-k", "How many records.")] = 10,
+    by: Annotated[
+        Literal["words", "meaning"],
+        typer.Option(
+            metavar="NAME",
+            help="words ranks by shared words and by meaning, and meaning by that alone.",
+        ),
+    ] = "words",
+    show: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Show this column of each record too. Repeats."),
+    ] = None,
     all_words: Annotated[
         bool,
         typer.Option("--all-words", help="Only records that have every word of the query."),
@@ -39,7 +49,7 @@ def search(
     workers: Workers = None,
     text: TextSettings,
 ) -> None:
-    """Show the records that fit a query best, by shared words and by similar ones.
+    """Show the records that fit a query best, by shared words and by meaning.
 
     In place of the inputs, name an index that w2v index made of them.
 
@@ -52,13 +62,13 @@ def search(
         raise UsageError("Stdin can hold the queries or the texts, but not both.")
     embeddings, failed = open_model(model), False
     with reporting() as report:
-        index = Index(embeddings, inputs, text, workers=workers, report=report)
+        index = Index(embeddings, inputs, text, show=show or (), workers=workers, report=report)
 
     def answers() -> Iterator[tuple[str, list["Hit"]]]:
         nonlocal failed
         for each in chain.from_iterable(stdin_batches()) if from_stdin else [as_utf8(query)]:
             try:
-                hits = index.search(each, k, all_words=all_words, per_file=per_file)
+                hits = index.search(each, k, by=by, all_words=all_words, per_file=per_file)
             except QueryError as error:
                 say(str(error))
                 failed = True
@@ -69,16 +79,18 @@ def search(
             yield each, hits
 
     if as_json:
-        print_json_list(
-            {"query": each, **hit._asdict(), "occurrences": hit.occurrences}
-            for each, hits in answers()
-            for hit in hits
-        )
+        print_json_list(_as_json(each, hit) for each, hits in answers() for hit in hits)
     else:
         for each, hits in answers():
             _show(" ".join(each.split()), hits, from_stdin)
     if failed and not (from_stdin and sys.stdin.isatty()):
         raise typer.Exit(1)
+
+
+def _as_json(query: str, hit: "Hit") -> dict[str, object]:
+    facts = {"query": query, **asdict(hit)}
+    del facts["words"]
+    return facts
 
 
 def _one_line(text: str) -> str:
@@ -88,34 +100,19 @@ def _one_line(text: str) -> str:
 def _show(query: str, hits: list["Hit"], has_query_column: bool) -> None:
     if not (hits and sys.stdout.isatty()):
         first = [query] if has_query_column else []
-        print_tsv(
-            (*first, f"{score:.6f}", _one_line(file or ""), record, _one_line(text))
-            for score, file, record, text in hits
-        )
+        for hit in hits:
+            place = f"{hit.score:.6f}", _one_line(hit.file or ""), hit.record
+            print_tsv([(*first, *place, *map(_one_line, [hit.text, *hit.columns.values()]))])
         return
-    # A short Latin word would light up inside many others.
-    words = [part for word in hits[0].words for part in word.split("_") if part]
-    patterns = [rf"\b{w}\b" if re.fullmatch("[a-z]{1,3}", w) else re.escape(w) for w in words]
+    from w2vcli.searching.excerpts import excerpt
+
     has_one_file = len({hit.file for hit in hits}) == 1
-    rows = [
-        (
-            f"{hit.score:.4f}",
-            str(hit.record),
-            f"{hit.occurrences:,}",
-            ("" if has_one_file else f"{hit.file}\n") + _excerpt(hit.text, patterns),
-        )
-        for hit in hits
-    ]
+    rows = []
+    for hit in hits:
+        above = [] if has_one_file else [str(hit.file)]
+        above += [f"{name}: {_one_line(value)}" for name, value in hit.columns.items()]
+        shown, spans = excerpt(printable(" ".join(hit.text.split())), query, hit.words)
+        cell = marked_text("".join(f"{line}\n" for line in above), shown, spans)
+        rows.append((f"{hit.score:.4f}", str(hit.record), f"{hit.occurrences:,}", cell))
     title = query + (f" in {hits[0].file}" if has_one_file else "")
-    marked = "(?i)" + "|".join(sorted(patterns, key=len, reverse=True))
-    print_table(title, ["score", "record", "times", "text"], rows, marked=marked)
-
-
-def _excerpt(text: str, patterns: list[str]) -> str:
-    """A long text is shortened to what stands around the first of `patterns` that it has."""
-    text = " ".join(text.split())
-    matches = (re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
-    place = next((match.start() for match in matches if match), 0)
-    start = max(0, min(place - _SHOWN_CHARACTERS // 3, len(text) - _SHOWN_CHARACTERS))
-    end = start + _SHOWN_CHARACTERS
-    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    print_table(title, ["score", "record", "times", "text"], rows)

@@ -14,7 +14,7 @@ import numpy as np
 from w2vcli.arrays import Doubles, Rows, unit
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.loading import load
+from w2vcli.model.formats.loading import load
 from w2vcli.model.lookup import QueryError, is_number
 from w2vcli.options import PathLike
 

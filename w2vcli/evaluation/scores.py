@@ -17,6 +17,7 @@ from w2vcli.errors import UsageError
 from w2vcli.evaluation.intervals import Interval, Statistic, intervals
 from w2vcli.evaluation.sets import EvaluationSet, Kind, Pair, Question, read_evaluation_set
 from w2vcli.model.embeddings import Embeddings, Entry
+from w2vcli.model.formats.loading import as_model
 from w2vcli.model.neighbors import Pooling
 from w2vcli.options import PathLike, checked_count
 from w2vcli.progress import Report, ignore
@@ -60,7 +61,7 @@ class Evaluation:
 
 
 def evaluate(
-    model: Embeddings,
+    model: Embeddings | PathLike,
     path: PathLike,
     top: int | None = None,
     score_column: str | int | None = None,
@@ -81,12 +82,13 @@ def evaluate(
         pair_columns: The names or positions of the two columns of words or sentences.
         pooling: How a sentence's vector is made: "weighted" or "mean".
     """
+    model = as_model(model)
     items = read_evaluation_set(Path(path), score_column, report, pair_columns)
     return Scorer(model, top, pooling=pooling).score(items)
 
 
 def evaluate_beside(
-    models: Mapping[str, Embeddings],
+    models: Mapping[str, Embeddings | PathLike],
     path: PathLike,
     top: int | None = None,
     score_column: str | int | None = None,
@@ -109,7 +111,9 @@ def evaluate_beside(
     if not models:
         raise UsageError("Give one model or more.")
     items = read_evaluation_set(Path(path), score_column, report, pair_columns)
-    scorers = {name: Scorer(model, top, pooling=pooling) for name, model in models.items()}
+    scorers = {
+        name: Scorer(as_model(model), top, pooling=pooling) for name, model in models.items()
+    }
     return score_beside(scorers, items)
 
 

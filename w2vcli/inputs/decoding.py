@@ -129,10 +129,12 @@ def refuse_question_marks(first_chunk: str, source: Source) -> None:
         )
 
 
-def record_too_long(source: Source, number: int, unit: str = "line") -> W2VError:
+def record_too_long(
+    source: Source, number: int, unit: str = "line", limit: int = LONGEST_RECORD
+) -> W2VError:
     return W2VError(
         f"{source.name}, {unit} {number}: a record is longer than the limit of "
-        f"{LONGEST_RECORD:,} characters. Split it."
+        f"{limit:,} characters. Split it."
     )
 
 

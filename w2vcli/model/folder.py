@@ -24,7 +24,7 @@ from w2vcli.files import atomic
 from w2vcli.files.atomic import flush_to_disk, temporary_path, writing
 from w2vcli.files.replacing import check_place, check_suffix
 from w2vcli.files.swapping import current_path, replace_folder, restore_folder
-from w2vcli.model.formats.npy import NPY_ERRORS, npy_slices
+from w2vcli.model.npy import NPY_ERRORS, npy_slices
 from w2vcli.model.parts import ModelInfo, ModelParts
 from w2vcli.model.subwords import Subwords
 from w2vcli.upgrading import is_in_trained_order

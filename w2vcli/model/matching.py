@@ -15,8 +15,8 @@ from w2vcli.model.parts import ModelParts
 from w2vcli.tokenizing.batches import Batch
 from w2vcli.tokenizing.cleaning.normalize import lower, normalize
 from w2vcli.tokenizing.recipe import Recipe
+from w2vcli.tokenizing.router import Router
 from w2vcli.tokenizing.scripts import HAN, Variants
-from w2vcli.tokenizing.segmenters.router import Router
 from w2vcli.tokenizing.tokenizer import Tokenizer
 
 # A cost is -log p. An unknown word costs this much more than the rarest known one, and a word costs

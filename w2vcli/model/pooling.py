@@ -17,9 +17,8 @@ from functools import cached_property
 from typing import get_args
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from w2vcli.arrays import Doubles, Floats, Rows, lengths, positions, unit
+from w2vcli.arrays import Doubles, Flags, Floats, Rows, lengths, positions, unit
 from w2vcli.errors import UsageError
 from w2vcli.machine import one_blas_thread
 from w2vcli.model.neighbors import Pooling
@@ -34,6 +33,8 @@ _SPELLING_BITS = 12
 _FULL_WORD_LETTERS = 6
 _BLOCK_VALUES = 1 << 18
 _TILE_ROWS = 2048
+_REMEMBERED_VALUES = 1 << 23
+_ROWS_WORTH_SCIPY = 200
 # In UTF-8, a digit or a letter of Chinese, Japanese or Korean begins with one of these bytes.
 _WIDE_LETTER_BYTES = [*b"0123456789", *range(0xE3, 0x100)]
 
@@ -139,6 +140,9 @@ class Pooler:
         self._space = space
         self._pooling = pooling
         self.tokens = self.unknown_tokens = self.texts = self.empty_texts = 0
+        self.has_word = np.zeros(len(space.vectors), np.bool_)
+        """Whether each of the model's words has been met."""
+        self._composed: dict[str, tuple[bool, Floats]] = {}
 
     def matrix(self, groups: Iterable[Sequence[bytes]]) -> Floats:
         """One matrix with a row for every line in `groups`."""
@@ -157,7 +161,8 @@ class Pooler:
         space, rows = self._space, self._space.model.token_index.rows(tokens)
         is_found, unknown = rows >= 0, np.flatnonzero(rows < 0)
         words, places = tokens[unknown].distinct()
-        is_composed, guesses = space.model.compose_all(words.words())
+        is_composed, guesses = self._compose(words.words())
+        self.has_word[rows[is_found]] = True
         is_found[unknown] = is_composed[places]
         found, unknown_edges = _totals(is_found.astype(int), edges), unknown.searchsorted(edges)
         # A token without a row stands as row 0, with the weight 0.
@@ -179,6 +184,18 @@ class Pooler:
         self.empty_texts += int((found == 0).sum())
         return np.asarray(pooled, np.float32)
 
+    def _compose(self, words: list[str]) -> tuple[Flags, Floats]:
+        """`compose_all` with a cache, since most unknown words of an archive come again."""
+        known, dim = self._composed, self._space.vectors.shape[1]
+        if len(known) * dim > _REMEMBERED_VALUES:
+            known.clear()
+        new = [word for word in words if word not in known]
+        known.update(zip(new, zip(*self._space.model.compose_all(new), strict=True), strict=True))
+        is_composed = np.array([known[word][0] for word in words], np.bool_)
+        return is_composed, np.array([known[word][1] for word in words], np.float32).reshape(
+            -1, dim
+        )
+
 
 def _letters(words: Tokens) -> np.ndarray:
     """The length of each word, in which a digit or a CJK letter counts as three letters."""
@@ -189,11 +206,15 @@ def _letters(words: Tokens) -> np.ndarray:
 
 def _sums(weights: np.ndarray, rows: np.ndarray, edges: Rows, table: Floats) -> Floats:
     """For each span between `edges`, the weighted sum of its `rows` of `table`."""
-    matrix = csr_array(
-        (weights.astype(np.float32, copy=False), rows, edges), (len(edges) - 1, len(table))
-    )
-    sums: Floats = matrix @ table
-    return sums
+    weights = weights.astype(np.float32, copy=False)
+    if len(rows) < _ROWS_WORTH_SCIPY:  # A query need not wait for it to load.
+        sums = np.zeros((len(edges) - 1, table.shape[1]), np.float32)
+        spans = np.repeat(np.arange(len(sums)), np.diff(edges))
+        np.add.at(sums, spans, weights[:, None] * table[rows])
+        return sums
+    from scipy.sparse import csr_array
+
+    return np.asarray(csr_array((weights, rows, edges), (len(edges) - 1, len(table))) @ table)
 
 
 def _totals(values: np.ndarray, edges: Rows) -> Doubles:

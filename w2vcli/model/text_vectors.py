@@ -10,8 +10,9 @@ from w2vcli.files.replacing import check_stamped_output, check_suffix
 from w2vcli.files.stamps import stamped_files
 from w2vcli.inputs.sources import input_files
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.formats.npy import write_npy
+from w2vcli.model.formats.loading import as_model
 from w2vcli.model.neighbors import Pooling
+from w2vcli.model.npy import write_npy
 from w2vcli.model.pooling import Pooler
 from w2vcli.options import PathLike
 from w2vcli.progress import Note, Report, ignore
@@ -25,7 +26,7 @@ _UNKNOWN_SHARE_TO_NOTE = 0.4
 
 
 def write_text_vectors(
-    model: Embeddings,
+    model: Embeddings | PathLike,
     inputs: Inputs,
     output: PathLike,
     text: TextSettings | None = None,
@@ -45,6 +46,7 @@ def write_text_vectors(
         workers: The processes that cut text; by default one for each core.
         report: Is called with notes and progress.
     """
+    model = as_model(model)
     text, path = text or TextSettings(), Path(output)
     feed = record_feed(inputs, text, model.tokenizer(text), workers, report)
     check_suffix(path, [".npy"], "Name a .npy file, or leave out -o to get the numbers as text.")

@@ -20,8 +20,10 @@ from w2vcli.files.atomic import atomic_file
 from w2vcli.files.replacing import check_marked_output
 from w2vcli.inputs.folders import PLOT_SIGNATURE
 from w2vcli.model.embeddings import Embeddings
+from w2vcli.model.formats.loading import as_model
 from w2vcli.model.lookup import is_number
 from w2vcli.model.neighbors import TILE_QUERIES, nearest
+from w2vcli.options import PathLike
 from w2vcli.plotting.layouts import TITLES, Layout, lay_out, possible_layouts
 from w2vcli.plotting.neighbor_table import NeighborTable, directions, neighbor_table
 from w2vcli.progress import Progress, Report, ignore
@@ -37,7 +39,7 @@ _IMPORT = re.compile(r'^import [^;]+ from "\./(\w+\.js)";\n', re.MULTILINE)
 
 
 def write_explorer(
-    model: Embeddings,
+    model: Embeddings | PathLike,
     path: str | os.PathLike[str],
     top: int = DEFAULT_TOP,
     title: str = "Word map",
@@ -56,6 +58,7 @@ def write_explorer(
         report: Is called with progress.
         layout: The layout that the page opens in: "tsne", "pca" or "vectors".
     """
+    model = as_model(model)
     path, mapped = Path(path), min(top, len(model))
     if not 1 <= mapped <= MOST_WORDS:
         raise UsageError(f"A map holds 1 to {MOST_WORDS:,} words. Change --top.")

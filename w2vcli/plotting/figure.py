@@ -14,6 +14,8 @@ from w2vcli.errors import UsageError, W2VError
 from w2vcli.files.atomic import atomic_file
 from w2vcli.files.replacing import check_marked_output
 from w2vcli.model.embeddings import Embeddings
+from w2vcli.model.formats.loading import as_model
+from w2vcli.options import PathLike
 from w2vcli.plotting.chosen_words import ChosenWord, find_words
 from w2vcli.plotting.labels import FONT_SIZE, Label, place_labels, text_size
 from w2vcli.plotting.layouts import TITLES, Layout, lay_out, possible_layouts
@@ -51,7 +53,7 @@ _SPREADS = (3.5, 11)  # The dots take between so many times the area of their la
 
 
 def write_figure(
-    model: Embeddings,
+    model: Embeddings | PathLike,
     path: str | os.PathLike[str],
     words: Mapping[str, str] | Iterable[str] | None = None,
     layout: Layout | None = None,
@@ -67,6 +69,7 @@ def write_figure(
         layout: "tsne", "pca" or "vectors". Without it, t-SNE wherever that is possible.
         report: Is called with progress, and with a note that names each word left out.
     """
+    model = as_model(model)
     path = Path(path)
     if isinstance(words, str | os.PathLike):
         raise UsageError("Give the words as a list, or as a mapping from words to groups.")

@@ -1,29 +1,32 @@
-"""The index file: a line with its version, the distinct texts, arrays, and a last line of JSON."""
+"""Reading an index file: a line with its version, the texts, arrays, and a header at its end."""
 
-import hashlib
 import json
 import mmap
-from array import array
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+import zlib
+from collections.abc import Callable, Iterator
+from typing import IO, NamedTuple
 
 import numpy as np
 
-from w2vcli.arrays import Floats, Rows
-from w2vcli.errors import W2VError
-from w2vcli.model.parts import ModelParts
-from w2vcli.searching.terms import Keys, folded, terms
-from w2vcli.tokenizing.feed import STRINGS
+from w2vcli.arrays import Flags, Floats, Rows
+from w2vcli.searching.terms import Keys, single_keys
 from w2vcli.tokenizing.recipe import Recipe
-from w2vcli.tokenizing.records import CutRecords
 
-SIGNATURE = b"w2v index 1\n\0"  # The zero byte tells other programs that this is no text file.
-# A posting is a text's number and a term's count in it. For sorting, it replaces a key's low bits.
-_POSTING_BITS, _COUNT_BITS, _MOST_COUNT, MOST_TEXTS = 28, 4, 15, 1 << 24
-# Postings wait on disk in 64 ranges of keys, so that only one range at a time is in memory.
-_RANGE_STARTS = np.arange(64, dtype=np.uint64) << 58
+SIGNATURE = b"w2v index 2\n\0"  # The zero byte tells other programs that this is no text file.
+# A posting has a text's number, one bit for whether the term is in its opening, and a count.
+TEXT_SHIFT, IN_OPENING, MOST_COUNT = 4, 8, 7
+MOST_TEXTS = 1 << 24
+VECTOR_SCALE = 127
+"""A text's unit vector is stored in bytes, with its largest component scaled to this."""
+_VECTORS_AT_ONCE, _MOST_FLOATS_KEPT = 4096, 1 << 26
+
+
+class Postings(NamedTuple):
+    """The texts or files that have a term, how often they do, and whether they open with it."""
+
+    documents: Rows
+    counts: Floats
+    in_opening: Flags
 
 
 class IndexFile:
@@ -31,92 +34,96 @@ class IndexFile:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._bytes = data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        if data[: len(SIGNATURE)] != SIGNATURE:
-            raise ValueError("unknown version")
-        self.facts = json.loads(data[data.rfind(b"\n") :])
-        self.arrays = {name: np.frombuffer(data, *at) for name, at in self.facts["arrays"].items()}
-        self.recipe = Recipe.from_json(self.facts["recipe"])
+        end = data.rfind(b"\n")
+        header = data[data.rfind(b"\n", 0, end) + 1 : end]
+        if data[: len(SIGNATURE)] != SIGNATURE or data[end + 1 :] != b"%08x" % zlib.crc32(header):
+            raise ValueError("its header has changed")
+        self.header = json.loads(header)
+        self._arrays = {
+            name: np.frombuffer(data, *at) for name, at in self.header["arrays"].items()
+        }
+        self.recipe = Recipe.from_json(self.header["recipe"])
+        self.record_texts, self.file_edges = (
+            self._arrays["record_texts"],
+            self._arrays["file_edges"],
+        )
+        self.lengths, self.hubness = self._arrays["lengths"], self._arrays["hubness"]
+        self.word_rows = self._arrays["word_rows"]
+        self._queries = 0
 
-    def text(self, record: int) -> str:
-        start, end = self.arrays["text_edges"][self.arrays["record_texts"][record] :][:2]
+    def text(self, number: int) -> str:
+        """One of the distinct texts."""
+        start, end = self._arrays["text_edges"][number : number + 2]
         return self._bytes[start:end].decode(errors="surrogatepass")
 
-    def counts(self, keys: Keys, per_file: bool = False) -> Iterator[tuple[Rows, Floats]]:
-        """For each term, the numbers of the texts or files that have it, and how often they do."""
-        known, edges = self.arrays["keys"], self.arrays["key_edges"]
-        starts, ends = (known.searchsorted(keys >> _POSTING_BITS, s) for s in ("left", "right"))
-        for start, end in zip(edges[starts], edges[ends], strict=True):
-            postings = self.arrays["postings"][start:end]
-            numbers, counts = postings >> _COUNT_BITS, postings & _MOST_COUNT
-            if per_file:
-                sums = self.file_sums(np.bincount(numbers, counts, len(self.arrays["lengths"])))
-                numbers, counts = np.flatnonzero(sums), sums[sums > 0]
-            yield numbers.astype(np.intp), counts.astype(np.float32)
+    def cells(self, record: int) -> dict[str, str]:
+        """A record's values of the columns that were stored for showing."""
+        if not (columns := self.header["columns"]):
+            return {}
+        start, end = self._arrays["cell_edges"][record : record + 2]
+        stored = self._arrays["cells"][start:end].tobytes().decode(errors="surrogatepass")
+        return dict(zip(columns, json.loads(stored), strict=True))
+
+    def postings(self, ranges: Keys) -> Iterator[Postings]:
+        """For each range of keys, the texts that have a term in it."""
+        for stored, keys in self._stored_postings(ranges):
+            texts = (stored >> TEXT_SHIFT).astype(np.intp)
+            found = Postings(
+                texts, (stored & MOST_COUNT).astype(np.float32), stored & IN_OPENING > 0
+            )
+            yield found if keys < 2 else _added_up(found, lambda values: values)
+
+    def holders(self, ranges: Keys) -> Iterator[Rows]:
+        """Only the texts of `postings`, which is quicker. A text may be listed twice."""
+        return (
+            (stored >> TEXT_SHIFT).astype(np.intp) for stored, _ in self._stored_postings(ranges)
+        )
+
+    def frequencies(self, keys: Keys) -> Rows:
+        """How many texts have each term."""
+        edges = self._arrays["key_edges"][self._arrays["keys"].searchsorted(single_keys(keys))]
+        return np.diff(edges)[:, 0]
+
+    def _stored_postings(self, ranges: Keys) -> Iterator[tuple[np.ndarray, int]]:
+        places = self._arrays["keys"].searchsorted(ranges)
+        edges, keys = self._arrays["key_edges"][places].tolist(), np.diff(places)[:, 0].tolist()
+        for (start, end), count in zip(edges, keys, strict=True):
+            yield self._arrays["postings"][start:end], count
+
+    def by_file(self, postings: Postings) -> Postings:
+        return _added_up(postings, self.file_sums, len(self.lengths))
+
+    def texts_of(self, file: int) -> Rows:
+        start, end = self.file_edges[file : file + 2]
+        return np.unique(self.record_texts[start:end]).astype(np.intp)
 
     def file_sums(self, values: np.ndarray) -> np.ndarray:
         """From a value for each text, the sum over the records of each file."""
-        return np.add.reduceat(values[self.arrays["record_texts"]], self.arrays["file_edges"][:-1])
+        return np.add.reduceat(values[self.record_texts], self.file_edges[:-1])
+
+    def file_maxima(self, values: np.ndarray) -> np.ndarray:
+        return np.maximum.reduceat(values[self.record_texts], self.file_edges[:-1])
+
+    def cosines(self, vector: Floats) -> Floats:
+        """The cosine of each text's vector with a unit vector."""
+        self._queries += 1
+        if self._queries == 2 and self._arrays["vectors"].size <= _MOST_FLOATS_KEPT:
+            # More queries will follow, so convert the bytes once.
+            self._arrays["vectors"] = self._arrays["vectors"].astype(np.float32)
+        stored = self._arrays["vectors"].reshape(-1, len(vector))
+        cosines = np.empty(len(stored), np.float32)
+        for start in range(0, len(stored), _VECTORS_AT_ONCE):
+            part = slice(start, start + _VECTORS_AT_ONCE)
+            cosines[part] = stored[part].astype(np.float32, copy=False) @ vector
+        cosines *= self._arrays["vector_scales"]
+        return cosines
 
 
-def write_index(
-    file: IO[bytes], groups: Iterable[CutRecords], model: ModelParts, recipe: Recipe, **facts: Any
-) -> None:
-    """Store the records of `groups`, which of the model's words they have, and the `facts`."""
-    numbers: dict[bytes, int] = {}
-    file_starts: dict[str | None, int] = {}
-    record_texts, lengths, text_edges = array("I"), array("I"), array("q", [file.write(SIGNATURE)])
-    words: set[str] = set()
-    keys_and_sizes, places = [], {}
-
-    def sorted_postings(waiting: IO[bytes]) -> Keys:
-        waiting.seek(0)
-        postings = np.sort(np.frombuffer(waiting.read(), np.uint64))
-        keys_and_sizes.append(np.unique(postings >> _POSTING_BITS, return_counts=True))
-        return postings & np.uint64((1 << _POSTING_BITS) - 1)
-
-    def store(name: str, kind: str, parts: Iterable[Any]) -> None:
-        file.write(bytes(-file.tell() % 8))
-        size = sum(file.write(np.asarray(part, kind).data) for part in parts)
-        places[name] = kind, size // np.dtype(kind).itemsize, file.tell() - size
-
-    with ExitStack() as stack:
-        ranges = [stack.enter_context(SpooledTemporaryFile(1 << 16)) for _ in _RANGE_STARTS]
-        for group in groups:
-            name = None if group.source is STRINGS else group.source.name
-            file_starts.setdefault(name, len(record_texts))
-            first, lines = len(numbers), []
-            for record, line in zip(group.records, group.lines, strict=True):
-                text = record.encode(errors="surrogatepass")
-                record_texts.append(numbers.setdefault(hashlib.sha256(text).digest(), len(numbers)))
-                if len(numbers) > len(lengths):
-                    text_edges.append(text_edges[-1] + file.write(text))
-                    lengths.append(len(line))
-                    lines.append(line.decode())
-            words.update(" ".join(lines).split(" "))
-            for waiting, postings in zip(ranges, _postings(lines, first, recipe), strict=True):
-                waiting.write(postings.data)
-        store("postings", "<u4", map(sorted_postings, ranges))
-    keys, sizes = zip(*keys_and_sizes, strict=True)
-    store("keys", "<u8", keys)
-    store("key_edges", "<i8", [[0], np.concatenate(sizes).cumsum()])
-    store("text_edges", "<i8", [text_edges])
-    store("lengths", "<u4", [lengths])
-    store("record_texts", "<u4", [record_texts])
-    store("file_edges", "<i8", [[*file_starts.values(), len(record_texts)]])
-    store("word_rows", "<u4", [sorted(model.index[word] for word in words & model.index.keys())])
-    facts |= {"recipe": recipe.to_json(), "stop_words": []}
-    file.write(b"\n" + json.dumps({**facts, "files": [*file_starts], "arrays": places}).encode())
-    file.flush()
-
-
-def _postings(lines: list[str], first: int, recipe: Recipe) -> list[Keys]:
-    """For each range, the keyed postings of some texts whose numbers begin at `first`."""
-    if first + len(lines) > MOST_TEXTS:
-        raise W2VError(f"A search takes at most {MOST_TEXTS:,} different texts. Name fewer.")
-    # A paragraph tends to open with its subject: its first tenth, up to 4 words, counts thrice.
-    texts = [" ".join([*t.split(" ", 4)[: min(t.count(" ") // 10, 4)] * 2, t]) for t in lines]
-    keys, owners = map(np.concatenate, zip(*terms(folded(texts, recipe)), strict=True))
-    keyed = keys >> _POSTING_BITS << _POSTING_BITS | np.uint64(first + owners) << _COUNT_BITS
-    postings, counts = np.unique(keyed, return_counts=True)
-    postings |= np.uint64(counts.clip(max=_MOST_COUNT))
-    return np.split(postings, postings.searchsorted(_RANGE_STARTS[1:]))
+def _added_up(
+    postings: Postings, regroup: Callable[[np.ndarray], np.ndarray], texts: int = 0
+) -> Postings:
+    """One posting for each document, from several for a text. `regroup` maps texts to documents."""
+    counts = regroup(np.bincount(postings.documents, postings.counts, texts))
+    openings = regroup(np.bincount(postings.documents, postings.in_opening, texts))
+    documents = np.flatnonzero(counts)
+    return Postings(documents, counts[documents].astype(np.float32), openings[documents] > 0)

@@ -1,53 +1,91 @@
 """The terms that texts and queries are matched by: their words, and n-grams of their letters.
 
-N-grams reach across the cuts between words, so they find a word inside a compound or an inflected
-form, however that was cut. A term's key is a hash. Index files hold the keys, so it cannot change.
+N-grams ignore spaces, so they find a word inside a compound or an inflected form, however that was
+cut or hyphenated. A term's key is a hash of 36 bits. Index files hold keys, so it cannot change.
 """
 
-from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.arrays import Rows
-from w2vcli.tokenizing.letters import as_letters
-from w2vcli.tokenizing.recipe import Recipe
-from w2vcli.tokenizing.scripts import converted
+from w2vcli.searching.folding import FIRST_INDIC, LINE_END, SPACE
+from w2vcli.tokenizing.letters import Letters, as_letters
 
 Keys = NDArray[np.uint64]
-_FIRST_INDIC, _FIRST_CJK, _MULTIPLIER = 0x900, 0x2E80, np.uint64(0x9E3779B97F4A7C15)
+KEY_BITS = 36
+_LAST_LETTER_BITS = 8
+"""An n-gram's key ends with its last letter, so those that begin alike form a range of keys."""
+_FIRST_CJK = 0x2E80
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def folded(lines: Iterable[str], recipe: Recipe) -> list[str]:
-    """Without what a search ignores: case, the joins in phrases, and merged Chinese variants."""
-    plain = [line.lower().replace("_", " ") for line in lines]
-    return converted(plain, "t2s") if recipe.merges_variants else plain
+class Terms(NamedTuple):
+    """The key of each term, and the number of the line that it is in."""
+
+    keys: Keys
+    lines: Rows
 
 
-def terms(lines: list[str], is_query: bool = False) -> Iterator[tuple[Keys, Rows]]:
-    """The key and the line of each term: first of the words, then of the n-grams for each n.
+def word_terms(folded: str) -> Terms:
+    """The words of some lines."""
+    letters = as_letters(f"\n{folded}\n")
+    letters = letters[(letters != SPACE) | (np.roll(letters, 1) > SPACE)]
+    gaps = np.flatnonzero(letters <= SPACE)
+    # A word's key is the sum of a hash of each letter with its distance from the gap before it.
+    distances = np.arange(len(letters)) - gaps.repeat(np.diff(gaps, append=len(letters)))
+    hashes = (distances << 21 | letters).astype(np.uint64) * _MULTIPLIER
+    sums = np.add.reduceat((hashes ^ hashes >> 32) * (distances > 0), gaps)
+    lines = (letters[gaps] == LINE_END).cumsum() - 1
+    keys = np.asarray(sums * _MULTIPLIER >> 64 - KEY_BITS, np.uint64)
+    return Terms(keys[sums > 0], lines[sums > 0])
 
-    An n-gram has 4 letters of an alphabet, 3 of Thai or an Indic script, or 2 of Chinese, Japanese
-    or Korean. Texts have those with one letter less too, since a whole query may be that short.
+
+def ngram_terms(folded: str, is_query: bool = False) -> Terms:
+    """The n-grams of some lines.
+
+    An n-gram has 4 letters of an alphabet, or 3 of Thai or an Indic script. In Chinese, Japanese
+    and Korean it has 2, and each single letter is a term too. In a text, the end of a line may be
+    an n-gram's last letter, so that `query_ranges` finds a short query there as well.
     """
-    letters = as_letters("\n".join(["", *lines, ""]))
-    gaps = np.flatnonzero(letters <= ord(" "))
-    # A word's key is the sum of a hash of each letter and its distance from the gap before.
-    places = np.arange(len(letters)) - gaps.repeat(np.diff(gaps, append=len(letters)))
-    hashes = np.uint64(places << 21 | letters) * _MULTIPLIER
-    keys = np.add.reduceat((hashes ^ hashes >> 32) * (places > 0), gaps) * _MULTIPLIER
-    yield keys[keys > 0], (letters[gaps] == ord("\n")).cumsum()[keys > 0] - 1
+    letters = as_letters(f"{folded}\n\n\n\n")
+    letters = letters[letters != SPACE]
+    first, second, third, fourth = (letters[n : len(letters) - 3 + n] for n in range(4))
+    lines = (first == LINE_END).cumsum()
+    one = _hashed(np.uint64(0), first)
+    two = _hashed(one, second)
+    is_cjk, is_alphabet = first >= _FIRST_CJK, first < FIRST_INDIC
+    prefixes = np.where(is_alphabet, _hashed(two, third), two)
+    lasts = np.where(is_alphabet, fourth, third) * ~is_cjk
+    is_whole = (first != LINE_END) & (second != LINE_END) & ~(is_alphabet & (third == LINE_END))
+    if is_query:
+        is_whole &= lasts != LINE_END
+    keys = [_key(prefixes, lasts)[is_whole], _key(one[is_cjk], 0)]
+    return Terms(np.concatenate(keys), np.concatenate([lines[is_whole], lines[is_cjk]]))
 
-    may_be_cut = letters >= _FIRST_INDIC
-    letters = letters[(letters != ord(" ")) | ~(np.roll(may_be_cut, 1) | np.roll(may_be_cut, -1))]
-    sizes = np.int8(4) - (letters >= _FIRST_INDIC) - (letters >= _FIRST_CJK)
-    has_break = is_break = letters == ord("\n")
-    owners, keys = is_break.cumsum() - 1, np.full(len(letters), _MULTIPLIER)
-    for n in range(1, 5):
-        keys = (keys ^ np.roll(letters, 1 - n)) * _MULTIPLIER
-        has_break = has_break | np.roll(is_break, 1 - n)
-        is_shorter = sizes == n + 1
-        if is_query and n > 1:  # A single Chinese or Korean letter has a meaning of its own.
-            is_shorter &= np.roll(is_break, 1) & np.roll(is_break, -n)
-        starts = np.flatnonzero(((sizes == n) | is_shorter) & ~has_break)
-        yield keys[starts], owners[starts]
+
+def query_ranges(folded: str) -> Keys:
+    """For each distinct n-gram of a query, the start and the end of the keys that it matches.
+
+    A query that is one letter short of an n-gram matches all those that begin with it.
+    """
+    keys = np.unique(ngram_terms(folded, is_query=True).keys)
+    if len(keys):
+        return single_keys(keys)
+    firsts = ngram_terms(folded).keys >> _LAST_LETTER_BITS << _LAST_LETTER_BITS
+    return np.column_stack([firsts, firsts + (1 << _LAST_LETTER_BITS)])
+
+
+def single_keys(keys: Keys) -> Keys:
+    """Ranges that each hold one of these keys."""
+    return np.column_stack([keys, keys + 1])
+
+
+def _hashed(before: Keys | np.uint64, letters: Letters) -> Keys:
+    return np.asarray((before ^ letters ^ before >> 29) * _MULTIPLIER)
+
+
+def _key(prefixes: Keys, lasts: Letters | int) -> Keys:
+    high = prefixes >> 64 - KEY_BITS + _LAST_LETTER_BITS
+    return np.asarray(high << _LAST_LETTER_BITS | lasts & (1 << _LAST_LETTER_BITS) - 1, np.uint64)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from w2vcli.errors import UsageError
-from w2vcli.inputs.decoding import unify_line_ends
+from w2vcli.inputs.decoding import record_too_long, unify_line_ends
 from w2vcli.inputs.dropping import dropper
 from w2vcli.inputs.formats import Record
 from w2vcli.inputs.options import InputFormat
@@ -64,12 +64,15 @@ def check_aligned(settings: TextSettings) -> None:
         raise UsageError(f"{option} does not apply here, since each record stays whole.")
 
 
-def cut_records(feed: Feed, columns: Sequence[str] = ()) -> Generator[CutRecords, None, None]:
+def cut_records(
+    feed: Feed, columns: Sequence[str] = (), longest: int | None = None
+) -> Generator[CutRecords, None, None]:
     """Read and cut the records of a feed, in order. Closing the generator stops its workers.
 
     Args:
         feed: Its tokenizer must not split sentences.
         columns: Further columns or keys to read from each record.
+        longest: The most characters in a record, where the caller cannot hold more.
     """
     waiting: _Waiting = deque()
 
@@ -77,6 +80,8 @@ def cut_records(feed: Feed, columns: Sequence[str] = ()) -> Generator[CutRecords
         for source, report in feed.each_source():
             if source.format is not InputFormat.TOKENS:
                 records = feed.records_of(source, report, columns)
+                if longest:
+                    records = no_longer_than(longest, records, source)
                 yield from feed.text_batches(_queue_records(records, source, feed, waiting), source)
             elif columns:
                 raise UsageError(f"{source.name} holds tokens, and has no column '{columns[0]}'.")
@@ -86,6 +91,13 @@ def cut_records(feed: Feed, columns: Sequence[str] = ()) -> Generator[CutRecords
 
     with ParallelTokenizer(feed.tokenizer, feed.workers) as parallel:
         yield from _matched(parallel.map(batches()), waiting)
+
+
+def no_longer_than(longest: int, records: Iterable[Record], source: Source) -> Iterator[Record]:
+    for number, record in enumerate(records, 1):
+        if len(record.text) > longest:
+            raise record_too_long(source, number, "record", longest)
+        yield record
 
 
 def _queue_records(

@@ -37,7 +37,7 @@ SHORT_TEXT = 500
 
 
 @functools.cache
-def chinese_converter(direction: Literal["t2s", "s2t"]) -> Callable[[str], str]:
+def chinese_converter(direction: Literal["t2s", "s2t", "tw2s"]) -> Callable[[str], str]:
     """From traditional characters to simplified ones, or back."""
     import opencc
 

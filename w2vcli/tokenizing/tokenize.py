@@ -42,11 +42,17 @@ def _as_text(number: int, item: object) -> str:
 
 
 def cut_texts(
-    texts: Texts, settings: TextSettings, tokenizer: Tokenizer, workers: int | None
+    texts: Texts,
+    settings: TextSettings,
+    tokenizer: Tokenizer,
+    workers: int | None,
+    longest: int | None = None,
 ) -> Generator[CutRecords, None, None]:
     """`cut_records` for strings."""
     check_reads_no_files(settings)
-    return cut_records(Feed([STRINGS], settings, tokenizer, workers, texts=as_texts(texts)))
+    return cut_records(
+        Feed([STRINGS], settings, tokenizer, workers, texts=as_texts(texts)), (), longest
+    )
 
 
 def tokenize(

@@ -17,8 +17,8 @@ from w2vcli.tokenizing.cleaning.stretching import (
     shorten_latin,
 )
 from w2vcli.tokenizing.recipe import Recipe
+from w2vcli.tokenizing.router import Router
 from w2vcli.tokenizing.scripts import BENGALI, THAI
-from w2vcli.tokenizing.segmenters.router import Router
 from w2vcli.tokenizing.word_lists import MARK, marked, unmark
 
 _LETTER = r"[\p{L}\p{N}--\p{Emoji_Presentation}--\p{Extended_Pictographic}]"

@@ -15,7 +15,7 @@ from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs.options import InputFormat, Reading
 from w2vcli.inputs.sources import Source, find_sources, input_files
 from w2vcli.model.folder import check_model_place
-from w2vcli.model.loading import load
+from w2vcli.model.formats.loading import load
 from w2vcli.options import PathLike, declared, declared_defaults
 from w2vcli.progress import Note, Report
 from w2vcli.tokenizing.corpus_recipe import corpus_recipe

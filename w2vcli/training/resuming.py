@@ -9,7 +9,7 @@ from pathlib import Path
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.folder import save_model
-from w2vcli.model.loading import load
+from w2vcli.model.formats.loading import load
 from w2vcli.options import flag
 from w2vcli.progress import Note
 from w2vcli.tokenizing.recipe import Recipe

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from w2vcli.arrays import Floats
 from w2vcli.errors import UsageError
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.loading import load
+from w2vcli.model.formats.loading import as_model
 from w2vcli.model.matching import tokenizer_for
 from w2vcli.model.neighbors import Pooling
 from w2vcli.options import PathLike, declared
@@ -66,7 +66,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise UsageError(f"{unused[0]} is for training, but embeddings were given.")
         else:
             given = self.embeddings
-            self.model_ = given if isinstance(given, Embeddings) else load(given)
+            self.model_ = as_model(given)
         self._tokenizer = self.model_.tokenizer(self.text)  # The word lists' files may go.
         return self
 

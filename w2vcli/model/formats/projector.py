@@ -14,8 +14,10 @@ from w2vcli.files.atomic import writing
 from w2vcli.files.replacing import check_place, check_stamped_output, check_suffix
 from w2vcli.files.stamps import stamped_files
 from w2vcli.model.embeddings import Embeddings
+from w2vcli.model.formats.loading import as_model
 from w2vcli.model.formats.vector_reading import decimal_rows
 from w2vcli.model.formats.vector_writing import most_frequent
+from w2vcli.options import PathLike
 from w2vcli.progress import Note, Report, ignore
 
 FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")
@@ -44,7 +46,7 @@ def check_projector_place(folder: Path, inputs: Sequence[Path] = ()) -> None:
 
 
 def write_projector(
-    model: Embeddings,
+    model: Embeddings | PathLike,
     folder: str | os.PathLike[str],
     top: int | None = None,
     report: Report = ignore,
@@ -57,6 +59,7 @@ def write_projector(
         top: Only so many of the most frequent words; by default all.
         report: Is called with notes.
     """
+    model = as_model(model)
     folder = Path(folder)
     if model.dim < 2:
         raise W2VError("The projector needs at least 2 dimensions, and this model has 1.")

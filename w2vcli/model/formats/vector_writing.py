@@ -10,8 +10,9 @@ from w2vcli.files.replacing import check_place, check_stamped_output, check_suff
 from w2vcli.files.stamps import stamped_files
 from w2vcli.inputs.compression import compressing, uncompressed
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.formats.npy import npy_slices, word_list_path
+from w2vcli.model.formats.loading import as_model
 from w2vcli.model.formats.vector_reading import VectorFormat, decimal_rows
+from w2vcli.model.npy import npy_slices, word_list_path
 from w2vcli.options import PathLike, checked_count
 
 ExportFormat = VectorFormat | Literal["npy"]
@@ -22,7 +23,7 @@ _SEPARATOR = re.compile(r"[\s\0]", re.ASCII)
 
 
 def write_vector_file(
-    model: Embeddings,
+    model: Embeddings | PathLike,
     path: PathLike,
     file_format: VectorFormat | None = None,
     top: int | None = None,
@@ -36,6 +37,7 @@ def write_vector_file(
         file_format: By default word2vec-binary for `.bin`, glove for `.glove`, or else word2vec.
         top: Write only so many of the most frequent words.
     """
+    model = as_model(model)
     path = Path(path)
     chosen = check_export(path, file_format)
     if chosen == "npy":

@@ -23,6 +23,13 @@ def load(path: PathLike, report: Report = ignore) -> Embeddings:
         return Embeddings(**vars(read_folder(path)))
     if not path.exists():
         raise W2VError(f"There is no model or vector file {path}. Make one with: w2v train")
+    if kind := {".clf": "a classifier, for w2v predict", ".index": "an index"}.get(path.suffix):
+        raise W2VError(f"{path} is {kind}, and not a model. Name the folder that w2v train wrote.")
     if path.suffix == ".npz":
         raise W2VError(f"{path} is not a model. If it holds pairs, run w2v train on it first.")
     return Embeddings(**vars(read_vector_file(path, report)))
+
+
+def as_model(model: Embeddings | PathLike, report: Report = ignore) -> Embeddings:
+    """Wherever a model is wanted, its path serves too."""
+    return model if isinstance(model, Embeddings) else load(model, report)

@@ -173,7 +173,7 @@ def _remembering(function: Callable[[str], bytes]) -> Callable[[str], bytes]:
 
     @functools.cache
     def cache() -> Callable[[str], bytes]:
-        from w2vcli.tokenizing.segmenters.token_cache import (
+        from w2vcli.tokenizing.token_cache import (
             TokenCache,  # A process that only feeds workers needs no numpy.
         )
 
