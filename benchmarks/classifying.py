@@ -7,6 +7,7 @@ data/th-massive-train.csv and data/th-massive-test.csv, with the columns text an
 import argparse
 import csv
 import json
+import random
 import resource
 import subprocess
 import tempfile
@@ -109,6 +110,41 @@ def accuracy(sets, folder):
     print("mean", *(f"{fmean(column):.3f}" for column in zip(*scores, strict=True)), sep=" | ")
 
 
+def sample_of(start, seed, folder, rows=100):
+    """A table of a few random training rows."""
+    chosen = random.Random(seed).sample(list(zip(*read(start, "train"), strict=True)), rows)
+    with (folder / "sample.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("text", "label"), *chosen])
+    return folder / "sample.csv"
+
+
+def verdicts(sets, folder):
+    """On 20 samples of 100 rows: whether the test file bears out the interval and the verdict."""
+    print("set | the interval holds | gains claimed | of which the test file denies")
+    for path, start in sets:
+        model, held, claimed, denied = w2vcli.load(path), 0, 0, 0
+        for seed in range(20):
+            table = sample_of(start, seed, folder)
+            result, test = w2vcli.classify(table, model=model), read(start, "test")
+            interval = result.figures["interval"]
+            held += interval["low"] <= result.classifier.score(*test) <= interval["high"]
+            if "vectors clearly beat" in result.verdict:
+                tested = w2vcli.classify(table, model=model, test=f"{start}-test.csv")
+                claimed, denied = claimed + 1, denied + (tested.figures["gain"]["accuracy"] <= 0)
+        print(Path(start).name, held, claimed, denied, sep=" | ", flush=True)
+
+
+def unlabelled(sets, folder):
+    """With 100 labels and no model: n-grams alone, and with the other rows as unlabelled text."""
+    print("set | n-grams alone | with --unlabelled")
+    for _, start in sets:
+        others = {"unlabelled": f"{start}-train.csv", "test": f"{start}-test.csv"}
+        runs = [w2vcli.classify(sample_of(start, n, folder), **others) for n in range(3)]
+        alone = fmean(run.figures["ngrams"]["accuracy"] for run in runs)
+        both = fmean(run.figures["accuracy"] for run in runs)
+        print(f"{Path(start).name} | {alone:.3f} | {both:.3f}", flush=True)
+
+
 def memory(sets, folder):
     """The peak memory of `predict` on the training texts, and on ten times as many rows."""
     for path, start in sets:
@@ -163,7 +199,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+", metavar="MODEL TABLES")
     choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--memory", action="store_true", help=memory.__doc__)
+    for job in (memory, verdicts, unlabelled):
+        flag = f"--{job.__name__}"
+        choice.add_argument(flag, dest="job", action="store_const", const=job, help=job.__doc__)
     choice.add_argument(
         "--fasttext", type=Path, metavar="FOLDER", help="Run it, and keep its results there."
     )
@@ -174,7 +212,7 @@ def main():
         if arguments.fasttext:
             beside_fasttext(sets, Path(folder), arguments.fasttext, arguments.seconds)
         else:
-            (memory if arguments.memory else accuracy)(sets, Path(folder))
+            (arguments.job or accuracy)(sets, Path(folder))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from w2vcli.classifying.classifier import Classifier as Classifier
+    from w2vcli.classifying.classify import classify as classify
+    from w2vcli.classifying.predicting import write_predictions as write_predictions
     from w2vcli.corpus.pair_writing import write_pairs as write_pairs
     from w2vcli.corpus.phrases import write_phrases as write_phrases
     from w2vcli.corpus.window_options import WindowOptions as WindowOptions
@@ -51,6 +53,8 @@ _MODULES = {
     "search": "searching.index",
     "Index": "searching.index",
     "tokenize": "tokenizing.tokenize",
+    "classify": "classifying.classify",
+    "write_predictions": "classifying.predicting",
     "Classifier": "classifying.classifier",
     "Vectorizer": "training.vectorizer",
     "Embeddings": "model.embeddings",

@@ -36,3 +36,16 @@ def top_k(scores: np.ndarray, k: int) -> Rows:
     if 0 < k < len(scores):
         candidates = np.flatnonzero(scores >= np.partition(scores, -k)[-k])
     return candidates[np.argsort(-scores[candidates], kind="stable")[:k]]
+
+
+def to_16_bits(values: Floats) -> np.ndarray:
+    """Half-precision floats, which is plenty for weights.
+
+    Values beyond their range stay as they are.
+    """
+    largest = np.abs(values).max(initial=0)
+    return values.astype(np.float16) if 0.01 < largest < 60_000 else values
+
+
+def from_16_bits(stored: np.ndarray) -> Floats:
+    return stored.astype(np.float32)

@@ -7,3 +7,7 @@ class W2VError(Exception):
 
 class UsageError(W2VError):
     """A wrong call, such as options that cannot go together."""
+
+
+class TooLittleTextError(W2VError):
+    """A corpus has too few words, or too few beside each other, to train on."""

@@ -13,7 +13,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, starmap
 from pathlib import PurePath
 from types import ModuleType, SimpleNamespace
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
 
 RECIPE_VERSION = 2
 FIRST_ENGINES = ("newmm", "jieba", "spaces", "icu")
@@ -128,6 +131,46 @@ def index_contents(
             yield data[edges[number] : edges[number + 1]].decode(errors="surrogatepass")
 
     return header, zip(header["files"], starmap(texts, pairwise(file_edges)), strict=True)
+
+
+def classifier_file(archive: "ZipFile", arrays: dict[str, Any]) -> tuple[Any, Any]:
+    """A classifier of format 1 is a zipped model folder. These are its facts and arrays."""
+    import numpy as np
+
+    info = json.loads(archive.read("model.json"))
+    lines = archive.read("vocab.tsv").decode().split("\n")[:-1]
+    words, counts = zip(*(line.split("\t") for line in lines), strict=True)
+    scheme = info["parts"]["subword_scheme"]
+    pieces = archive.read("pieces.txt").decode().split("\n")[:-1] if scheme else None
+    return _classifier(
+        info, list(words), scheme, pieces, arrays | {"counts": np.array(counts, int)}
+    )
+
+
+def pickled_classifier(model: Any) -> tuple[Any, Any]:
+    """The same from a pickle of 0.2.0, which holds that model as an object."""
+    arrays = {**model.weights, "vectors": model.vectors, "counts": model.counts}
+    if not (subwords := model.subwords):
+        return _classifier(model.info, model.words, None, None, arrays)
+    arrays |= {"piece_vectors": subwords.vectors, "piece_projection": subwords.projection}
+    return _classifier(model.info, model.words, subwords.scheme, subwords.ngrams, arrays)
+
+
+def _classifier(
+    info: Any, words: list[str], scheme: str | None, pieces: Any, arrays: dict[str, Any]
+) -> tuple[Any, Any]:
+    facts = {
+        "labels": info["settings"]["labels"],
+        "chosen": dict(zip(("vector_weight", "cost"), info["settings"]["chosen"], strict=True)),
+        "calibration": {},  # The temperature is part of the weights.
+        "needs_drop": False,
+        "recipe": info["text"],
+        "subword_scheme": scheme,
+        "words": words,
+        "pieces": pieces,
+    }
+    hashes, idf = arrays["idf"]
+    return facts, arrays | {"hashes": hashes.astype("u4"), "idf": idf}
 
 
 def pickled_tokenizer(old: Any, _counts: object = None) -> Any:

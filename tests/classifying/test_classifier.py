@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction import FeatureHasher
 from sklearn.model_selection import cross_val_score
 from sklearn.utils import estimator_checks
 
@@ -15,8 +16,9 @@ from tests.classifying.samples import TOPICS, labelled, topical_model
 from tests.estimators import CHECKS
 from tests.model.samples import royal_with_subwords
 from w2vcli import Classifier, TextSettings, UsageError, W2VError
+from w2vcli.classifying import word_vectors
 from w2vcli.kernels.svm import fit_svm
-from w2vcli.progress import ignore
+from w2vcli.model.embeddings import Embeddings
 
 TEXTS, LABELS = labelled()
 
@@ -124,13 +126,62 @@ def test_a_damaged_file_is_refused_or_answers_as_before(fitted, tmp_path):
 
 def test_a_later_format_asks_for_a_newer_version(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.clf", "w") as archive:
-        archive.writestr("w2v-classifier-version", "2")
+        archive.writestr("w2v-classifier-version", "3")
     with pytest.raises(W2VError, match="newer w2v"):
         Classifier.load(tmp_path / "a.clf")
 
 
 def test_few_rows_are_fitted_to_near_their_optimum():
-    training = Classifier(topical_model()).learn(TEXTS, LABELS, ignore)
-    weights = training.fit(np.arange(len(TEXTS)), vector_weight=1, cost=0.8)
-    best = fit_svm(training.features, training.classes, len(TOPICS), 0.8, tolerance=1e-6)
+    training = Classifier().learn(TEXTS, LABELS, topical_model()).training
+    weights = training.fit(np.arange(len(TEXTS)), vector_weight=1)
+    costs = np.ones(len(TEXTS), np.float32)
+    best = fit_svm(training.features, training.classes, len(TOPICS), costs, tolerance=1e-5)
     np.testing.assert_allclose(weights, best, atol=0.02)
+
+
+def test_a_file_with_a_part_removed_is_refused(fitted, tmp_path):
+    fitted.save(tmp_path / "whole.clf")
+    with zipfile.ZipFile(tmp_path / "whole.clf") as whole:
+        for missing in whole.namelist():
+            with zipfile.ZipFile(tmp_path / "a.clf", "w") as archive:
+                for name in set(whole.namelist()) - {missing}:
+                    archive.writestr(name, whole.read(name))
+            with pytest.raises(W2VError, match="damaged"):
+                Classifier.load(tmp_path / "a.clf")
+
+
+@pytest.mark.parametrize("model", [topical_model(), None])
+def test_nothing_that_only_one_text_holds_can_be_tested_for(model, tmp_path):
+    private = "rice, ask Zorblatt on 0812345678 0812345678"
+    Classifier(model).fit([*TEXTS, private, private], [*LABELS, "food", "food"]).save(
+        tmp_path / "a.clf"
+    )
+    if model is None:  # The vectors are learnt from each distinct text once.
+        assert {"zorblatt", "0812345678"}.isdisjoint(Classifier.load(tmp_path / "a.clf").embeddings)
+    stored = Classifier.load(tmp_path / "a.clf").parts_.ngrams.hashes
+    guesses = ["0812", "2345", "81", "8", "zorb", "rbl", "zorblatt", "ask zorblatt", "0812345678"]
+    hasher = FeatureHasher(1 << 24, input_type="string", alternate_sign=False)
+    assert not np.isin(hasher.transform([guesses]).indices, stored).any()
+    assert np.isin(hasher.transform([["rice", "zo"]]).indices, stored).all()
+
+
+def test_a_large_model_gives_a_small_file_that_keeps_the_texts_rare_words(tmp_path, monkeypatch):
+    monkeypatch.setattr(word_vectors, "_MOST_VALUES", 4 * 200)
+    base, filler = topical_model(), [f"w{n}x" for n in range(20_000)]
+    noise = np.random.default_rng(0).normal(size=(len(filler), 4))
+    model = Embeddings([*filler, *base.words], np.vstack([noise, base.vectors]))
+    Classifier(model).fit(TEXTS, LABELS).save(tmp_path / "a.clf")
+    assert (tmp_path / "a.clf").stat().st_size < 30_000
+    assert "rice" in Classifier.load(tmp_path / "a.clf").embeddings
+
+
+def test_a_rare_label_is_not_crowded_out():
+    common = labelled(300, topics=("food",))[0]
+    texts = [*common, *(f"{text} rain" for text in common[:6])]
+    classifier = Classifier(topical_model()).fit(texts, ["food"] * 300 + ["sky"] * 6)
+    assert classifier.predict(["soup soup rice curry rain"]).tolist() == ["sky"]
+
+
+def test_a_long_label_is_refused_at_once():
+    with pytest.raises(W2VError, match="32,000 characters"):
+        Classifier(topical_model()).fit(TEXTS, ["x" * 32_000, *LABELS[1:]])

@@ -18,9 +18,9 @@ from tests.model.samples import (
 )
 from w2vcli.errors import W2VError
 from w2vcli.evaluation import scores as evaluation
-from w2vcli.evaluation.intervals import intervals
 from w2vcli.evaluation.scores import Scorer, Section, evaluate, score_beside, spearman
 from w2vcli.evaluation.sets import EvaluationSet, Pair, Question, read_evaluation_set
+from w2vcli.intervals import intervals
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.progress import ignore
 

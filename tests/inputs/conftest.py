@@ -21,7 +21,7 @@ def records_of():
         rows = [
             row for source in sources for row in read_records(source, settings, columns, report)
         ]
-        return [(text, cells[0].strip()) if label else text for text, cells in rows]
+        return [(text, cells[0].strip()) if label else text for text, cells, _ in rows]
 
     return run
 

@@ -72,7 +72,7 @@ def test_large_cells_come_a_few_at_a_time(tmp_path, rows_in_a_group):
     (source,) = find_sources(path, Reading(), stdin_format=InputFormat.TEXT)
     tracemalloc.start()
     try:
-        count = sum(text == cell for text, _ in read_records(source, Reading(), (), ignore))
+        count = sum(text == cell for text, *_ in read_records(source, Reading(), (), ignore))
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

@@ -38,7 +38,7 @@ def sources(*paths):
 )
 def test_every_record_keeps_its_place(read, save, name, content):
     path = save(name, content)
-    assert [text for text, _ in read_records(*sources(path), DEFAULTS, (), ignore)] == [
+    assert [text for text, *_ in read_records(*sources(path), DEFAULTS, (), ignore)] == [
         "Cat",
         "",
         "red\nfish",

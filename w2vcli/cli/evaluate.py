@@ -16,8 +16,8 @@ from w2vcli.options import declared, flag
 from w2vcli.tokenizing.settings import TextSettings
 
 if TYPE_CHECKING:
-    from w2vcli.evaluation.intervals import Interval
     from w2vcli.evaluation.scores import Evaluation, Section
+    from w2vcli.intervals import Interval
     from w2vcli.model.embeddings import Embeddings
 
 
@@ -81,13 +81,16 @@ def evaluate(
     if label is not None:
         from w2vcli.evaluation.labels import evaluate_labels
 
-        _refuse("is for pairs, not --label", score_column=score_column, pair_columns=pair_columns)
+        _refuse(
+            "is for pairs, not --label",
+            score_column=score_column,
+            pair_columns=pair_columns,
+            pooling=pooling,
+            workers=workers,
+        )
         models = {n: restricted(m, top, compose) for n, m in _open(paths, subwords).items()}
-        pooling = pooling or "weighted"
         with reporting() as report:
-            results = evaluate_labels(
-                models, files, label, text, pooling=pooling, workers=workers, report=report
-            )
+            results = evaluate_labels(models, files, label, text, report=report)
     else:
         columns = None if pair_columns is None else pair_columns.split(",")
         with reporting(live=False) as report:
@@ -98,7 +101,8 @@ def evaluate(
             _refuse(problem, score_column=score_column, pair_columns=pair_columns)
         if "sentences" not in kinds:
             given = text.given(declared(TextSettings))
-            _refuse("is for sentence pairs and --label", *given, pooling=pooling, workers=workers)
+            _refuse("is for sentence pairs and --label", *given)
+            _refuse("is for sentence pairs", pooling=pooling, workers=workers)
         scorers = {
             name: Scorer(embeddings, top, compose, pooling or "weighted", text, workers)
             for name, embeddings in _open(paths, subwords).items()

@@ -1,18 +1,21 @@
 """`w2v predict`: a label for each text."""
 
 import sys
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from w2vcli.cli.display import print_json_list, print_table, print_tsv, reporting
-from w2vcli.cli.options import Inputs, JsonOption, count_option, with_options
+from w2vcli.cli.display import print_json_list, print_table, print_tsv, reporting, say
+from w2vcli.cli.options import Inputs, JsonOption, count_option, output_option, with_options
+from w2vcli.errors import UsageError
 from w2vcli.inputs.options import Reading
 from w2vcli.tokenizing.settings import TextSettings
 
-_RECORDS_AT_ONCE = 256
+if TYPE_CHECKING:
+    from w2vcli.classifying.predicting import Answer
 
 
 @with_options(reading=Reading)
@@ -20,33 +23,55 @@ def predict(
     path: Annotated[Path, typer.Argument(metavar="CLASSIFIER", help="A file from w2v classify.")],
     inputs: Inputs,
     *,
+    output: Annotated[
+        Path | None, output_option("A .xlsx or .csv file, for the input's columns with the labels.")
+    ] = None,
     k: Annotated[int, count_option("-k", "How many labels, the likeliest first.")] = 1,
     as_json: JsonOption = False,
     reading: Reading,
 ) -> None:
     """Give each record (in plain text, each line) a label and its probability, in order.
 
-    Example: w2v predict intents.clf calls.csv -k 2
+    Example: w2v predict intents.clf calls.csv -o labelled.xlsx
     """
     from w2vcli.classifying.classifier import Classifier
-    from w2vcli.inputs.formats import read_records
-    from w2vcli.tokenizing.records import record_feed
+    from w2vcli.classifying.predicting import predictions, write_predictions
 
-    classifier = Classifier.load(path).set_params(text=(text := TextSettings(**vars(reading))))
-    labels = [str(label) for label in classifier.classes_]
-    with reporting(live=False) as report:
-        files = record_feed(inputs, text, classifier.tokenizer_, report=report).each_source()
-        texts = (r for file, notes in files for r, _ in read_records(file, text, (), notes))
-        answers = (
-            [(labels[n], round(float(row[n]), 4)) for n in (-row).argsort(kind="stable")[:k]]
-            for batch in iter(lambda: list(islice(texts, _RECORDS_AT_ONCE)), [])
-            for row in classifier.predict_proba(batch)
-        )
+    text = TextSettings(**vars(reading))
+    if output:
         if as_json:
-            print_json_list([{"label": n, "probability": p} for n, p in best] for best in answers)
+            raise UsageError("--json prints the labels, so leave out either it or -o.")
+        with reporting() as report:
+            rows = write_predictions(path, inputs, output, text, k=k, report=report)
+        say(f"Wrote {output}: {rows:,} rows.")
+        return
+    classifier = Classifier.load(path, text.for_strings())
+    k = min(k, len(classifier.classes_))
+    with reporting(live=False) as report:
+        batches = _flushed_after_each(predictions(classifier, inputs, text, k, report))
+        if as_json:
+            answers = chain.from_iterable(batches)
+            print_json_list([{"label": n, "probability": p} for n, p in each] for each in answers)
         elif sys.stdout.isatty():
-            rows = ([str(r), f"{p:.4f}", n] for r, best in enumerate(answers, 1) for n, p in best)
-            while page := list(islice(rows, _RECORDS_AT_ONCE)):
-                print_table("", ["record", "probability", "label"], page)
+            _show(batches)
         else:
-            print_tsv([cell for n, p in best for cell in (n, f"{p:.4f}")] for best in answers)
+            for answer in chain.from_iterable(batches):
+                print_tsv([[cell for n, p in answer for cell in (n, f"{p:.4f}")] or [""] * 2 * k])
+
+
+def _flushed_after_each(batches: Iterable[list["Answer"]]) -> Iterator[list["Answer"]]:
+    for batch in batches:
+        yield batch
+        sys.stdout.flush()
+
+
+def _show(batches: Iterable[list["Answer"]]) -> None:
+    done = 0
+    for batch in batches:
+        rows = [
+            [str(record), f"{probability:.4f}" if label else "", label]
+            for record, answer in enumerate(batch, done + 1)
+            for label, probability in answer or [("", 0)]
+        ]
+        print_table("", ["record", "probability", "label"], rows)
+        done += len(batch)

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from w2vcli.corpus.vocabulary import Counts, Vocabulary, WordCounter
 from w2vcli.corpus.window_options import WindowOptions
-from w2vcli.errors import W2VError
+from w2vcli.errors import TooLittleTextError, W2VError
 from w2vcli.inputs.sources import Source
 from w2vcli.kernels.counting import note_places
 from w2vcli.kernels.windows import BREAK, DROPPED, Ids
@@ -135,7 +135,9 @@ class CountedCorpus:
 
     def check_has_words(self) -> None:
         if not len(self.counter.counts):
-            raise W2VError(f"{self.name} has no words. It is empty, or all of it was dropped.")
+            raise TooLittleTextError(
+                f"{self.name} has no words. It is empty, or all of it was dropped."
+            )
 
     def merge(self, word: int, into: int) -> None:
         """Let one id count as another from here on."""
@@ -174,7 +176,7 @@ class CountedCorpus:
             wanted |= [word in known for word in self.counter.words(np.arange(len(counts)))]
         candidates = np.flatnonzero(wanted)
         if not len(candidates):
-            raise W2VError(
+            raise TooLittleTextError(
                 f"{self.name} has no word that is seen {min_count:,} times: the most frequent "
                 f"of its {len(counts):,} is seen {counts.max():,} times. Lower --min-count."
             )

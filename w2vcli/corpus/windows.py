@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.corpus.vocabulary import Counts
 from w2vcli.corpus.window_options import WindowOptions
-from w2vcli.errors import W2VError
+from w2vcli.errors import TooLittleTextError
 from w2vcli.kernels.windows import ALWAYS, Ids, Windows, find_examples, list_contexts, mark_roles
 
 _MOST_LISTED = 1 << 20
@@ -134,4 +134,4 @@ def check_has_examples(corpus: EncodedCorpus, windows: Windows, name: str) -> No
     else:
         advice = "Each line is a sentence, so put the words that belong together on one line."
     words = len(corpus.vocabulary)
-    raise W2VError(f"{name} gives no pairs from its {words:,} distinct words. {advice}")
+    raise TooLittleTextError(f"{name} gives no pairs from its {words:,} distinct words. {advice}")

@@ -14,8 +14,8 @@ import numpy as np
 
 from w2vcli.arrays import Doubles, Floats, Rows, lengths, unit
 from w2vcli.errors import UsageError
-from w2vcli.evaluation.intervals import Interval, Statistic, intervals
 from w2vcli.evaluation.sets import EvaluationSet, Kind, Pair, Question, read_evaluation_set
+from w2vcli.intervals import Interval, Statistic, intervals
 from w2vcli.model.embeddings import Embeddings, Entry
 from w2vcli.model.formats.loading import as_model
 from w2vcli.model.neighbors import Pooling

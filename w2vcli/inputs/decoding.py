@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import cast
 
 from w2vcli.errors import W2VError
 from w2vcli.inputs import compression
@@ -24,7 +25,8 @@ def read_bytes(source: Source, report: Report) -> Iterator[bytes]:
     name = f"{source.path}/{source.member}" if source.member else source.name
     with compression.reading(source.name), source.open() as file:
         stream, done = compression.decompressed(file, name), 0
-        while chunk := stream.read(_CHUNK_BYTES):
+        read = cast(io.BufferedReader, stream).read1 if source.is_live else stream.read
+        while chunk := read(_CHUNK_BYTES):
             done = file.tell() if source.size else done + len(chunk)
             report(Progress("Reading", done, source.size, "B"))
             yield chunk

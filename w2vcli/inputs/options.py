@@ -28,12 +28,13 @@ class InputFormat(StrEnum):
     CONLLU = "conllu"
     SUBTITLES = "subtitles"
     FACEBOOK = "facebook"
+    FASTTEXT = "fasttext"
 
 
 TABLES = {InputFormat.CSV, InputFormat.TSV, InputFormat.EXCEL}
 IN_ROWS = {InputFormat.CSV, InputFormat.TSV, InputFormat.JSONL, InputFormat.JSON}
 BINARY = {InputFormat.EXCEL, InputFormat.PARQUET, InputFormat.ARROW}
-WITH_FIELDS = IN_ROWS | BINARY | {InputFormat.XML, InputFormat.FACEBOOK}
+WITH_FIELDS = IN_ROWS | BINARY | {InputFormat.XML, InputFormat.FACEBOOK, InputFormat.FASTTEXT}
 
 
 class EncodingErrors(StrEnum):

@@ -32,6 +32,10 @@ class Source:
     archive: Opener | None = field(default=None, compare=False, repr=False)
     is_among_tables: bool = False
     """Whether other inputs have fields too, so that this one may lack some of those named."""
+    subfolder: str | None = None
+    """For a file of a named folder or archive: the folder directly inside that holds it, or ""."""
+    is_live: bool = False
+    """Whether each line of a pipe is wanted as soon as it has come."""
 
     def open(self) -> AbstractContextManager[BinaryIO]:
         """The bytes as they are stored."""
@@ -46,6 +50,7 @@ def find_sources(
     *,
     stdin_format: InputFormat,
     output: str | os.PathLike[str] | BinaryIO | None = None,
+    beside: Sequence[Source] = (),
 ) -> list[Source]:
     """Expand folders and archives, and check all that can be checked before reading.
 
@@ -54,6 +59,7 @@ def find_sources(
         settings: The input options.
         stdin_format: What stdin is taken for, unless the settings name a format.
         output: The token file or stream that the caller will write, which is never read back.
+        beside: The call's other sources, to which an option may apply in the place of these.
     """
     inputs = [inputs] if isinstance(inputs, str | Path) else list(inputs)
     if not inputs:
@@ -87,8 +93,8 @@ def find_sources(
     if not sources:
         raise W2VError(f"{inputs[0]} is w2v's record of the file beside it. Name that file.")
     sources = _each_once(sources)
-    _check_options(sources, settings)
-    are_several = sum(source.format in WITH_FIELDS for source in sources) > 1
+    _check_options([*sources, *beside], settings)
+    are_several = sum(source.format in WITH_FIELDS for source in [*sources, *beside]) > 1
     return [replace(source, is_among_tables=True) for source in sources] if are_several else sources
 
 
@@ -140,7 +146,9 @@ def _file_sources(path: Path, settings: Reading, archives: Archives) -> list[Sou
             yield name, opener
 
     chosen, note = folders.choose(members(), path, settings.input_format)
-    sources = [found[name] for name in chosen]
+    # An archive of a folder has that folder around all its files.
+    depth = len({name.parts[0] for name in chosen}) == 1
+    sources = [replace(found[name], subfolder=_first_folder(name.parts[depth:])) for name in chosen]
     if len(found) == 1:  # A lone member without a suffix, as in news.csv.zip, takes its format.
         own = sources[0].format if format_by_name(chosen[0]) else kind
         sources = [replace(sources[0], name=str(path), format=own)]
@@ -154,8 +162,16 @@ def _folder_sources(
     paths = (path for path in folders.walk(folder, set()) if not own & _identities(path))
     files = ((path.relative_to(folder), partial(_open_unless_pipe, path)) for path in paths)
     chosen, note = folders.choose(files, folder, settings.input_format)
-    sources = [each for name in chosen for each in _file_sources(folder / name, settings, archives)]
+    sources = [
+        replace(source, subfolder=_first_folder(name.parts))
+        for name in chosen
+        for source in _file_sources(folder / name, settings, archives)
+    ]
     return _with_note(sources, note)
+
+
+def _first_folder(parts: Sequence[str]) -> str:
+    return parts[0] if parts[1:] else ""
 
 
 def _open_unless_pipe(path: Path) -> BinaryIO:

@@ -57,7 +57,7 @@ class WordSpace:
         """
         self._learn_scales(rows)
         weights = weights * self._whitened_scales[rows]
-        sums = _sums(weights * self._unit_scales[rows], rows, edges, self.vectors)
+        sums = span_sums(weights * self._unit_scales[rows], rows, edges, self.vectors)
         return self._whiten(sums, _totals(weights, edges))
 
     def guess(
@@ -118,7 +118,7 @@ class WordSpace:
         starts, edges = positions(words.starts - 1, words.ends - 2)
         # Fibonacci hashing: the top bits of the product depend on all four bytes.
         hashes = fours[starts] * np.uint32(2654435761) >> (32 - _SPELLING_BITS)
-        sums = _sums(np.ones(len(hashes), np.float32), hashes, edges, self._random_signs)
+        sums = span_sums(np.ones(len(hashes), np.float32), hashes, edges, self._random_signs)
         sums /= np.sqrt(np.maximum(np.einsum("ij,ij->i", sums, sums), 1))[:, None]
         return sums
 
@@ -167,15 +167,15 @@ class Pooler:
         found, unknown_edges = _totals(is_found.astype(int), edges), unknown.searchsorted(edges)
         # A token without a row stands as row 0, with the weight 0.
         if self._pooling == "mean":
-            sums = _sums(rows >= 0, rows.clip(0), edges, space.vectors)
-            sums += _sums(is_composed[places], places, unknown_edges, guesses)
+            sums = span_sums(rows >= 0, rows.clip(0), edges, space.vectors)
+            sums += span_sums(is_composed[places], places, unknown_edges, guesses)
             pooled = sums / np.maximum(found, 1)[:, None]
         else:
             guessed_weights, guesses, stems = space.guess(words, is_composed, guesses)
             weights = space.weights[rows]
             weights[unknown], rows[unknown] = guessed_weights[places], stems[places]
             known = space.direction_sums(weights * (rows >= 0), rows.clip(0), edges)
-            pooled = unit(known + _sums(weights[unknown], places, unknown_edges, guesses))
+            pooled = unit(known + span_sums(weights[unknown], places, unknown_edges, guesses))
         pooled[found == 0] = 0
 
         self.tokens += len(tokens)
@@ -204,7 +204,7 @@ def _letters(words: Tokens) -> np.ndarray:
     return np.bincount(owners, 1 + 2 * is_wide, len(words))
 
 
-def _sums(weights: np.ndarray, rows: np.ndarray, edges: Rows, table: Floats) -> Floats:
+def span_sums(weights: np.ndarray, rows: np.ndarray, edges: Rows, table: Floats) -> Floats:
     """For each span between `edges`, the weighted sum of its `rows` of `table`."""
     weights = weights.astype(np.float32, copy=False)
     if len(rows) < _ROWS_WORTH_SCIPY:  # A query need not wait for it to load.

@@ -48,13 +48,17 @@ def record_feed(
     tokenizer: Tokenizer,
     workers: int | None = None,
     report: Report = ignore,
+    beside: Sequence[Source] = (),
 ) -> Feed:
-    """The checked files of a command that gives one result for each record."""
+    """The checked files of a command that gives one result for each record.
+
+    An option must apply to one of them, or to one of the call's other sources `beside` them.
+    """
     check_aligned(settings)
     names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     paths = [os.fspath(name) for name in names]
-    sources = find_sources(paths, settings, stdin_format=InputFormat.TEXT)
-    check_cutting_applies(sources, settings)
+    sources = find_sources(paths, settings, stdin_format=InputFormat.TEXT, beside=beside)
+    check_cutting_applies([*sources, *beside], settings)
     return Feed(sources, settings, tokenizer, workers, report)
 
 
@@ -108,7 +112,7 @@ def _queue_records(
     remaining, first = iter(records), 1
     while True:
         group, length = CutRecords(source, first), 0
-        for record, cells in remaining:
+        for record, cells, _ in remaining:
             group.records.append(record)
             group.cells.append(cells)
             length += len(record) + 1

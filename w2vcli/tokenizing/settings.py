@@ -59,6 +59,10 @@ class TextSettings(Reading):
         """The word lists, which are inputs too."""
         return self.dictionary + self.stopwords
 
+    def for_strings(self) -> "TextSettings":
+        """The options that still apply once the files have been read."""
+        return TextSettings(**{name: getattr(self, name) for name in (*CUTTING_OPTIONS, "drop")})
+
     def given(self, names: Iterable[str]) -> list[str]:
         """The flags of those among these options that are in use."""
         options = declared(TextSettings)

@@ -8,7 +8,7 @@ from w2vcli.corpus.encoded import CountedCorpus, EncodedCorpus, count_tokens, de
 from w2vcli.corpus.pair_reading import count_pairs
 from w2vcli.corpus.variants import merge_variants
 from w2vcli.corpus.windows import check_has_examples
-from w2vcli.errors import UsageError, W2VError
+from w2vcli.errors import TooLittleTextError, UsageError
 from w2vcli.inputs.options import InputFormat
 from w2vcli.model.matching import tokenizer_for
 from w2vcli.tokenizing.corpus_recipe import keep_cuts
@@ -88,7 +88,7 @@ def _check_trainable(
 ) -> None:
     check_has_examples(corpus, Schedule(corpus, settings).shards.windows, name)
     if len(words := corpus.vocabulary.words) < 2:
-        raise W2VError(
+        raise TooLittleTextError(
             f"{name} has only the word {words[0]!r} at --min-count "
             f"{settings['min_count']}, and training needs two or more."
         )

@@ -11,6 +11,7 @@ from w2vcli.inputs.dropping import dropper
 from w2vcli.inputs.formats import (
     arrow,
     excel,
+    fasttext_lines,
     json_files,
     paragraphs,
     subtitles,
@@ -23,7 +24,7 @@ from w2vcli.inputs.formats import (
 from w2vcli.inputs.formats.fields import DEFAULT_FIELD, FieldTexts, Request
 from w2vcli.inputs.options import BINARY, WITH_FIELDS, InputFormat, Reading
 from w2vcli.inputs.sources import Source
-from w2vcli.progress import Report
+from w2vcli.progress import Report, ignore
 
 
 class Record(NamedTuple):
@@ -31,13 +32,27 @@ class Record(NamedTuple):
 
     text: str
     cells: Sequence[str] = ()
+    """The items of a list stand on a line each."""
+    row: Sequence[tuple[str, object]] = ()
+    """If that was asked for, the name and value of every column."""
 
 
 def read_records(
-    source: Source, settings: Reading, columns: Sequence[str], report: Report
+    source: Source,
+    settings: Reading,
+    columns: Sequence[str],
+    report: Report,
+    keeps_rows: bool = False,
 ) -> Iterator[Record]:
     """Every record, empty or not, with its values of these columns."""
-    return _Document(Request(source, settings, columns, report)).records()
+    return _Document(Request(source, settings, columns, report, keeps_rows)).records()
+
+
+def has_columns(source: Source, settings: Reading) -> bool:
+    return (
+        source.format in WITH_FIELDS
+        or _Document(Request(source, settings, (), ignore)).format in WITH_FIELDS
+    )
 
 
 def read_document(
@@ -58,7 +73,7 @@ def read_document(
         yield from document.chunks  # so a line may be of any length
         return
     drop = dropper(settings.drop, gap)
-    for text, _ in document.records():
+    for text, *_ in document.records():
         if has_lines or text.strip():
             if counts is not None and not has_lines:
                 counts[source.name] += 1
@@ -88,6 +103,8 @@ class _Document:
                 kind, self.is_extracted = InputFormat.TEXT, True
             elif is_open and request.text_fields == [DEFAULT_FIELD]:
                 kind = InputFormat.WIKI if wikipedia.DUMP.match(self._head) else kind
+        if is_open and kind is InputFormat.TEXT and fasttext_lines.BEGINNING.match(self._head):
+            kind = InputFormat.FASTTEXT
         self.format = kind
 
     def records(self) -> Iterator[Record]:
@@ -101,9 +118,11 @@ class _Document:
             text = row[0] if count == 1 else "\n".join(filter(None, row[:count]))
             if len(text) > LONGEST_RECORD:
                 raise record_too_long(request.source, number, "record")
-            yield Record(
-                wikipedia.strip_extracted(text) if self.is_extracted else text, row[count:]
-            )
+            text = wikipedia.strip_extracted(text) if self.is_extracted else text
+            whole: Sequence[tuple[str, object]] = ()
+            if request.keeps_rows:
+                whole = request.whole_row or list(zip(request.text_fields, row, strict=False))
+            yield Record(text, row[count:], whole)
         if request.bad_rows:
             request.note(f"left out {request.bad_rows:,} bad row{'s' * (request.bad_rows > 1)}.")
 
@@ -126,6 +145,8 @@ class _Document:
                 return trees.rows(json_files.document_trees(mended, request), request)
             case InputFormat.PARQUET | InputFormat.ARROW:
                 return trees.rows(arrow.trees(request), request)
+            case InputFormat.FASTTEXT:
+                return trees.rows(fasttext_lines.trees(lines, request), request)
             case InputFormat.HTML:
                 records = web_pages.records(chunks, request)
             case InputFormat.WIKI:

@@ -34,7 +34,7 @@ def trees(request: Request) -> Iterator[Tree]:
     open_table = _open_parquet if source.format is InputFormat.PARQUET else _open_arrow
     try:
         with source.open() as file:
-            names, batches = open_table(file, request.fields)
+            names, batches = open_table(file, None if request.keeps_rows else request.fields)
             names = [*names, *constants]
             missing = [f for f in request.fields if not any(inside(name, [f]) for name in names)]
             request.lacks(missing, "column", names)
@@ -42,7 +42,9 @@ def trees(request: Request) -> Iterator[Tree]:
             for batch in batches:
                 if source.format is InputFormat.ARROW:  # pyarrow trusts even damaged offsets.
                     batch.validate(full=True)
-                wanted = _pruned(batch.to_struct_array(), request.fields)
+                wanted = _pruned(
+                    batch.to_struct_array(), [""] if request.keeps_rows else request.fields
+                )
                 rows = wanted.to_pylist()
                 for row in map(_with_dicts, rows) if "map<" in str(wanted.type) else rows:
                     yield constants | row, request.fields
@@ -52,12 +54,12 @@ def trees(request: Request) -> Iterator[Tree]:
     request.report(Progress("Reading", source.size, source.size, "B"))
 
 
-def _open_parquet(file: Any, fields: Sequence[str]) -> tuple[list[str], Iterator[Any]]:
-    """The columns' names, and batches of rows."""
+def _open_parquet(file: Any, fields: Sequence[str] | None) -> tuple[list[str], Iterator[Any]]:
+    """The columns' names, and batches of rows. Without `fields`, every column is read."""
     from pyarrow.parquet import ParquetFile
 
     table = ParquetFile(file, buffer_size=_BATCH_BYTES, pre_buffer=False)
-    columns = [name for name in table.schema_arrow.names if inside(name, fields)]
+    columns = [name for name in table.schema_arrow.names if fields is None or inside(name, fields)]
 
     def batches() -> Iterator[Any]:
         # A file does not tell the size of its cells, so batches grow from one row while they fit.
@@ -70,7 +72,7 @@ def _open_parquet(file: Any, fields: Sequence[str]) -> tuple[list[str], Iterator
     return table.schema_arrow.names, batches()
 
 
-def _open_arrow(file: Any, fields: Sequence[str]) -> tuple[list[str], Iterator[Any]]:
+def _open_arrow(file: Any, fields: Sequence[str] | None) -> tuple[list[str], Iterator[Any]]:
     """Hugging Face's datasets are Arrow streams, and Feather is Arrow's file format."""
     from pyarrow import ipc
 

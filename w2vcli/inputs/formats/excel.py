@@ -59,4 +59,8 @@ def _sheets(request: Request) -> Iterator[tuple[str, Iterator[tables.TableRow]]]
 
 def _text(cell: object) -> str:
     """Excel stores every number as a float, and shows a whole one without its point."""
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else unify_line_ends(str(cell))
+    if isinstance(cell, str):
+        return unify_line_ends(cell)
+    text = tables.TypedCell(str(cell).removesuffix(".0") if isinstance(cell, float) else cell)
+    text.value = int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+    return text

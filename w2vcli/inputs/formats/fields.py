@@ -23,12 +23,20 @@ class Request:
     """One reading of one file. Its `fields` are those of the text, and then the `columns`."""
 
     def __init__(
-        self, source: Source, settings: Reading, columns: Sequence[str], report: Report
+        self,
+        source: Source,
+        settings: Reading,
+        columns: Sequence[str],
+        report: Report,
+        keeps_rows: bool = False,
     ) -> None:
         self.source, self.settings, self.columns, self.report = source, settings, columns, report
         self.text_fields = list(dict.fromkeys(settings.field)) or [DEFAULT_FIELD]
         self.fields = [*self.text_fields, *columns]
         self.bad_rows = 0
+        self.keeps_rows = keeps_rows
+        self.whole_row: list[tuple[str, object]] = []
+        """With `keeps_rows`, a reader puts every column of a record here before it yields that."""
 
     def note(self, text: str) -> None:
         self.report(Note(f"{self.source.name}: {text}"))
@@ -44,7 +52,7 @@ class Request:
     def missing(self, field: str, kind: str, found: Iterable[str], advice: str = "") -> W2VError:
         names = [name.strip()[:60] for name in dict.fromkeys(found) if name.strip()]
         listed = ", ".join(names[:MOST_LISTED]) + (", ..." if names[MOST_LISTED:] else "")
-        remedy = "" if field in self.columns else " Name one with --field."
+        remedy = " Name another." if field in self.columns else " Name one with --field."
         return MissingFieldError(
             f"{self.source.name} has no {kind} '{field}'.{remedy} "
             f"Found: {listed or 'none'}.{advice}"

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from w2vcli.errors import W2VError
+from w2vcli.files.tables import Untyped
 from w2vcli.inputs.decoding import (
     DEEPEST_NESTING,
     LONGEST_RECORD,
@@ -18,7 +19,7 @@ from w2vcli.inputs.sources import Source
 
 # Numbers stay as they were written. Scrapers leave raw tabs inside strings.
 _DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+    parse_int=Untyped, parse_float=Untyped, parse_constant=lambda _: None, strict=False
 )
 OBJECTS_IN_LINES = re.compile(r"\s*\{[^\n]*\}[ \t]*\n\s*\{")
 _NOT_BLANK = re.compile(r"\S")
@@ -49,7 +50,7 @@ def line_trees(lines: Iterable[str], request: Request) -> Iterator[Tree]:
 
 def document_trees(chunks: Iterator[str], request: Request) -> Iterator[Tree]:
     """The items of the outermost array on the way to all fields, or else each top-level value."""
-    document = _Document(chunks, request.source)
+    document = _Document(chunks, request.source, request.keeps_rows)
     try:
         while document.peek():
             yield from document.trees(request.fields)
@@ -105,8 +106,8 @@ def _records_in(table: dict[str, Any], paths: Sequence[str]) -> Iterable[Any]:
 class _Document:
     """Steps through the arrays and objects around the records, holding little of the text."""
 
-    def __init__(self, chunks: Iterator[str], source: Source) -> None:
-        self._chunks, self._source = chunks, source
+    def __init__(self, chunks: Iterator[str], source: Source, keeps_all: bool) -> None:
+        self._chunks, self._source, self._keeps_all = chunks, source, keeps_all
         self._text, self._position, self._first_line = "", 0, 1
         self._values_begun = 0
 
@@ -144,7 +145,8 @@ class _Document:
                         row = dict(zip(map(str, record["columns"]), row, strict=False))
                     yield row, paths
             else:
-                record[key] = self._large_value(paths, bool(rests) or key == "columns")
+                is_wanted = self._keeps_all or bool(rests) or key == "columns"
+                record[key] = self._large_value(paths, is_wanted)
         if not went_inside:
             is_whole_file = self._values_begun == 1 and not self.peek()
             records = _records_in(record, paths) if is_whole_file else [record]

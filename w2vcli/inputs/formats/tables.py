@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.files.tables import Untyped
 from w2vcli.inputs.decoding import LONGEST_RECORD, unify_line_ends
 from w2vcli.inputs.formats.fields import DEFAULT_FIELD, FieldTexts, Request, is_field
 from w2vcli.inputs.formats.trees import list_text
@@ -26,6 +27,12 @@ _LIST_OF_STRINGS = re.compile(rf"\[(?:(?:{_STRING}),?\s*+)++\]")  # NumPy's have
 BAD_QUOTES = 'a quoted cell must end with a quote, and a quote inside it is written "".'
 TableRow = tuple[int, list[str]]
 """The number of its first line, and its cells. It has none if a quote in it never ends."""
+
+
+class TypedCell(str):
+    """The text of a sheet's number, date or truth value, which remembers that value."""
+
+    value: object
 
 
 def split_rows(
@@ -149,16 +156,24 @@ def rows(
                 f"the quotes from line {line} make one cell of several lines with tabs, as they "
                 "do in pandas. If those lines are rows, remove the first quote."
             )
-        yield [_cell_text(cells[column]) if column < len(cells) else "" for column in columns]
+        if request.keeps_rows:
+            names = header or [str(number) for number in range(1, width + 1)]
+            values = (Untyped(c) if delimiter else getattr(c, "value", c) for c in cells or names)
+            request.whole_row = list(zip(map(str, names), values, strict=False))
+        wanted = [cells[column] if column < len(cells) else "" for column in columns]
+        for place, cell in enumerate(wanted):
+            if cell.startswith("[") and (items := _list_items(cell)):
+                is_text = place < len(request.text_fields)
+                wanted[place] = unify_line_ends(list_text(items) if is_text else "\n".join(items))
+        yield wanted
 
 
-def _cell_text(cell: str) -> str:
+def _list_items(cell: str) -> list[str] | None:
     """pandas saves a list of strings as Python prints it. It is read as a list in JSON is."""
-    if not (cell.startswith("[") and _LIST_OF_STRINGS.fullmatch(cell)):
-        return cell
-    with suppress(SyntaxError, ValueError):  # An escape, such as \x, is cut short.
-        return unify_line_ends(list_text(list(map(ast.literal_eval, re.findall(_STRING, cell)))))
-    return cell
+    if _LIST_OF_STRINGS.fullmatch(cell):
+        with suppress(SyntaxError, ValueError):  # An escape, such as \x, is cut short.
+            return list(map(ast.literal_eval, re.findall(_STRING, cell)))
+    return None
 
 
 def _find_header(top: list[TableRow], request: Request) -> TableRow | None:

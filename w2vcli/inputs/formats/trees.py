@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from w2vcli.errors import W2VError
+from w2vcli.files.tables import Untyped
 from w2vcli.inputs.decoding import unify_line_ends
 from w2vcli.inputs.formats.fields import MOST_LISTED, FieldTexts, Request, is_field
 
@@ -32,9 +33,13 @@ def rows(trees: Iterable[Tree], request: Request) -> FieldTexts:
                 request.lacks(unseen, "key", keys)
                 unseen.clear()
         try:
-            row = [unify_line_ends(text) for text in map(_text, values, fields)]
+            texts = len(request.text_fields)
+            row = [*map(_text, values[:texts], fields), *map(_cell, values[texts:], fields[texts:])]
+            row = list(map(unify_line_ends, row))
         except ValueError as error:
             raise W2VError(f"{request.source.name}, record {count}: {error}.") from None
+        if request.keeps_rows:
+            request.whole_row = list(record.items()) if isinstance(record, dict) else []
         yield row
     if count:
         request.lacks(unseen, "key", keys)
@@ -95,10 +100,15 @@ def _text(value: Any, field: str) -> str:
         return "" if value in (None, _ABSENT, {}) or value != value else str(value)
     kinds = set(map(type, value))
     # Telegram parts a message into plain strings and formatted ones: ["a ", {"text": "b"}].
-    if dict in kinds and (str in kinds or field.lower().endswith("text")):
+    if dict in kinds and (kinds & {str, Untyped} or field.lower().endswith("text")):
         parts = (part.get("text", part) if isinstance(part, dict) else part for part in value)
         return "".join(_text(part, field) for part in parts)
     return list_text([_text(item, field) for item in value], is_nested=list in kinds)
+
+
+def _cell(value: Any, field: str) -> str:
+    items = value if isinstance(value, list) else [value]
+    return "\n".join(filter(None, (_text(item, field) for item in items)))
 
 
 def list_text(items: list[str], is_nested: bool = False) -> str:
