@@ -69,11 +69,11 @@ class TrainingSet(NamedTuple):
         scales = np.ones(features.shape[1], np.float32)
         scales[self.ngrams : -1] = vector_weight
         features.data *= scales[features.indices]
-        # A rare label's rows count for more, or the common labels would crowd it out.
-        costs = np.bincount(classes)[classes] ** -0.25
+        # A label with fewer rows than the median one counts for more, or it would be crowded out.
+        sizes = np.bincount(classes)
+        costs = np.sqrt(np.maximum(1, np.median(sizes) / sizes[classes]))
         costs = (costs * cost_for(len(rows)) / costs.mean()).astype(np.float32)
-        # With few rows a new text gets only weak scores, which a rough optimum would put out of
-        # order.
+        # With few rows a new text gets only weak scores, which a rough optimum would misorder.
         tolerance = 0.003 * min(len(rows), 10_000) ** 0.5
         return (
             fit_svm(features, classes, self.classes.max() + 1, costs, tolerance) * scales[:, None]
@@ -101,7 +101,7 @@ class TrainingSet(NamedTuple):
 
 def cost_for(rows: int) -> float:
     """The SVM's C. Large tables do best with a lower one."""
-    return float(min(1.0, (2000 / rows) ** 0.25))
+    return float(min(1.0, (2000 / rows) ** 0.5))
 
 
 class Tuning(NamedTuple):
