@@ -145,9 +145,23 @@ def own_forms(path: Path) -> None:
     same_stem = sum(bool(possible_stems(word) & possible_stems(near)) for word, near in pairs)
     same_start = sum(word.startswith(near) or near.startswith(word) for word, near in pairs)
     print(
-        f"{path}: {same_stem / len(pairs):.1%} of neighbours have the word's stem; "
+        f"{path}: {same_stem / len(pairs):.2%} of neighbours have the word's stem; "
         f"in {same_start / len(pairs):.1%}, one of the two begins with the other"
     )
+
+
+def whole_words(path: Path) -> None:
+    """How many listed Korean verbs are words of a model, or Bengali names are cut whole by it."""
+    model = w2vcli.load(path)
+    is_korean = bool(re.search(f"[{HANGUL}]", "".join(model.words[:10])))
+    lines = Path(__file__).with_name("whole_words.tsv").read_text("utf-8").splitlines()[1:]
+    for name, listed in (line.split("\t") for line in lines):
+        if name.startswith("Korean") == is_korean:
+            words = normalize(listed).split()
+            missed = [
+                w for w in words if (w not in model if is_korean else model.tokenize(w) != [w])
+            ]
+            print(f"{path}: {len(words) - len(missed)} of {len(words)} {name}", *missed)
 
 
 def main() -> None:
@@ -162,6 +176,7 @@ def main() -> None:
         compare_on_corpus(arguments.corpus)
     for model in arguments.model:
         own_forms(model)
+        whole_words(model)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """Bengali cuts to learn from: a noun's endings are parted where the text shows that it is a noun.
 
-The lists of endings are model-written. Verbs keep their endings, since their stems are no words.
+The lists of endings and of whole words are model-written. Verbs keep their endings, since their
+stems are no words.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from tools.table_learning import Lesson, lesson_of_words
 from w2vcli.tokenizing.cleaning.normalize import normalize
@@ -29,6 +31,9 @@ _OF_VERBS_ONLY = _spelt("ছে চ্ছে ছেন ছিল ছিলে �
 _OF_VERBS_TOO = _spelt("ে য় য়ে তে ই ও")
 _LIKE_A_VERB = re.compile(normalize("(?:ছে|িলে|বে|িয়ে|[^ািীুূেো][লত]ে|াতে|িতে)$"))
 
+_PARTICIPLE = normalize("িয়ে")
+
+_LISTED_COUNT = 8  # The least that a listed word weighs, however rare it is in the text.
 _RARE = 1 / 50  # Forms below this share of a word's count are taken for chance.
 _ENOUGH_TO_TELL = 5  # A word that is seen this often would have shown its stem, if it had one.
 
@@ -54,8 +59,13 @@ def _endings(stem: str) -> set[str]:
 _AFTER_A_VOWEL, _AFTER_A_CONSONANT = _endings("মা"), _endings("ঘর")
 
 
+def _listed_words() -> set[str]:
+    lines = Path(__file__).with_name("bengali_words.txt").read_text("utf-8").splitlines()
+    return {word for line in lines if not line.startswith("#") for word in _spelt(line)}
+
+
 def teach(words: Iterable[str]) -> Lesson:
-    counts = Counter(words)
+    counts, listed = Counter(words), _listed_words()
 
     def seen_with(stem: str, endings: Iterable[str]) -> int:
         return sum(counts[stem + ending] for ending in endings)
@@ -68,12 +78,14 @@ def teach(words: Iterable[str]) -> Lesson:
 
     def is_stem(stem: str, ending: str) -> bool:
         word = stem + ending
-        if stem in inflected or counts[stem] <= _RARE * counts[word]:
+        if stem in listed and ending not in _OF_VERBS_TOO:
+            return True
+        if stem in inflected or word.endswith(_PARTICIPLE) or counts[stem] <= _RARE * counts[word]:
             return False
         if ending.startswith(_CLASSIFIERS + _PLURALS):
             return counts[stem] >= counts[word] or not is_declined(word)
         if ending in _EMPHATICS:
-            return counts[stem] >= counts[word] and not is_verb(stem)
+            return False
         if ending in _OF_VERBS_TOO and (is_verb(stem) or not seen_with(stem, _genitives(stem))):
             return False
         return not is_declined(word)
@@ -83,17 +95,37 @@ def teach(words: Iterable[str]) -> Lesson:
         return conjugated > seen_with(stem, _genitives(stem))
 
     inflected: set[str] = set()
-    cuts = {}
+    cuts = {word: word for word in sorted(listed)}
     for word in sorted(counts, key=len):
+        if word in listed:
+            continue
         readings = [] if _PRONOUN.fullmatch(word) else list(_readings(word))
-        if stems := [stem for stem, ending in readings if is_stem(stem, ending)]:
+        plain, last = word[:-1], word[-1]
+        if (plain, last) in readings and last in _EMPHATICS and counts[plain] >= counts[word]:
+            # After a verb's stem, these letters are the endings of its persons.
+            is_emphatic = plain.endswith("ে") or not is_verb(plain)
+            cuts[word] = f"{cuts.get(plain, plain)} {last}" if is_emphatic else word
+            inflected.add(word)
+        elif stems := [stem for stem, ending in readings if is_stem(stem, ending)]:
             stem = max(stems, key=len)
-            cuts[f"{stem} {word.removeprefix(stem)}"] = counts[word]
+            cuts[word] = f"{stem} {_parted(word.removeprefix(stem))}"
             inflected.add(word)
         # A rare word whose stem is not in the text is left for the model to decide.
         elif not readings or counts[word] >= _ENOUGH_TO_TELL or _LIKE_A_VERB.search(word):
-            cuts[word] = counts[word]
-    return lesson_of_words(cuts)
+            cuts[word] = word
+    for word in sorted(listed):
+        counts[word] = max(counts[word], _LISTED_COUNT)
+        if not word.endswith("ে") and (genitive := word + _genitives(word)[0]) not in cuts:
+            cuts[genitive], counts[genitive] = f"{word} {_genitives(word)[0]}", 1
+    return lesson_of_words({cut: counts[word] for word, cut in cuts.items()})
+
+
+def _parted(ending: str) -> str:
+    """A classifier's case is a word of its own, as a noun's is."""
+    for classifier in _CLASSIFIERS:
+        if ending.startswith(classifier):
+            return f"{classifier} {ending.removeprefix(classifier)}".strip()
+    return ending
 
 
 def _readings(word: str) -> Iterator[tuple[str, str]]:

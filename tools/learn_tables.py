@@ -1,4 +1,4 @@
-"""Learn the tables of the engines th-words, ko-stems and bn-stems again.
+"""Learn the tables of the engines th-words, ko-lemmas and bn-words again.
 
     python -m tools.learn_tables DATA
 
@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tools.table_learning import Lesson, fit
+from tools.table_learning import fit
 from w2vcli.inputs.compression import open_binary
 from w2vcli.inputs.formats import wikitext
 from w2vcli.tokenizing.recipe import Recipe
@@ -24,12 +24,14 @@ from w2vcli.tokenizing.scripts import BENGALI, THAI
 from w2vcli.tokenizing.segmenters.pointwise import TABLES
 from w2vcli.tokenizing.tokenizer import Tokenizer
 
+Arrays = dict[str, np.ndarray]
+
 _THAI_RUN = re.compile(f"ๆ|(?!ๆ)[{THAI}](?:(?!ๆ)[{THAI}.])*(?: *ๆ)?")
 _BENGALI_WORD = re.compile(f"[{BENGALI}][{BENGALI}\u200c\u200d]*")
 _ARTICLE = re.compile(r"<ns>0</ns>.*?<text[^>]*>(.*?)</text>", re.DOTALL)
 
 
-def thai(data: Path) -> Lesson:
+def thai(data: Path) -> Arrays:
     from tools.thai_teacher import teach
 
     def runs(text: str) -> list[str]:
@@ -39,23 +41,27 @@ def thai(data: Path) -> Lesson:
     held_out = set(runs(_read(data / "segmentation/th-wisesight-1000.label").replace("|", "")))
     corpora = ["th-social", "th-wikipedia", "th-government-news"]
     text = "\n".join(_read(data / f"corpora/{name}.txt.xz") for name in corpora)
-    return teach([run for run in dict.fromkeys(runs(text)) if run not in held_out])
+    lesson = teach([run for run in dict.fromkeys(runs(text)) if run not in held_out])
+    return fit(lesson, size=2**18, epochs=3)._asdict()
 
 
-def korean(data: Path) -> Lesson:
-    from tools.korean_teacher import teach
+def korean(data: Path) -> Arrays:
+    from tools.korean_teacher import analyse, lemma_arrays, teach
 
     files = ["labels/ko-nsmc-train.csv.xz", "corpora/ko-wikipedia.txt.xz"]
-    return teach(_prepared("\n".join(_read(data / file) for file in files)).splitlines())
+    analyses = analyse(_prepared("\n".join(_read(data / file) for file in files)).splitlines())
+    table = fit(teach(analyses), size=2**17, epochs=3)
+    return table._asdict() | lemma_arrays(analyses, table)
 
 
-def bengali(data: Path) -> Lesson:
+def bengali(data: Path) -> Arrays:
     from tools.bengali_teacher import teach
 
     articles = _ARTICLE.findall(_read(data / "documents/bn-wikipedia-dump.xml.xz"))
     texts = [wikitext.prose(html.unescape(article), ()) for article in articles]
     texts.append(_read(data / "corpora/bn-literature.txt.xz"))
-    return teach(_BENGALI_WORD.findall(_prepared("\n".join(texts))))
+    lesson = teach(_BENGALI_WORD.findall(_prepared("\n".join(texts))))
+    return fit(lesson, size=2**16, epochs=20)._asdict()  # It has the least text.
 
 
 def _read(path: Path) -> str:
@@ -68,12 +74,7 @@ def _prepared(text: str) -> str:
     return Tokenizer(Recipe()).prepare(text)
 
 
-# Each engine's lesson, rows of n-grams and epochs. Bengali has the least text.
-_ENGINES = {
-    "th-words": (thai, 2**18, 3),
-    "ko-stems": (korean, 2**17, 3),
-    "bn-stems": (bengali, 2**16, 20),
-}
+_ENGINES = {"th-words": thai, "ko-lemmas": korean, "bn-words": bengali}
 
 
 def main() -> None:
@@ -85,9 +86,8 @@ def main() -> None:
     arguments.output.mkdir(exist_ok=True)
     for engine in arguments.engine or _ENGINES:
         started = time.perf_counter()
-        lesson, size, epochs = _ENGINES[engine]
         path = arguments.output / f"{engine}.npz"
-        np.savez_compressed(path, **fit(lesson(arguments.data), size, epochs)._asdict())
+        np.savez_compressed(path, **_ENGINES[engine](arguments.data))
         seconds = time.perf_counter() - started
         sys.stderr.write(f"Wrote {path}: {path.stat().st_size:,} bytes in {seconds:.0f} s.\n")
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from w2vcli.model.formats.projector import write_projector as write_projector
     from w2vcli.model.formats.vector_writing import write_vector_file as write_vector_file
     from w2vcli.model.lookup import UnknownWordError as UnknownWordError
+    from w2vcli.model.stand_ins import StandInWarning as StandInWarning
     from w2vcli.model.text_vectors import write_text_vectors as write_text_vectors
     from w2vcli.plotting.explorer import write_explorer as write_explorer
     from w2vcli.plotting.figure import write_figure as write_figure
@@ -63,6 +64,7 @@ _MODULES = {
     "W2VError": "errors",
     "UsageError": "errors",
     "UnknownWordError": "model.lookup",
+    "StandInWarning": "model.stand_ins",
 }
 
 

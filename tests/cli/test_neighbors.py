@@ -31,6 +31,7 @@ def test_json_has_one_object_a_query(w2v):
     man, queens, unknown = json.loads(done.stdout)
     assert (man["neighbors"], man["error"]) == ([{"word": "king", "score": 1.0, "count": 13}], None)
     assert (man["composed"], queens["composed"]) == ([], ["queens"])
+    assert queens["stand_ins"] == [{"asked": "queens", "word": "queens", "kind": "composed"}]
     assert "not in the model" in unknown["error"]
 
 

@@ -20,7 +20,19 @@ def test_json_marks_composed_words_and_unknown_ones_are_reported(w2v, tmp_path):
     royal_with_subwords().save(tmp_path / "m.w2v")
     done = w2v("vectors", "m.w2v", "เเมว", "zzz", "queens", "--json", status=1, env=ASCII_LOCALE)
     assert json.loads(done.stdout) == [
-        {"query": "เเมว", "word": "แมว", "composed": False, "vector": ROYAL["แมว"]},
-        {"query": "queens", "word": "queens", "composed": True, "vector": ROYAL["queen"]},
+        {
+            "query": "เเมว",
+            "word": "แมว",
+            "composed": False,
+            "stand_in": None,
+            "vector": ROYAL["แมว"],
+        },
+        {
+            "query": "queens",
+            "word": "queens",
+            "composed": True,
+            "stand_in": "composed",
+            "vector": ROYAL["queen"],
+        },
     ]
     assert '"zzz" is not in the model' in done.stderr

@@ -14,19 +14,17 @@ def trained(lines, **options):
     return w2vcli.train([line.split() for line in lines], **QUICK, **options)
 
 
-def test_two_spellings_are_one_word_shown_in_the_commoner_and_found_by_either(tmp_path, save):
+def test_two_spellings_are_one_word_shown_in_the_commoner_script_and_found_by_either(
+    tmp_path, save
+):
     trained([*TRADITIONAL * 2, *SIMPLIFIED, *["電腦 很 大"]], output=tmp_path / "m")
     model = w2vcli.load(tmp_path / "m")
     counts = dict(zip(model.words, model.counts.tolist(), strict=True))
-    assert (counts["中國"], counts["电脑"], "中国" in counts, "電腦" in counts) == (
-        3,
-        3,
-        False,
-        False,
-    )
+    assert (counts["中國"], counts["電腦"]) == (3, 3)
+    assert not {"中国", "电脑"} & counts.keys()
     assert {"髮", "發", "麵", "面"} <= counts.keys()
-    assert [model.lookup(word).word for word in ("中国", "電腦", "长")] == ["中國", "电脑", "長"]
-    assert model.tokenize("中国的电脑") == model.tokenize("中國的電腦") == ["中國", "的", "电脑"]
+    assert [model.lookup(word).word for word in ("中国", "電腦", "长")] == ["中國", "電腦", "長"]
+    assert model.tokenize("中国的电脑") == model.tokenize("中國的電腦") == ["中國", "的", "電腦"]
     w2vcli.write_text_vectors(model, save("a.tok", "中国 的 電腦\n"), tmp_path / "a.npy")
     assert np.array_equal(np.load(tmp_path / "a.npy"), model.embed(["中國的电脑"]))
 
@@ -47,7 +45,42 @@ def test_training_goes_on_in_the_spellings_of_its_base(tmp_path):
     newer = w2vcli.train(
         texts=["中国的问题", "中国的問題", "问题"], from_model=tmp_path / "m", **QUICK
     )
-    assert set(newer.words) - set(base.words) == {"问题"}
+    assert set(newer.words) - set(base.words) == {"問題"}
+
+
+@pytest.mark.parametrize(
+    ("lines", "shown"),
+    [
+        (["東部 東部 電腦 接著 頭髮", "东北部 接着"], {"東部", "電腦", "接著", "頭髮", "東北部"}),
+        (
+            ["東部 接著 頭髮", "东北部 电脑 电脑 电脑 接着"],
+            {"东部", "电脑", "接着", "头发", "东北部"},
+        ),
+    ],
+)
+def test_a_model_has_one_script_throughout_and_knows_the_forms_of_taiwan(lines, shown):
+    assert set(trained(lines).words) == shown
+
+
+@pytest.mark.parametrize("others", ["電腦 電腦 電腦 電腦 電腦", "电脑 电脑 电脑 电脑 电脑"])
+def test_no_traditional_word_is_answered_as_another(others):
+    model = trained(["發 曆 台 中國", f"发 中国 {others}"])
+    for word in ("髮", "歷", "颱"):
+        assert word not in model
+        assert model.tokenize(word) == [word]
+
+
+def test_japanese_is_left_alone():
+    model = trained(["机 の 上 に 機 が ある", "学生 は 国 の 電話 を 使う 会社 员"] * 5)
+    assert not model.recipe.merges_variants
+    assert {"机", "機", "学生", "電話"} <= set(model.words)
+
+
+def test_in_a_japanese_corpus_lines_without_kana_are_japanese(save):
+    text = save("ja.txt", "東京都議会選挙の結果が出たのはきのうです\n東京都議会選挙\n" * 3)
+    model = w2vcli.train(text, **QUICK)
+    assert model.counts[model.index["選挙"]] == 6
+    assert model.tokenize("東京都議会選挙")[-1] == "選挙"
 
 
 def test_a_little_quoted_chinese_does_not_count():

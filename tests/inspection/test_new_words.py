@@ -33,10 +33,14 @@ def words_in(lines):
     return [new.word for new in found_in(lines)]
 
 
-@pytest.mark.parametrize("cut", ["ซา โน เวียร์", "โค ล ดิ แม็ก ซ์ เท ค", "卡洛 維 茲"])
+@pytest.mark.parametrize("cut", ["ซา โน เวียร์", "โค ล ดิ แม็ก ซ์ เท ค", "卡洛 維 茲", "맘 충"])
 def test_scraps_that_keep_together_are_one_word_and_its_parts_are_not(cut):
     (new,) = found_in(lines_with(cut))
     assert (new.word, new.count, new.pieces) == (cut.replace(" ", ""), 12, tuple(cut.split()))
+
+
+def test_a_korean_noun_with_its_particle_is_no_word():
+    assert words_in(lines_with("학교 에서")) == []
 
 
 def test_the_commoner_word_comes_first():

@@ -250,7 +250,7 @@ def test_the_exact_spelling_wins_and_an_ambiguous_one_is_not_guessed():
             "missing from .* or seen fewer",
         ),
         ("x", {"settings": {"min_count": 3, "from": "old.w2v"}}, r"not in the model\.$"),
-        ("แมวกินน้ำ", {"corpus": {}}, r"not in the model\."),
+        ("แมวกินน้ำ", {"corpus": {}, "text": {}}, r"not in the model\."),
         ("?", {}, "--keep-punctuation"),
         ("แมวกินน้ำ", {}, r"cut into แมว \| "),
         ("king,man", {}, r'"king \+ man". Near spellings: king'),

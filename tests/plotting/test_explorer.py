@@ -16,6 +16,7 @@ from tests.plotting.browsers import DESKTOP, SIDEWAYS, UPRIGHT, in_every_browser
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.plotting import explorer
 from w2vcli.plotting.explorer import write_explorer
+from w2vcli.tokenizing.recipe import Recipe
 
 HOSTILE = ["</script><b>", "<!--<script>", "<img/src=x/onerror=alert(1)>", "$script", "a&b=#%+"]
 PCA, LOSS = "[value=pca]", "[value=loss]"
@@ -302,7 +303,7 @@ def test_pictures_are_saved_and_printed_on_white(show):
         assert sorted(page.texts(f"#printed text{layer}")) == sorted(ROYAL)
 
 
-def test_each_miss_is_told_apart_and_enter_picks_none_of_several_offers(show):
+def test_each_miss_is_told_apart_and_enter_picks_no_offer(show):
     words = ["หมู่บ้าน", "covid", "19", "ข้าว", "มาก", "มากมาย", "US", "Us", "20", "2020", "หมู"]
     page = show(model_with([*words, "โค", "โควิด"]), top=7)
     enter(page, "หมู")
@@ -324,7 +325,8 @@ def test_each_miss_is_told_apart_and_enter_picks_none_of_several_offers(show):
         assert (heading(page), listed(page)) == ("", offers)
         assert note in page.text("#note")
         page.press(Keys.ENTER)
-        assert heading(page) == (offers[0] if len(offers) == 1 else "")
+        assert heading(page) == ""
+        assert note in page.text("#note")
 
 
 @in_every_browser
@@ -539,9 +541,11 @@ def test_the_keyboard_is_enough(show):
 
 
 @in_every_browser
-def test_enter_opens_a_single_offer_and_a_slash_starts_again_after_a_miss(show):
+def test_a_second_enter_takes_the_offer_and_a_slash_starts_again_after_a_miss(show):
     page = show(model_with(["queen", "cat", "cart", "and/or"]))
     page.press("/", "qeuen", Keys.ENTER)
+    assert (heading(page), listed(page)) == ("", ["queen"])
+    page.press(Keys.ENTER)
     assert heading(page) == "queen"
     for miss in ("zebra", "ca"):
         page.press("/", miss, Keys.ENTER)
@@ -620,12 +624,115 @@ def test_what_cannot_be_drawn_is_refused_before_any_work(tmp_path, monkeypatch):
         write_explorer(model_of({"a": [1, np.nan]}), tmp_path / "map.html")
 
 
-def test_the_page_lists_numbers_and_finds_variants_as_neighbors_does(show):
+def test_the_page_lists_numbers_as_neighbors_does(show):
     words = ["中國", *map(str, range(2000, 2020)), *(f"w{n}" for n in range(20))]
     info = {"text": {"origin": "recorded", "merges_variants": True}}
     model = w2vcli.Embeddings(words, random_model(41).vectors, info=info)
     page = show(model, layout="pca")
-    assert page.run("return spelledAs('中国')") == [0]
     for word in ("w3", "2003"):
         show(ending=f"#word={word}")
         assert listed(page) == [near.word for near in model.neighbors(word, explorer.NEIGHBORS)]
+
+
+@in_every_browser
+def test_the_first_offer_is_the_word_that_the_command_answers_with(show):
+    words = [
+        "학교",
+        "학",
+        "학교장",
+        "고양이",
+        "알",
+        "알다",
+        "먹다",
+        "가",
+        "가다",
+        "공부",
+        "공부하다",
+        "예쁘다",
+        "ঢাকা",
+        "ঢাকাই",
+        "বই",
+        "নদী",
+        "বাংলাদেশ",
+        "瞭解",
+        "計劃",
+        "計畫",
+        "回覆",
+        "回復",
+        "發",
+        "曆",
+        "接著",
+        "台灣",
+    ]
+    info = {"text": Recipe(merges_variants=True).to_json()}
+    model = w2vcli.Embeddings(words, random_model(len(words)).vectors, info=info)
+    page = show(model, layout="pca")
+    for word in [
+        "학교에서",
+        "학교에서는",
+        "고양이가",
+        "알았다",
+        "아는",
+        "먹었다",
+        "가는",
+        "공부했다",
+        "예뻐요",
+        "ঢাকায়",
+        "বইগুলো",
+        "নদীতে",
+        "বাংলাদেশের",
+        "了解",
+        "计划",
+        "回复",
+        "发",
+        "接着",
+        "台湾",
+        "臺灣",
+    ]:
+        page.paste("#search", word)
+        assert "is not a word in this model" in page.text("#note")
+        assert listed(page)[0] == model.lookup(word).word
+    for word in ("髮", "歷"):
+        page.paste("#search", word)
+        assert (listed(page), model.find(word)) == ([], None)
+
+
+def test_a_link_shows_its_word_on_a_narrower_screen(show):
+    page = show(random_model(300), layout="pca", ending="#word=" + random_model(300).words[0])
+    word = heading(page)
+    page.click("#zoom-in", times=2)
+    x, _ = dot_of(page, word)
+    page.drag((700, 400), (700 + round(1200 - x), 400))
+    until(lambda: "view=" in page.run("return location.hash"))
+    page.click("#copy-link")
+    show(screen=UPRIGHT, ending=page.run("return location.hash"))
+    assert word in labels(page)
+
+
+def test_a_link_may_end_a_sentence_and_one_for_another_map_says_so(show):
+    page = show(royal(), ending="#word=king&layout=pca")
+    page.click("#zoom-in")
+    page.click("#copy-link")
+    ending, chosen_zoom = page.run("return location.hash"), zoom(page)
+    for sign in (".", ").", "。"):
+        show(ending=ending + sign)
+        assert (heading(page), zoom(page)) == ("king", pytest.approx(chosen_zoom))
+    assert "another map" not in page.text("#note")
+    show(model_with(["king", "a", "b"]), ending=ending)
+    assert (heading(page), zoom(page)) == ("king", 1)
+    assert "made for another map" in page.text("#note")
+
+
+def test_back_locks_no_zoom_that_nobody_chose_and_brings_back_no_deleted_search(show):
+    model = random_model(3000)
+    page = show(model, layout="pca")
+    enter(page, model.words[0])
+    assert zoom(page) != 1
+    page.drag((700, 400), (720, 400))
+    enter(page, model.words[1])
+    page.step(-1)
+    assert heading(page) == model.words[0]
+    assert not page.run("return wordMap.ownView.isZoomed")
+    page.press("/", "ab", Keys.BACKSPACE, Keys.BACKSPACE)
+    page.step(-1)
+    assert (typed(page), heading(page)) == ("", model.words[0])

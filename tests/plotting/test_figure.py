@@ -6,7 +6,7 @@ import pytest
 
 from tests.model.samples import model_of, random_model, royal, royal_with_subwords
 from w2vcli.errors import UsageError, W2VError
-from w2vcli.plotting.chosen_words import read_word_groups
+from w2vcli.model.word_groups import read_word_groups
 from w2vcli.plotting.figure import write_figure
 from w2vcli.progress import Note
 
@@ -50,7 +50,7 @@ def test_groups_have_their_own_colour_and_a_legend(tmp_path):
         for name in ("legend", "words")
     )
     assert texts(part(tmp_path / "f.svg", "legend")) == ["<royal>", "สัตว์"]
-    assert words["king"] == words["queen"] == legend["<royal>"]
+    assert words["king"] == words["QUEEN"] == legend["<royal>"]
     assert words["cat"] == words["แมว"] == legend["สัตว์"]
     assert len({words["king"], words["cat"], words["man"]}) == 3
 
@@ -84,7 +84,20 @@ def test_missing_and_composed_words_are_named(tmp_path):
     assert events == [
         Note("Not in the model, so left out: zebra, woman,people"),
         Note("Not in the vocabulary, so composed from subwords: queens"),
+        Note("The same word in the model as an earlier one, so left out: KING (like king)"),
     ]
+    king, queens = part(tmp_path / "f.svg", "words")
+    assert (king.get("font-style"), queens.get("font-style")) == (None, "italic")
+    assert queens[0].get("fill") == "#fff" != king[0].get("fill")
+    assert texts(part(tmp_path / "f.svg", "notes")) == ["Hollow: composed from subwords."]
+
+
+def test_a_figure_has_the_labels_of_the_list_and_names_what_stood_in(tmp_path):
+    model, events = model_of({"학교": [1, 0], "cat": [0, 1]}), []
+    write_figure(model, tmp_path / "f.svg", ["학교에서", "Cat"], report=events.append)
+    assert texts(part(tmp_path / "f.svg", "words")) == ["학교에서", "Cat"]
+    assert texts(part(tmp_path / "f.svg", "notes")) == ["Drawn: 학교에서 as 학교."]
+    assert events == [Note("Answered by a stand-in: 학교에서 as 학교")]
 
 
 def test_any_word_stays_text(tmp_path):
@@ -133,7 +146,7 @@ def test_a_word_list_is_read_as_a_spreadsheet_saves_it(tmp_path, content):
     ("content", "message"),
     [
         (b"a\tx\na\ty\n", "line 2: .* another group"),
-        (b"a\nb\tx\t3\n", "line 2: expected a word"),
+        (b"a\nb\tx\ty\n", "line 2: expected a word"),
         (b"\n \n", "has no words"),
         ("แมว".encode("cp874"), "not UTF-8"),
         ("cat".encode("utf-16-le"), "not UTF-8"),

@@ -182,10 +182,13 @@ def test_words_of_the_user_inside_a_run(engine, words, spaced):
         ("th-words", "bd7274d65b993ad8"),
         ("ko-stems", "1a4ed73513d225cb"),
         ("bn-stems", "58e71c3547d166a3"),
+        ("ko-lemmas", "129acc3485037163"),
+        ("bn-words", "37b2166e46c688f0"),
     ],
 )
 def test_a_table_never_changes_since_models_know_it_by_name(engine, digest):
-    arrays = b"".join(array.tobytes() for array in pointwise.read_table(engine))
+    with np.load(pointwise.TABLES / f"{engine}.npz") as table:
+        arrays = b"".join(array.tobytes() for array in table.values())
     assert hashlib.sha256(arrays).hexdigest()[:16] == digest
     assert (pointwise.TABLES / f"{engine}.npz").stat().st_size < 3_000_000
 

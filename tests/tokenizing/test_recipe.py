@@ -16,8 +16,8 @@ import w2vcli
 from tests.model.samples import model_of
 from w2vcli import TextSettings, UsageError, W2VError
 from w2vcli.model.matching import MatchingTokenizer
+from w2vcli.tokenizing.chinese import chinese_converter
 from w2vcli.tokenizing.recipe import Recipe
-from w2vcli.tokenizing.scripts import chinese_converter
 from w2vcli.tokenizing.segmenters import ENGINES, Engine
 from w2vcli.tokenizing.stop_words import StopWords
 from w2vcli.tokenizing.tokenizer import Tokenizer

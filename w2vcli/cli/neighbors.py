@@ -12,7 +12,7 @@ from w2vcli.cli.queries import (
     ModelArgument,
     as_utf8,
     open_model,
-    say_composed,
+    say_stand_in,
     stdin_batches,
 )
 from w2vcli.errors import UsageError
@@ -62,8 +62,8 @@ def neighbors(
                 if answer.error:
                     say(str(answer.error))
                     failed = True
-                for word in answer.composed:
-                    say_composed(word, embeddings)
+                for stand_in in answer.stand_ins:
+                    say_stand_in(stand_in, embeddings)
                 yield answer
 
     if as_json:
@@ -80,6 +80,7 @@ def _as_json(answer: "Answer", metric: str, model: "Embeddings") -> dict[str, An
         "query": answer.query,
         "metric": metric,
         "composed": answer.composed,
+        "stand_ins": [stand_in._asdict() for stand_in in answer.stand_ins],
         "neighbors": [
             {"word": word, "score": score, "count": _count(word, model)}
             for word, score in answer.neighbors
@@ -98,7 +99,8 @@ def _show(answer: "Answer", score_name: str, model: "Embeddings") -> None:
         for rank, (word, score) in enumerate(answer.neighbors, 1):
             counts = [] if model.counts is None else [f"{_count(word, model):,}"]
             rows.append([str(rank), f"{score:.4f}", *counts, word])
-        print_table(query + (" (composed)" if answer.composed else ""), headers, rows)
+        stand_ins = ", ".join(dict.fromkeys(each.in_short for each in answer.stand_ins))
+        print_table(f"{query} ({stand_ins})" if stand_ins else query, headers, rows)
     else:
         print_tsv((query, word, f"{score:.6f}") for word, score in answer.neighbors)
 

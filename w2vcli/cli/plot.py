@@ -47,8 +47,8 @@ def plot(
     Example: w2v plot news.w2v --words crops.tsv -o figure.svg
     """
     from w2vcli.model.folder import model_files
+    from w2vcli.model.word_groups import read_word_groups
     from w2vcli.plotting import explorer, figure
-    from w2vcli.plotting.chosen_words import read_word_groups
 
     path = output or default_output(model, ".svg" if words else ".html")
     check_place(path, [*model_files(model), *([words] if words else [])])

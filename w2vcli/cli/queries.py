@@ -14,6 +14,7 @@ from w2vcli.errors import W2VError
 
 if TYPE_CHECKING:
     from w2vcli.model.embeddings import Embeddings
+    from w2vcli.model.stand_ins import StandIn
 
 ModelArgument = Annotated[
     Path,
@@ -37,11 +38,10 @@ def open_model(path: Path) -> "Embeddings":
         return load(path, report)
 
 
-def say_composed(word: str, model: "Embeddings") -> None:
+def say_stand_in(stand_in: "StandIn", model: "Embeddings") -> None:
     """A typo gets a composed vector too, so also name the words that may have been meant."""
-    near = model.near_spellings(word)
-    advice = f" Near spellings: {', '.join(near)}." if near else ""
-    say(f'"{word}" is not in the vocabulary; its vector is composed from subwords.{advice}')
+    near = model.near_spellings(stand_in.asked) if stand_in.kind == "composed" else []
+    say(f"{stand_in} Near spellings: {', '.join(near)}." if near else str(stand_in))
 
 
 def default_output(model: Path, ending: str) -> Path:

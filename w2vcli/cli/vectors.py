@@ -10,7 +10,7 @@ import typer
 
 from w2vcli.cli.display import print_json_list, print_tsv, say
 from w2vcli.cli.options import JsonOption
-from w2vcli.cli.queries import ModelArgument, as_utf8, open_model, say_composed, stdin_batches
+from w2vcli.cli.queries import ModelArgument, as_utf8, open_model, say_stand_in, stdin_batches
 from w2vcli.quoting import printable
 
 if TYPE_CHECKING:
@@ -43,8 +43,8 @@ def vectors(
                 say(str(error))
                 failed = True
                 continue
-            if entry.composed:
-                say_composed(entry.word, embeddings)
+            if entry.stand_in:
+                say_stand_in(entry.stand_in, embeddings)
             yield word, entry
 
     if as_json:
@@ -59,12 +59,19 @@ def vectors(
 def _as_json(query: str, entry: "Entry") -> dict[str, Any]:
     # The shortest digits that give the same float32 back.
     vector = [float(str(value)) for value in entry.vector]
-    return {"query": query, "word": entry.word, "composed": entry.composed, "vector": vector}
+    return {
+        "query": query,
+        "word": entry.word,
+        "composed": entry.composed,
+        "stand_in": entry.stand_in and entry.stand_in.kind,
+        "vector": vector,
+    }
 
 
 def _show(query: str, entry: "Entry") -> None:
     if sys.stdout.isatty():
-        typer.secho(printable(entry.word) + (" (composed)" if entry.composed else ""), bold=True)
+        title = f"{query} ({entry.stand_in.in_short})" if entry.stand_in else entry.word
+        typer.secho(printable(title), bold=True)
         cells = [f"{value:9.4f}" for value in entry.vector]
         across = max(1, shutil.get_terminal_size().columns // 10)
         for start in range(0, len(cells), across):

@@ -128,6 +128,8 @@ class CountedCorpus:
     pairs: PairLayout | None = None
     column_counts: Counts | None = None
     merged: dict[int, int] = field(default_factory=dict)
+    renamed: dict[str, str] = field(default_factory=dict)
+    """The words that the vocabulary is to spell otherwise."""
 
     @property
     def tokens(self) -> int:
@@ -164,6 +166,10 @@ class CountedCorpus:
         figures = self.tokens, self.sentences, len(self.counter.counts) - len(self.merged)
         return EncodedCorpus(self.path, length, vocabulary, *figures, self.pairs)
 
+    def _words(self, ids: NDArray[np.intp]) -> list[str]:
+        words = self.counter.words(ids)
+        return list(map(self.renamed.get, words, words)) if self.renamed else words
+
     def _choose(
         self, min_count: int, max_vocab: int | None, known: set[str]
     ) -> tuple[NDArray[np.intp], Vocabulary]:
@@ -173,14 +179,14 @@ class CountedCorpus:
             min_count = max(min_count, int(np.partition(counts, -max_vocab)[-max_vocab]))
         wanted = counts >= min_count
         if known:
-            wanted |= [word in known for word in self.counter.words(np.arange(len(counts)))]
+            wanted |= [word in known for word in self._words(np.arange(len(counts)))]
         candidates = np.flatnonzero(wanted)
         if not len(candidates):
             raise TooLittleTextError(
                 f"{self.name} has no word that is seen {min_count:,} times: the most frequent "
                 f"of its {len(counts):,} is seen {counts.max():,} times. Lower --min-count."
             )
-        words = self.counter.words(candidates)
+        words = self._words(candidates)
         by_spelling = np.array(sorted(range(len(words)), key=words.__getitem__))
         by_count = np.argsort(-counts[candidates[by_spelling]], kind="stable")
         order = by_spelling[by_count[:max_vocab]]

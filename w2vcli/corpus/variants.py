@@ -1,55 +1,90 @@
-"""One word for the traditional and the simplified spelling, in a corpus that has both scripts.
+"""One word for the traditional and the simplified spelling, in a corpus that has both scripts."""
 
-Only a simplified spelling is joined with another, so 髮 and 發 stay apart although both give 发.
-"""
-
-from collections.abc import Container
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from w2vcli.corpus.encoded import CountedCorpus
-from w2vcli.tokenizing.scripts import converted, has_han
+from w2vcli.tokenizing.chinese import Variants, is_traditional_too, usual_spellings
+from w2vcli.tokenizing.scripts import KANA, has_han, is_japanese
 
 # Below this share, Chinese is a mere quotation in a corpus, and so is one script in the other.
 _LEAST_SHARE = 0.02
-_FIRST_BYTES = range(0xE3, 0xEA)  # of the usual Han characters in UTF-8
+_FIRST_BYTES = range(0xE3, 0xEA)  # of kana and the usual Han characters in UTF-8
 
 
-def merge_variants(corpus: CountedCorpus, base: Container[str] = ()) -> bool:
-    """Give two spellings the id of the commoner, and tell whether the corpus has both scripts.
+def merge_variants(corpus: CountedCorpus, base: Sequence[str] = ()) -> bool:
+    """Make one word of its spellings, in the commoner script. Tells whether the corpus has both.
 
-    A `base` is a vocabulary whose variants were merged. Its words keep their spellings.
+    A `base` is a vocabulary whose variants were merged. It keeps its spellings and its script.
     """
-    counts = corpus.counter.counts
     ids = corpus.counter.beginning_with(_FIRST_BYTES)
-    if not base and counts[ids].sum() <= _LEAST_SHARE * corpus.tokens:
+    if not base and corpus.counter.counts[ids].sum() <= _LEAST_SHARE * corpus.tokens:
         return False
-    ids = ids[np.argsort(-counts[ids], kind="stable")]
-    chinese = {
-        w: i for w, i in zip(corpus.counter.words(ids), ids.tolist(), strict=True) if has_han(w)
-    }
-    if not chinese:
-        return bool(base)
-    words = list(chinese)
-    commonest: dict[str, str] = {}  # The traditional word for each simplified spelling.
-    simplified = []
-    for word, simple, full in zip(
-        words, converted(words, "t2s"), converted(words, "s2t"), strict=True
+    ids = ids[np.argsort(-corpus.counter.counts[ids], kind="stable")]
+    words = corpus.counter.words(ids)
+    id_of = dict(zip(words, ids.tolist(), strict=True))
+    counts = dict(zip(words, corpus.counter.counts[ids].tolist(), strict=True))
+    chinese = list(filter(has_han, words))
+    usual = dict(zip(chinese, usual_spellings(chinese), strict=True))
+    if base:
+        of_base = list(filter(has_han, base))
+        spellings = dict(zip(of_base, usual_spellings(of_base), strict=True))
+        simple, traditional = _tokens_by_script(spellings, dict.fromkeys(of_base, 1))
+    else:
+        simple, traditional = _tokens_by_script(usual, counts)
+        kana = sum(counts[word] for word in filter(re.compile(f"[{KANA}]").match, words))
+        if (
+            is_japanese(kana, sum(map(counts.__getitem__, chinese)))
+            or simple + traditional <= _LEAST_SHARE * corpus.tokens
+            or min(simple, traditional) <= _LEAST_SHARE * (simple + traditional)
+        ):
+            return False
+
+    groups = defaultdict(list)
+    for word in chinese:
+        groups[usual[word]].append(word)
+    names = [_name(seen, each, simple > traditional) for each, seen in groups.items()]
+    known, in_base = set(base), Variants(base)
+    for (each, seen), name, leads_to in zip(
+        groups.items(), names, usual_spellings(names), strict=True
     ):
-        if simple != word:
-            commonest.setdefault(simple, word)
-        elif full != word:
-            simplified.append(word)
-    # Traditional text has 台 and 后 too, so only letters outside Big5 prove simplified text.
-    only_simplified = [word for word in simplified if b"?" in word.encode("big5", "replace")]
-    tokens = [
-        sum(counts[chinese[w]] for w in each) for each in (only_simplified, commonest.values())
-    ]
-    is_chinese = sum(tokens) > _LEAST_SHARE * corpus.tokens
-    if not (base or (is_chinese and min(tokens) > _LEAST_SHARE * sum(tokens))):
-        return False
-    for word in commonest.keys() & simplified:
-        pair = sorted((commonest[word], word), key=lambda w: (w not in base, -counts[chinese[w]]))
-        if pair[1] not in base:
-            corpus.merge(chinese[pair[1]], into=chinese[pair[0]])
+        # New text must find the word under its name.
+        name = (base and in_base.find(seen[0])) or (name if leads_to == each else seen[0])
+        _merge(corpus, [w for w in seen if w == name or w not in known], name, id_of)
     return True
+
+
+def _merge(corpus: CountedCorpus, words: list[str], name: str, id_of: Mapping[str, int]) -> None:
+    if not words:
+        return
+    kept = name if name in words else words[0]
+    for word in words:
+        if word != kept:
+            corpus.merge(id_of[word], into=id_of[kept])
+    if kept != name:
+        corpus.renamed[kept] = name
+
+
+def _tokens_by_script(
+    usual: Mapping[str, tuple[str, ...]], counts: Mapping[str, int]
+) -> tuple[int, int]:
+    """How many tokens can only be simplified, and how many only traditional."""
+    simple = traditional = 0
+    for word, spellings in usual.items():
+        if word != spellings[0]:
+            traditional += counts[word]
+        elif word != spellings[-1] and not is_traditional_too(word):
+            simple += counts[word]
+    return simple, traditional
+
+
+def _name(seen: list[str], usual: tuple[str, ...], is_simplified: bool) -> str:
+    """The spelling that the model shows, given those that were `seen`, commonest first."""
+    simple, of_taiwan = usual[0], usual[-1]
+    if is_simplified:
+        return simple
+    traditional = [word for word in seen if word != simple or simple == of_taiwan]
+    return traditional[0] if traditional else simple if is_traditional_too(simple) else of_taiwan

@@ -103,7 +103,7 @@ def _about_segmenters(corpus: Inspection, new_words_file: Path | None) -> Iterat
     if not corpus.is_cut_here:
         return
     is_japanese = scripts["Hiragana"] > scripts["Han"] / 10
-    unspaced = scripts["Thai"] + (0 if is_japanese else scripts["Han"])
+    unspaced = scripts["Thai"] + scripts["Hangul"] + (0 if is_japanese else scripts["Han"])
     is_searched = corpus.new_words is not None or corpus.recipe.dictionary
     if unspaced >= max(_ENOUGH_FOR_NEW_WORDS, corpus.tokens / 10) and not is_searched:
         text = "Names and words that the segmenter lacks are cut into scraps. To find them:"

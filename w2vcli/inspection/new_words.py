@@ -1,4 +1,4 @@
-"""Finding the Thai and Chinese words that a segmenter lacks, from the corpus itself.
+"""Finding the Thai, Chinese and Korean words that a segmenter lacks, from the corpus itself.
 
 A segmenter cuts an unknown word into fragments, and nearly always into the same ones. So a new word
 shows as an n-gram of short tokens that seldom occur apart, and whose neighbours vary.
@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.files.stamps import stamped_files
-from w2vcli.tokenizing.scripts import HAN
+from w2vcli.tokenizing.scripts import HAN, HANGUL
 
 Integers = NDArray[np.int64]
 Ngram = tuple[str, ...]
@@ -33,6 +33,8 @@ _LOWEST_QUALITY = 0.04  # Below it, even 20,000 occurrences stay under the lowes
 # Thai without the signs for repetition and abbreviation, which end a word. No fragment is long.
 _LETTERS = re.compile(
     f"[\u0e01-\u0e2e\u0e30-\u0e3a\u0e40-\u0e45\u0e47-\u0e4e]{{1,40}}|[{HAN}]{{1,40}}"
+    # A Korean verb's dictionary form, which ends in 다, is not what the text has.
+    f"|[{HANGUL}]{{1,40}}(?<!다)"
 )
 _THAI_MARK = re.compile("[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e]")
 
@@ -43,6 +45,12 @@ _FUNCTION_WORDS = frozenset(
 ).union(
     "的了是在和與与及或之于於為为被把将將从從对對由以而也又就还還很更较較最甚不未没沒只仅僅已曾再"
     "这這此该該其本各每某一两兩个個等所有到给給向自至着著过過时時后後前中上下内內"
+)
+# Korean particles and endings. One may be the last syllable of a name, but then others follow it.
+_KOREAN_ENDINGS = frozenset(
+    "이 가 은 는 을 를 의 에 와 과 도 만 로 들 께 나 란 랑 서 야 요 "  # noqa: SIM905
+    "고 며 게 지 기 어 아 었 았 였 겠 던 면 자 네 니 라 "
+    "에서 에게 한테 으로 부터 까지 처럼 마다 조차 마저 하고 라고 라는 는데 지만 으며".split()
 )
 # jieba's guesses glue these to their neighbours, so they are looked for inside tokens too.
 _GRAMMAR_CHARACTER = re.compile("[的是为為这這了]")
@@ -63,7 +71,7 @@ def write_word_list(words: Iterable[NewWord], path: Path) -> None:
 
 
 def unspaced_runs(tokens: str, text: str | None) -> list[str]:
-    """For each line of `tokens`, its Thai and Chinese ones, with LF where the text parts them.
+    """For each line, its Thai, Chinese and Korean tokens, with LF where the text parts them.
 
     Args:
         tokens: Lines of tokens.
@@ -222,13 +230,15 @@ def neighbor_entropy(
 
 
 def _length(token: str) -> int:
-    """In letters without their marks. A Chinese character counts as two."""
+    """In letters without their marks. A Chinese character or a Korean syllable counts as two."""
     return 2 * len(token) if token > "\u3000" else len(_THAI_MARK.sub("", token))
 
 
 def _fragment_score(ngram: Ngram, borders: frozenset[str]) -> float:
     """How much the tokens look like fragments of one word rather than words of a phrase."""
     if ngram[0] in _TITLES or ngram[0].startswith("นาย"):  # นายก|ษิต is นาย|กษิต
+        return 0.0
+    if (len(ngram[-1]) > 1 and ngram[-1] in _KOREAN_ENDINGS) or ngram[0] in _KOREAN_ENDINGS:
         return 0.0
     value = min(1, 3 * len(ngram) / sum(map(_length, ngram))) ** 2
     if not _FUNCTION_WORDS.isdisjoint(ngram) or _GRAMMAR_CHARACTER.search("".join(ngram)):

@@ -1,5 +1,6 @@
 """A trained or imported model: look words up, ask for their neighbours, and embed texts."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from w2vcli.model.folder import save_model
 from w2vcli.model.lookup import QueryError, Spellings, is_number, normalized, parse
 from w2vcli.model.neighbors import Metric, Pooling, nearest
 from w2vcli.model.parts import ModelParts
+from w2vcli.model.stand_ins import StandIn, StandInWarning
 from w2vcli.notebook import html_table
 from w2vcli.options import PathLike, checked_count
 from w2vcli.tokenizing.settings import CUTTING_OPTIONS, TextSettings
@@ -50,6 +52,8 @@ class Entry:
     word: str
     vector: Floats
     row: int | None
+    stand_in: StandIn | None = None
+    """What answers for the word that was asked, unless they differ only in case or Unicode form."""
 
     @property
     def composed(self) -> bool:
@@ -65,10 +69,19 @@ class Answer:
     neighbors: list[Neighbor]
     composed: tuple[str, ...] = ()
     error: QueryError | None = None
+    stand_ins: tuple[StandIn, ...] = ()
 
 
 _Target = tuple[Doubles, list[Entry]]
 """A vector to search near, and the words that it was made of."""
+
+
+def _warning_of_stand_ins(entries: list[Entry]) -> list[Entry]:
+    """For the methods whose result has no place to name one."""
+    for entry in entries:
+        if entry.stand_in:
+            warnings.warn(str(entry.stand_in), StandInWarning, stacklevel=3)
+    return entries
 
 
 @dataclass(eq=False, repr=False)
@@ -77,7 +90,8 @@ class Embeddings(ModelParts):
 
     `model[word]` is a vector, which a model with subwords composes for an unseen word, and
     `model[list_of_words]` is a matrix. `word in model`, `len(model)` and iteration concern
-    the vocabulary alone.
+    the vocabulary alone. Where a stem, another spelling or a composed vector answers for a word,
+    `lookup` and `answers` say so in their results, and the other methods give a `StandInWarning`.
 
     `info` holds the settings and corpus figures, `losses` the mean loss of each epoch, and
     `weights` the matrices that further training needs.
@@ -114,9 +128,9 @@ class Embeddings(ModelParts):
 
     def __getitem__(self, words: str | Iterable[str]) -> Floats:
         if isinstance(words, str):
-            return self.lookup(words).vector
-        vectors = [self.lookup(word).vector for word in words]
-        return np.array(vectors, np.float32).reshape(-1, self.dim)
+            return _warning_of_stand_ins([self.lookup(words)])[0].vector
+        entries = _warning_of_stand_ins([self.lookup(word) for word in words])
+        return np.array([entry.vector for entry in entries], np.float32).reshape(-1, self.dim)
 
     def __repr__(self) -> str:
         subwords = ", with subwords" if self.subwords else ""
@@ -140,17 +154,23 @@ class Embeddings(ModelParts):
         return html_table([], (fact for fact in facts.items() if fact[1]))
 
     def lookup(self, word: str) -> Entry:
-        """Find a word by its exact spelling, then its normalised one, then by its subwords."""
+        """Find a word by its exact spelling, then another, then its stem, then by its subwords."""
+        if (entry := self.find(word)) is None:
+            raise self.spellings.error(word)
+        return entry
+
+    def find(self, word: str) -> Entry | None:
+        """`lookup`, without the cost of explaining why a word is missing."""
         # fastText composes every spelling that it has not seen, so its models do so here too.
         is_fasttext = self.subwords is not None and self.subwords.is_hashed
         if is_fasttext and word not in self.index and (entry := self.compose(word)):
             return entry
-        rows = self.spellings.variants(word) or self.spellings.stem(word)
-        if len(rows) == 1:
-            return Entry(self.words[rows[0]], np.array(self.vectors[rows[0]]), rows[0])
-        if not rows and (entry := self.compose(word)):
-            return entry
-        raise self.spellings.error(word)
+        spellings = self.spellings.variants(word)
+        if len(rows := spellings or self.spellings.stem(word)) == 1:
+            found = self.words[rows[0]]
+            stand_in = StandIn.of(word, found, is_cut=not spellings)
+            return Entry(found, np.array(self.vectors[rows[0]]), rows[0], stand_in)
+        return None if rows else self.compose(word)
 
     def compose(self, word: str) -> Entry | None:
         """Build a word's vector from subwords alone, if the model has any n-gram of it."""
@@ -159,7 +179,8 @@ class Embeddings(ModelParts):
         # fastText takes a word as it is typed.
         spelling = word if self.subwords.is_hashed else normalized(word, self.recipe.keep_case)
         (is_found,), (vector,) = self.compose_all([spelling])
-        return Entry(spelling, vector, None) if is_found else None
+        stand_in = StandIn(word, spelling, "composed")
+        return Entry(spelling, vector, None, stand_in) if is_found else None
 
     def near_spellings(self, word: str) -> list[str]:
         """The few words of the vocabulary that a mistyped one may have meant."""
@@ -167,7 +188,8 @@ class Embeddings(ModelParts):
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words' vectors."""
-        return float(np.clip(unit(self[first]) @ unit(self[second]), -1, 1))
+        one, other = _warning_of_stand_ins([self.lookup(first), self.lookup(second)])
+        return float(np.clip(unit(one.vector) @ unit(other.vector), -1, 1))
 
     def neighbors(
         self,
@@ -188,6 +210,7 @@ class Embeddings(ModelParts):
         """
         if isinstance(query, str):
             target, entries = self._target(query, metric)
+            _warning_of_stand_ins(entries)
         else:
             target, entries = self._as_target(query, metric), []
         (found,) = self._nearest({"the query": (target, entries)}, k, metric, min_count).values()
@@ -210,8 +233,9 @@ class Embeddings(ModelParts):
             except QueryError as error:
                 answers[query] = Answer(query, [], error=error)
         for query, found in self._nearest(targets, k, metric, min_count).items():
-            composed = tuple(entry.word for entry in targets[query][1] if entry.composed)
-            answers[query] = Answer(query, found, composed)
+            stand_ins = tuple(entry.stand_in for entry in targets[query][1] if entry.stand_in)
+            composed = tuple(each.word for each in stand_ins if each.kind == "composed")
+            answers[query] = Answer(query, found, composed, stand_ins=stand_ins)
         return [answers[query] for query in queries]
 
     def _nearest(

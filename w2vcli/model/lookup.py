@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from w2vcli.errors import W2VError
 from w2vcli.model.parts import ModelParts
-from w2vcli.tokenizing.scripts import BENGALI, HANGUL, Variants, has_han
+from w2vcli.tokenizing.chinese import Variants
+from w2vcli.tokenizing.scripts import BENGALI, HANGUL, has_han
 from w2vcli.tokenizing.stop_words import StopWords
 
 if TYPE_CHECKING:
@@ -24,10 +25,11 @@ _TYPED_CONSONANT = re.compile("[\u3131-\u314e]")
 _MAY_BE_CHANGED = re.compile(rf"(\w)\1\1|\w\.\w.*\.\Z|[{HANGUL}{BENGALI}]\Z")
 # What may follow a stem. The Korean engine also parts compounds, so its particles are listed.
 # The Bengali engine parts only endings, so any Bengali letters will do.
-_ENDING = re.compile(
+ENDINGS = re.compile(
     "(?:[이가은는을를의에와과도만로들께나란랑서야요]|에서|에게|한테|으로|부터|까지|처럼|보다|마다|조차|마저|밖에"
     f"|하고|라고|라는|써)+|[{BENGALI}]+"
 )
+_TAGGED = re.compile(r"[^_/|]+[_/|](?:[A-Z]{1,6}|[A-Z][a-z]+)")
 _SUGGESTIONS = 5
 _LONGEST_EXPLAINED = 200
 
@@ -119,8 +121,10 @@ class Spellings:
         if len(word) > _LONGEST_EXPLAINED or " " in word or not _MAY_BE_CHANGED.search(word):
             return []
         stem, *rest = self._cuts(word) or [""]
+        # After a Korean verb, which the engine respells, come only endings and auxiliary verbs.
+        is_verb = stem.endswith("다") and not normalized(word).startswith(stem)
         rows = self.variants(stem)
-        return rows if len(rows) == 1 and all(map(_ENDING.fullmatch, rest)) else []
+        return rows if len(rows) == 1 and (is_verb or all(map(ENDINGS.fullmatch, rest))) else []
 
     def error(self, word: str) -> UnknownWordError:
         if len(word) > _LONGEST_EXPLAINED:
@@ -128,6 +132,10 @@ class Spellings:
         if rows := self.variants(word):
             choices = ", ".join(self._words[row] for row in rows)
             return UnknownWordError(f'"{word}" could be any of: {choices}. Type one exactly.')
+        if tagged := self._tagged(word):
+            return UnknownWordError(
+                f'"{word}" is in the model only with a tag. Ask for {" or ".join(tagged)}.'
+            )
         near = self.near_spellings(word)
         advice = f" Near spellings: {', '.join(near)}." if near else ""
         cuts = self._cuts(word)
@@ -144,6 +152,12 @@ class Spellings:
         else:
             reason = self._possible_reasons(word)
         return UnknownWordError(f'"{word}" is not in the model{reason}.{advice}')
+
+    def _tagged(self, word: str) -> list[str]:
+        """Some published vectors have a part of speech on every word, as in дом_NOUN."""
+        starts = tuple(spelling + mark for spelling in {word, normalized(word)} for mark in "_/|")
+        found = (other for other in self._words if other.startswith(starts))
+        return [other for other in found if _TAGGED.fullmatch(other)][:_SUGGESTIONS]
 
     def _possible_reasons(self, word: str) -> str:
         """The ways in which the word can have been lost. The model cannot tell which it was."""

@@ -13,10 +13,11 @@ from typing import Any
 
 from w2vcli.model.parts import ModelParts
 from w2vcli.tokenizing.batches import Batch
+from w2vcli.tokenizing.chinese import Variants
 from w2vcli.tokenizing.cleaning.normalize import lower, normalize
 from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.router import Router
-from w2vcli.tokenizing.scripts import HAN, Variants
+from w2vcli.tokenizing.scripts import HAN
 from w2vcli.tokenizing.tokenizer import Tokenizer
 
 # A cost is -log p. An unknown word costs this much more than the rarest known one, and a word costs
@@ -64,7 +65,7 @@ class MatchingTokenizer(Tokenizer):
     def _parts_of_phrases(self) -> set[str]:
         return {part for pairs in self.recipe.phrases for pair in pairs for part in pair.split(" ")}
 
-    def recut(self, spaced: str) -> str:
+    def recut(self, spaced: str, as_written: str) -> str:
         """The likeliest way to make a run of known words, given how its engine cut it."""
         tokens, costs = spaced.split(" "), self._costs
         run = "".join(tokens)
@@ -85,6 +86,9 @@ class MatchingTokenizer(Tokenizer):
                 if cost < best[end]:
                     best[end], starts[end] = cost, start
                 end += 1
+        # The engine may have respelt a word that the vocabulary has as it is written.
+        if as_written != run and costs.get(as_written, math.inf) + _CHANGE_COST < best[-1]:
+            return as_written
         words, end = [], len(run)
         while end:
             words.append(run[starts[end] : end])

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from w2vcli.arrays import Doubles, Floats
 from w2vcli.model.subwords import FITTED_SCHEME, MOST_UNITS, Subwords, add_by_owner
 from w2vcli.model.token_index import TokenIndex
+from w2vcli.tokenizing.chinese import Direction, converted, direction_into
 from w2vcli.tokenizing.recipe import Recipe
 
 _TILE_WORDS = 512
@@ -66,6 +67,8 @@ class ModelParts:
         is_found = np.zeros(len(words), bool)
         if self.subwords is None:
             return is_found, vectors
+        if self.recipe.merges_variants and self._into_own_script:
+            words = converted(words, self._into_own_script)
         for start in range(0, len(words), _TILE_WORDS):
             tile = slice(start, start + _TILE_WORDS)
             is_found[tile], vectors[tile] = self.subwords.compose(words[tile])
@@ -79,6 +82,11 @@ class ModelParts:
                 is_found[start + owners[shares > 0.5]] = True
         vectors[~is_found] = 0
         return is_found, vectors
+
+    @cached_property
+    def _into_own_script(self) -> Direction | None:
+        """The n-grams of a model of Chinese are in the script of its words."""
+        return direction_into(self.words)
 
     @cached_property
     def recipe(self) -> Recipe:

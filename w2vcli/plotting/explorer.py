@@ -25,10 +25,9 @@ from w2vcli.model.lookup import is_number
 from w2vcli.model.neighbors import TILE_QUERIES, nearest
 from w2vcli.options import PathLike
 from w2vcli.plotting.layouts import TITLES, Layout, lay_out, possible_layouts
+from w2vcli.plotting.lookup_tables import lookup_tables
 from w2vcli.plotting.neighbor_table import NeighborTable, directions, neighbor_table
 from w2vcli.progress import Progress, Report, ignore
-from w2vcli.tokenizing.cleaning.normalize import normalize
-from w2vcli.tokenizing.scripts import converted
 
 MOST_WORDS = 50_000  # The page numbers its words in 16 bits.
 DEFAULT_TOP = 3000
@@ -73,7 +72,7 @@ def write_explorer(
     neighbors = neighbor_table(points, NEIGHBORS, report)
     if model.sets_numbers_apart:
         _list_no_numbers(neighbors, words, points, report)
-    data = {
+    data: dict[str, Any] = {
         "title": title,
         "vocabulary": len(model),
         "dim": model.dim,
@@ -92,8 +91,10 @@ def write_explorer(
             }
             for name in layouts
         },
-        "respellings": _respellings(model.recipe.merges_variants),
+        **lookup_tables(words, model.recipe),
     }
+    # A link's view means something only on the map that it was made on.
+    data["mapId"] = hashlib.sha256(json.dumps([words, data["layouts"]]).encode()).hexdigest()[:6]
     with atomic_file(path) as file:
         file.write(_page(data).encode(errors="backslashreplace"))
     return mapped
@@ -137,18 +138,6 @@ def _page_rows(model: Embeddings, mapped: int, report: Report) -> tuple[list[int
 
 def _packed(numbers: NDArray[Any], dtype: str) -> str:
     return base64.b64encode(numbers.astype(dtype).tobytes()).decode()
-
-
-def _respellings(merges_variants: bool) -> dict[str, str]:
-    """What `normalize` makes of each character that it changes, for the page's search."""
-    planes = [range(0x20, 0xD800), range(0xE000, 0x10000), range(0x1D400, 0x1D800)]
-    characters = [chr(code) for codes in [*planes, range(0xE0000, 0xE01F0)] for code in codes]
-    # What becomes of joiners and of Thai lakkhangyao depends on the letters beside them.
-    characters = [character for character in characters if character not in "\u200c\u200d\u0e45"]
-    spellings = normalize("\n".join(characters)).split("\n")
-    if merges_variants:
-        spellings = converted(spellings, "t2s")
-    return {old: new for old, new in zip(characters, spellings, strict=True) if old != new}
 
 
 def _page(data: dict[str, Any]) -> str:

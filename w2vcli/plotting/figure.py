@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -15,8 +15,8 @@ from w2vcli.files.atomic import atomic_file
 from w2vcli.files.replacing import check_marked_output
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.formats.loading import as_model
+from w2vcli.model.word_groups import ChosenWord, WordGroups, as_groups, find_words, stand_ins
 from w2vcli.options import PathLike
-from w2vcli.plotting.chosen_words import ChosenWord, find_words
 from w2vcli.plotting.labels import FONT_SIZE, Label, place_labels, text_size
 from w2vcli.plotting.layouts import TITLES, Layout, lay_out, possible_layouts
 from w2vcli.plotting.neighbor_table import directions
@@ -55,7 +55,7 @@ _SPREADS = (3.5, 11)  # The dots take between so many times the area of their la
 def write_figure(
     model: Embeddings | PathLike,
     path: str | os.PathLike[str],
-    words: Mapping[str, str] | Iterable[str] | None = None,
+    words: WordGroups | None = None,
     layout: Layout | None = None,
     report: Report = ignore,
 ) -> int:
@@ -71,11 +71,7 @@ def write_figure(
     """
     model = as_model(model)
     path = Path(path)
-    if isinstance(words, str | os.PathLike):
-        raise UsageError("Give the words as a list, or as a mapping from words to groups.")
-    words = model.words[:DEFAULT_TOP] if words is None else words
-    pairs = words.items() if isinstance(words, Mapping) else ((word, "") for word in words)
-    groups = {word: str(group) for word, group in pairs}
+    groups = as_groups(model.words[:DEFAULT_TOP] if words is None else words)
     if not 1 <= len(groups) <= MOST_WORDS:
         raise UsageError(f"A figure holds 1 to {MOST_WORDS} words, not {len(groups):,}.")
     if (count := len(set(groups.values()) - {""})) > MOST_GROUPS:
@@ -108,7 +104,7 @@ def _method(layout: Layout, vectors: Floats, points: Doubles) -> str:
 
 
 def _svg(chosen: list[ChosenWord], points: Doubles, has_axes: bool, method: str) -> str:
-    texts = [_label_text(word.entry.word) for word in chosen]
+    texts = [_label_text(word.label) for word in chosen]
     sizes = np.array([text_size(text) for text in texts])
     spanned = np.vstack([points, [0, 0]]) if has_axes else points
     scale = _scale(spanned, sizes)
@@ -125,17 +121,21 @@ def _svg(chosen: list[ChosenWord], points: Doubles, has_axes: bool, method: str)
         name: (_COLOURS[number % len(_COLOURS)], _SHAPES[number % len(_SHAPES)])
         for number, name in enumerate(names)
     }
-    widest = max(text_size(text)[0] for text in [method, *map(_label_text, names)]) + _MARGIN
+    notes = _notes(chosen)
+    widest = max(text_size(t)[0] for t in [method, *notes, *map(_label_text, names)]) + _MARGIN
     extra = max(0, widest - (right - left)) / 2
     left, right = left - extra, right + extra
     legend, baseline = _legend(markers, left, right, bottom)
+    footnotes, baseline = _footnotes(notes, left, right, baseline)
     shapes = [f'<path d="M{left:.1f} {top:.1f}H{right:.1f}V{bottom:.1f}H{left:.1f}z"{_RULED}/>']
     if has_axes:
         shapes += [f'<path d="M{left:.1f} 0H{right:.1f}M0 {top:.1f}V{bottom:.1f}"{_RULED}/>']
     leaders, words = [], []
     for word, text, (x, y), label in zip(chosen, texts, dots, labels, strict=True):
         colour, shape = markers.get(word.group, (_INK, _SHAPES[0]))
-        words.append(f"<g>{_marker(x, y, colour, shape)}{_label(text, label, colour)}</g>")
+        marker = _marker(x, y, colour, shape, is_hollow=word.entry.composed)
+        style = ' font-style="italic"' if word.entry.composed else ""
+        words.append(f"<g{style}>{marker}{_label(text, label, colour)}</g>")
         if end := label.leader_end:
             path = f"M{x:.1f} {y:.1f}L{end[0]:.1f} {end[1]:.1f}"
             leaders.append(f'<path d="{path}" stroke="{colour}" stroke-width="0.4"/>')
@@ -153,6 +153,7 @@ def _svg(chosen: list[ChosenWord], points: Doubles, has_axes: bool, method: str)
         _HALOS,
         *_group("words", words),
         *_group("legend", legend),
+        *_group("notes", footnotes),
         *_group("method", [_text(method, right, baseline, "end", _QUIET, small=True)]),
         "</svg>\n",
     ]
@@ -207,14 +208,35 @@ def _legend(
     return shapes, y + _LINE * 0.9 if markers else y - 2
 
 
+def _notes(chosen: list[ChosenWord]) -> list[str]:
+    """What the reader must know about the words that the model does not have as they are shown."""
+    notes = [_label_text(f"Drawn: {stand_in}.") for stand_in in stand_ins(chosen)]
+    if any(word.entry.composed for word in chosen):
+        notes.insert(0, "Hollow: composed from subwords.")
+    return notes
+
+
+def _footnotes(notes: list[str], left: float, right: float, y: float) -> tuple[list[str], float]:
+    """Rows of notes from `y` down, and the y of the line that follows them."""
+    shapes, x = [], left
+    for note in notes:
+        width = 0.8 * text_size(note)[0]
+        if x > left and x + width > right:
+            x, y = left, y + _LINE * 0.8
+        shapes.append(_text(note, x, y, "start", _QUIET, small=True))
+        x += width + 8
+    return shapes, y + _LINE * 0.8 if notes else y
+
+
 def _label(text: str, label: Label, colour: str) -> str:
     left, top, right, bottom, anchor, _ = label
     x = {"start": left, "middle": (left + right) / 2, "end": right}[anchor]
     return _text(text, x, (top + bottom) / 2, anchor, colour)
 
 
-def _marker(x: float, y: float, colour: str, shape: str) -> str:
-    return f'<path d="M{x:.1f} {y:.1f}{shape}" fill="{colour}"/>'
+def _marker(x: float, y: float, colour: str, shape: str, is_hollow: bool = False) -> str:
+    paint = f'fill="#fff" stroke="{colour}" stroke-width="0.8"' if is_hollow else f'fill="{colour}"'
+    return f'<path d="M{x:.1f} {y:.1f}{shape}" {paint}/>'
 
 
 def _text(text: str, x: float, y: float, anchor: str, colour: str, small: bool = False) -> str:

@@ -10,10 +10,11 @@ from collections import Counter
 
 import numpy as np
 
+from w2vcli.tokenizing.chinese import chinese_converter
 from w2vcli.tokenizing.cleaning.markup import strip_html
 from w2vcli.tokenizing.cleaning.normalize import lower, normalize
 from w2vcli.tokenizing.letters import Letters, as_letters, as_text
-from w2vcli.tokenizing.scripts import chinese_converter, has_han
+from w2vcli.tokenizing.scripts import has_han
 
 SPACE, LINE_END = ord(" "), ord("\n")
 FIRST_INDIC = 0x900

@@ -18,7 +18,7 @@ from w2vcli.tokenizing.feed import Feed, check_cutting_applies, is_raw
 from w2vcli.tokenizing.misreadings import guess_misreading
 from w2vcli.tokenizing.recipe import Origin, Recipe
 from w2vcli.tokenizing.scripts import Script, scripts_already_cut, unspaced_shares
-from w2vcli.tokenizing.segmenters import by_script
+from w2vcli.tokenizing.segmenters import Engine, by_script
 from w2vcli.tokenizing.settings import CUTTING_OPTIONS, TextSettings
 from w2vcli.tokenizing.token_stamps import stamped_recipe
 from w2vcli.tokenizing.tokenizer import Tokenizer
@@ -27,6 +27,7 @@ from w2vcli.tokenizing.word_lists import read_word_lists
 # An engine does little harm to text that is already cut, but short raw lines that are taken for cut
 # ones become junk words. So nearly all of a script must be cut before its cuts are trusted.
 _CUT_SHARE = 0.9
+_JAPANESE_SHARE = 0.9
 
 
 def corpus_feed(
@@ -82,13 +83,18 @@ def corpus_recipe(
     return replace(result, origin=bytes_by_origin.most_common(1)[0][0])
 
 
-def keep_cuts(feed: Feed, by_record: bool = False, may_keep: bool = True) -> None:
+def keep_cuts(
+    feed: Feed, by_record: bool = False, may_keep: bool = True, keeps_engines: bool = False
+) -> None:
     """Have a feed keep the cuts of each script that comes already cut, unless its engine is named.
+
+    In a Japanese corpus, the lines without kana are cut as Japanese too.
 
     Args:
         feed: It has not been read yet.
         by_record: Whether it will be read by `cut_records`.
         may_keep: False where a base model's engines must cut everything. The user is then told.
+        keeps_engines: Whether the engines are settled already, as those of a base model are.
     """
     recipe, named = feed.tokenizer.recipe, by_script(feed.settings.engines)
     cut_bytes: Counter[Script] = Counter()
@@ -118,8 +124,14 @@ def keep_cuts(feed: Feed, by_record: bool = False, may_keep: bool = True) -> Non
             "exactly, name it .tok."
         )
         feed.note(source, f"{source.name}: its {script} is already cut into words, {outcome}")
-    if kept:
-        feed.tokenizer = Tokenizer(replace(recipe, already_cut=recipe.already_cut | kept))
+    recipe = replace(recipe, already_cut=recipe.already_cut | kept)
+    is_japanese = all_bytes[Script.JAPANESE] > _JAPANESE_SHARE * sum(
+        all_bytes[script] for script in (Script.JAPANESE, Script.CHINESE)
+    )
+    if is_japanese and not keeps_engines and Script.CHINESE not in named:
+        recipe = replace(recipe, engines=(*recipe.engines, Engine.ICU_KANJI))
+    if recipe != feed.tokenizer.recipe:
+        feed.tokenizer = Tokenizer(recipe)
 
 
 def _size(source: Source) -> int:

@@ -12,7 +12,8 @@ from typing import Any, Literal, Self, get_args
 from w2vcli import upgrading
 from w2vcli.errors import W2VError
 from w2vcli.options import flag
-from w2vcli.tokenizing.scripts import Script, converted, has_han
+from w2vcli.tokenizing.chinese import simplified
+from w2vcli.tokenizing.scripts import Script, has_han
 from w2vcli.tokenizing.segmenters import ENGINES, Engine, by_script
 from w2vcli.tokenizing.settings import TextSettings
 from w2vcli.tokenizing.stop_words import StopWords
@@ -26,7 +27,7 @@ PhraseEnd = Literal["lines", "removed words", "punctuation"]
 
 SWITCHES = ("keep_case", "keep_punctuation", "keep_emoji", "keep_links", "split_sentences")
 _ALL_SWITCHES = (*SWITCHES, "merges_variants", "respells_before_phrases")
-DEFAULT_ENGINES = (Engine.TH_WORDS, Engine.KO_STEMS, Engine.BN_STEMS, Engine.JIEBA, Engine.ICU)
+DEFAULT_ENGINES = (Engine.TH_WORDS, Engine.KO_LEMMAS, Engine.BN_WORDS, Engine.JIEBA, Engine.ICU)
 
 
 @dataclass(frozen=True)
@@ -189,7 +190,7 @@ class Recipe:
 def _as_simplified_tokens(entries: Iterable[str]) -> dict[str, str]:
     tokens = {entry: entry.replace(" ", "_") for entry in entries}
     if chinese := list(filter(has_han, tokens)):
-        tokens.update(zip(chinese, converted([tokens[e] for e in chinese], "t2s"), strict=True))
+        tokens.update(zip(chinese, simplified([tokens[e] for e in chinese]), strict=True))
     return tokens
 
 

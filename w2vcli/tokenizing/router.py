@@ -74,7 +74,7 @@ class Matcher(Protocol):
 
     def is_word(self, run: str) -> bool: ...
 
-    def recut(self, spaced: str) -> str: ...
+    def recut(self, spaced: str, as_written: str) -> str: ...
 
 
 class Router:
@@ -229,6 +229,10 @@ class _RunSegmenter:
     def _segment(self) -> segmenters.Segment:
         return segmenters.load(self._engine, self.words)
 
+    @functools.cached_property
+    def _respell(self) -> segmenters.Segment:
+        return segmenters.load_respeller(self._engine, self.words)
+
     def space(self, text: str) -> str:
         parts = self._split(text)
         parts[1::2] = self._cut_runs(parts[1::2])
@@ -249,17 +253,21 @@ class _RunSegmenter:
             return []
         if self._drops_spaces:
             runs = [run.replace(" ", "") for run in runs]
-        if max(map(len, runs)) > WINDOW:
-            short = iter(self._cut_runs([run for run in runs if len(run) <= WINDOW]))
-            return [next(short) if len(run) <= WINDOW else self._cut_long_run(run) for run in runs]
-        cuts = self._segment(runs)
-        return list(map(self._matcher.recut, cuts)) if self._matcher else cuts
+        cuts = self._respell(self._slices(runs))
+        return list(map(self._matcher.recut, cuts, runs)) if self._matcher else cuts
+
+    def _slices(self, runs: list[str]) -> list[str]:
+        if max(map(len, runs)) <= WINDOW:
+            return self._segment(runs)
+        fitting = [run for run in runs if len(run) <= WINDOW]
+        short = iter(self._segment(fitting) if fitting else [])
+        return [next(short) if len(run) <= WINDOW else self._cut_long_run(run) for run in runs]
 
     def _cut_long_run(self, run: str) -> str:
         spaced, start = [], 0
         while len(run) - start > WINDOW:
-            [window] = self._cut_runs([run[start : start + WINDOW]])
+            [window] = self._segment([run[start : start + WINDOW]])
             sure = window[:-_OVERLAP].rpartition(" ")[0] or window.partition(" ")[0]
             spaced.append(sure)
             start += len(sure) - sure.count(" ")
-        return " ".join(spaced + self._cut_runs([run[start:]]))
+        return " ".join(spaced + self._segment([run[start:]]))

@@ -1,11 +1,8 @@
 """The scripts that need an engine, and how to tell whether text in them is cut already."""
 
-import functools
 import re
-from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 
 class Script(StrEnum):
@@ -34,33 +31,6 @@ UNSPACED_LETTER = "\u0e01-\u0e2e\u0e81-\u0eae\u1780-\u17a2\u1000-\u1021"
 
 SHORT_TEXT = 500
 """Up to this length, plain Python is faster than numpy."""
-
-
-@functools.cache
-def chinese_converter(direction: Literal["t2s", "s2t", "tw2s"]) -> Callable[[str], str]:
-    """From traditional characters to simplified ones, or back."""
-    import opencc
-
-    # Given only its name, OpenCC would look for its settings in the current folder first.
-    settings = Path(opencc.__file__).parent / f"clib/share/opencc/{direction}.json"
-    convert: Callable[[str], str] = opencc.OpenCC(str(settings)).convert
-    return convert
-
-
-def converted(words: Sequence[str], direction: Literal["t2s", "s2t"]) -> list[str]:
-    """OpenCC reads no phrase across a line break, and is faster on one long text."""
-    return chinese_converter(direction)("\n".join(words)).split("\n")[: len(words)]
-
-
-class Variants:
-    """Finds a Chinese word of a vocabulary by its spelling in the other script."""
-
-    def __init__(self, words: Iterable[str]) -> None:
-        chinese = list(filter(has_han, words))[::-1]  # Of several, the most frequent one wins.
-        self._by_simplified = dict(zip(converted(chinese, "t2s"), chinese, strict=True))
-
-    def find(self, word: str) -> str | None:
-        return self._by_simplified.get(chinese_converter("t2s")(word)) if has_han(word) else None
 
 
 def has_han(text: str) -> bool:
@@ -131,9 +101,13 @@ def unspaced_shares(sample: str) -> dict[Script, float]:
 
 
 def _script_of_han(sample: str) -> Script:
-    kana = len(re.findall(f"[{KANA}]", sample))
-    is_japanese = kana and kana > len(re.findall(f"[{HAN}]", sample)) / 4
-    return Script.JAPANESE if is_japanese else Script.CHINESE
+    kana, han = (len(re.findall(f"[{letters}]", sample)) for letters in (KANA, HAN))
+    return Script.JAPANESE if is_japanese(kana, han) else Script.CHINESE
+
+
+def is_japanese(kana: int, han: int) -> bool:
+    """Whether a text with so many of each, as letters or as tokens, is Japanese."""
+    return kana > han / 4
 
 
 def without_cuts(text: str, script: Script) -> str:

@@ -46,12 +46,12 @@ def make_plan(job: TrainingJob, path: Path, earlier: Plan | None = None) -> Plan
     """
     fingerprint = job.fingerprint
     recipe = replace(job.recipe, engines=earlier.recipe.engines) if earlier else job.recipe
-    counted, recipe = _count_words(job, recipe, path)
+    counted, recipe = _count_words(job, recipe, path, keeps_engines=bool(earlier or job.base))
     counted.check_has_words()
     followed = earlier.recipe if earlier else job.base.recipe if job.base else None
     may_merge = not (counted.pairs or chosen_settings(job.asked).get("keep_variants"))
     if may_merge and (followed is None or followed.merges_variants):
-        merges = merge_variants(counted, job.base.index if job.base else ())
+        merges = merge_variants(counted, job.base.words if job.base else ())
         recipe = replace(recipe, merges_variants=merges)
 
     settings = job.resolve(counted.tokens, counted.counter.counts, counted.pairs)
@@ -63,7 +63,9 @@ def make_plan(job: TrainingJob, path: Path, earlier: Plan | None = None) -> Plan
     return Plan(corpus, settings, list(chosen_settings(job.asked)), recipe, fingerprint)
 
 
-def _count_words(job: TrainingJob, recipe: Recipe, path: Path) -> tuple[CountedCorpus, Recipe]:
+def _count_words(
+    job: TrainingJob, recipe: Recipe, path: Path, keeps_engines: bool
+) -> tuple[CountedCorpus, Recipe]:
     """The counted corpus, and its recipe, which now also tells of any script that came cut."""
     sources, base = job.sources, job.base
     if any(source.format is InputFormat.PAIRS for source in sources):
@@ -75,9 +77,8 @@ def _count_words(job: TrainingJob, recipe: Recipe, path: Path) -> tuple[CountedC
         tokenizer = tokenizer_for(base, recipe) if base else Tokenizer(recipe)
         feed = Feed(sources, job.text, tokenizer, job.threads, job.report, job.texts or ())
         # If w2v's engines cut the base's text, then they cut the new text too.
-        keep_cuts(
-            feed, may_keep=not base or bool(recipe.already_cut) or recipe.origin != "recorded"
-        )
+        may_keep = not base or bool(recipe.already_cut) or recipe.origin != "recorded"
+        keep_cuts(feed, may_keep=may_keep, keeps_engines=keeps_engines)
         blocks, recipe = job.cluster.blocks(feed), feed.tokenizer.recipe
     with closing(blocks):
         return count_tokens(blocks, path, describe(sources if job.inputs else [])), recipe

@@ -5,7 +5,7 @@ import { lossPicture, lossSummary } from "./charts.js";
 import { listenForGestures } from "./gestures.js";
 import { shortcutOf } from "./keys.js";
 import { WordMap } from "./map.js";
-import { counted, dim, layouts, losses, title, vocabulary, words } from "./model.js";
+import { counted, dim, layouts, losses, mapId, title, vocabulary, words } from "./model.js";
 import {
   byId,
   make,
@@ -20,6 +20,7 @@ import { spelledAs } from "./search.js";
 
 const LOSS = "loss";
 const MAP_HELP = "Map of the words. Arrow keys move it; plus and minus zoom.";
+const OTHER_MAP = "This link was made for another map, so its view is left out.";
 const MOST_MARKED = 20;
 const ZOOM_STEP = 1.5;
 // Safari refuses more than 100 changes of the address in 10 seconds.
@@ -55,14 +56,15 @@ function record(isNewStep) {
   addressTimer = undefined;
   const { chosen, query, layout, showsLoss, view } = state;
   const show = showsLoss && LOSS;
-  writeAddress({ word: words[chosen], search: query, layout, show, view }, isNewStep);
+  writeAddress({ word: words[chosen], search: query, map: mapId, layout, show, view }, isNewStep);
 }
 
 function recordSoon() {
   addressTimer ??= setTimeout(() => record(false), ADDRESS_DELAY);
 }
 
-function render() {
+/** `remark` is said above the list, until something changes. */
+function render(remark = "") {
   const { layout, query, showsLoss } = state;
   const { chosen, view } = query ? {} : state;
   const isOpening = !query && chosen === undefined;
@@ -72,7 +74,7 @@ function render() {
   document.body.className = query ? "searching" : isOpening ? "opening" : "";
   // Setting the box while the user types would end a syllable that is being composed.
   if (byId("search").value.trim() !== query) byId("search").value = query;
-  panel.show(listing);
+  panel.show({ ...listing, note: `${remark} ${listing.note}`.trim() });
   byId("clear").hidden = isOpening;
   map.show({ layout: showsLoss ? undefined : layouts.get(layout), chosen, marked, view });
   for (const tab of byId("layouts").children) {
@@ -114,18 +116,24 @@ function showTab(tab) {
 function followAddress() {
   clearTimeout(addressTimer);
   addressTimer = undefined;
-  const { word, search, layout, show, view } = readAddress();
+  const { word, search, map: madeFor = mapId, layout, show, view } = readAddress();
   // An exact spelling needs no search index, so the page opens sooner.
   const id = words.indexOf(word);
   const found = id >= 0 ? [id] : word ? spelledAs(word) : [];
   Object.assign(state, {
     layout: layouts.has(layout) ? layout : firstLayout,
-    view,
+    view: madeFor === mapId ? view : undefined,
     chosen: found.length === 1 ? found[0] : undefined,
     query: search ?? (found.length === 1 ? "" : word ?? ""),
     showsLoss: show === LOSS && tabs.has(LOSS),
   });
-  render();
+  render(madeFor === mapId ? "" : OTHER_MAP);
+}
+
+/** A link's view may come from a wider screen, on which its word was in sight. */
+function followLink() {
+  followAddress();
+  if (state.chosen !== undefined && !state.query && !state.showsLoss) map.reveal(0);
 }
 
 function listenToSearch(search) {
@@ -134,9 +142,9 @@ function listenToSearch(search) {
     const ending = endingOfLink(query);
     if (ending) {
       history.pushState(null, "", ending);
-      followAddress();
-    } else if (query && state.query) {
-      // A whole search is one step for Back.
+      followLink();
+    } else if (state.query) {
+      // A whole search is one step for Back, even if it ends with all of it deleted.
       state.query = query;
       render();
       recordSoon();
@@ -148,9 +156,9 @@ function listenToSearch(search) {
     // These keys also pick and confirm a Chinese or Korean syllable that is being composed.
     if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
     event.preventDefault();
-    const spellings = spelledAs(state.query);
-    const offers = spellings.length ? spellings : panel.rows.map(({ id }) => id);
-    if (event.key === "Enter" && state.query && offers.length === 1) choose(offers[0]);
+    // Only the word that was typed opens. Any other stays an offer, below the note that says so.
+    const spellings = state.query ? spelledAs(state.query) : [];
+    if (event.key === "Enter" && spellings.length === 1) choose(spellings[0]);
     panel.takeFocus();
   });
 }
@@ -222,4 +230,4 @@ listenToKeys(byId("search"));
 listenForGestures(map, choose);
 addEventListener("popstate", followAddress);
 addEventListener("beforeprint", () => byId("printed").replaceChildren(asSvg(map.picture)));
-followAddress();
+followLink();

@@ -111,12 +111,12 @@ export class WordMap {
   }
 
   /** Move the user's own view, without zooming, if the chosen word is out of it or at its edge. */
-  reveal() {
+  reveal(edge = EDGE) {
     if (!this.ownView) return;
     const { ownView, size: { width, height } } = this;
     const [x, y] = [this.layout.xs[this.chosen], this.layout.ys[this.chosen]];
     const offCentre = Math.max(Math.abs(x - ownView.x) / width, Math.abs(y - ownView.y) / height);
-    if (offCentre * this.wholeScale * ownView.zoom < 0.5 - EDGE) return;
+    if (offCentre * this.wholeScale * ownView.zoom < 0.5 - edge) return;
     this.moveTo({ ...ownView, x, y });
     this.redraw();
   }

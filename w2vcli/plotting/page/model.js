@@ -13,7 +13,10 @@ function unpack(base64, NumberArray) {
  * `words` are most frequent first. The first `mapped` are always on the map, and the first `exact`
  * have the same neighbours in the page as among all the `vocabulary` words of the model.
  */
-export const { title, vocabulary, dim, mapped, exact, words, counts, losses, respellings } = packed;
+export const { title, vocabulary, dim, mapped, exact, words, counts, losses, mapId } = packed;
+
+/** What lookup_tables.py gives the search. */
+export const { respellings, chineseSpellings, endings, verbForms } = packed;
 
 export const layouts = new Map(
   Object.entries(packed.layouts).map(([name, layout]) => {

@@ -12,7 +12,15 @@ import {
   vocabulary,
   words,
 } from "./model.js";
-import { matching, nearSpellings, partsOf, spelledAs, unstretched } from "./search.js";
+import {
+  inOtherScript,
+  matching,
+  nearSpellings,
+  partsOf,
+  spelledAs,
+  stemsOf,
+  unstretched,
+} from "./search.js";
 
 const LISTED_AT_ONCE = 50;
 const COMMONEST_LISTED = 12;
@@ -75,6 +83,8 @@ export function searchListing(typed) {
     : `${quoted} is not a word in this model.`;
   // The search follows every key, so a word may be unfinished rather than misspelt.
   const offers = {
+    "its spelling in the other script": inOtherScript(typed),
+    "its stem": stemsOf(typed),
     "words that start with it": starting,
     "its unstretched spelling": unstretched(typed),
     "near spellings": nearSpellings(typed),

@@ -1,10 +1,12 @@
 // From what was typed to words. This follows tokenizing/cleaning/normalize.py and model/lookup.py, and a test
 // checks that both find the same word.
 
-import { respellings, words } from "./model.js";
+import { chineseSpellings, endings, respellings, verbForms, words } from "./model.js";
 import { nearestSpellings } from "./spelling.js";
 
 const RESPELLED = new Map(Object.entries(respellings));
+const ENDINGS = new RegExp(`^(?:${endings})$`, "u");
+const VERB_FORMS = new Map(Object.entries(verbForms));
 const LONGEST_EXPLAINED = 200;
 const LONGEST_THAI_SIGNS = 32;
 
@@ -125,6 +127,37 @@ function variantsOf(word) {
   const id = ids.get(withFinalConsonants(wanted)) ??
     words.findIndex((other) => other.includes("_") && unjoined(other) === joinless);
   return id < 0 ? [] : [id];
+}
+
+/** The word that `typed` is in the other script of Chinese. Each letter may be in either. */
+export function inOtherScript(typed) {
+  const wanted = [...lowered(normalized(typed))];
+  const found = chineseSpellings.find(([, ...spellings]) => {
+    if (spellings[0].length > 2 * wanted.length) return false;
+    const usual = spellings.map((spelling) => [...spelling]);
+    return usual[0].length === wanted.length &&
+      wanted.every((letter, at) => usual.some((spelling) => spelling[at] === letter));
+  });
+  return found ? [found[0]] : [];
+}
+
+/** The words that `typed` may be with an ending, or be a form of, the longest stem first. */
+export function stemsOf(typed) {
+  const { ids } = wordIndex();
+  const word = lowered(normalized(typed.slice(0, LONGEST_EXPLAINED)));
+  const stems = [];
+  for (let end = word.length; end > 0; end--) {
+    const ending = word.slice(end);
+    // A verb may have a noun before it, as in 공부했다.
+    for (let start = Math.max(0, end - 6); start < end; start++) {
+      const piece = `${start ? "" : "^"}${word.slice(start, end)}${ending ? "" : "$"}`;
+      const rules = [`${piece} ${ending}$`, `${piece} ${ending[0]}`, piece];
+      const verb = VERB_FORMS.get(rules.find((rule) => VERB_FORMS.has(rule)));
+      if (verb) stems.push(word.slice(0, start) + verb);
+    }
+    if (ENDINGS.test(ending)) stems.push(word.slice(0, end));
+  }
+  return [...new Set(stems.map((stem) => ids.get(stem)))].filter((id) => id !== undefined);
 }
 
 /** The words that `typed` may be a stretched form of. Only a dictionary could tell which it is. */

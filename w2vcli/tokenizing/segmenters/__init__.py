@@ -25,6 +25,8 @@ class Engine(StrEnum):
 
     SPACES = "spaces"
     TH_WORDS = "th-words"
+    KO_LEMMAS = "ko-lemmas"
+    BN_WORDS = "bn-words"
     KO_STEMS = "ko-stems"
     BN_STEMS = "bn-stems"
     NEWMM = "newmm"
@@ -34,6 +36,7 @@ class Engine(StrEnum):
     JIEBA = "jieba"
     KIWI = "kiwi"
     ICU = "icu"
+    ICU_KANJI = "icu-kanji"
 
 
 class Properties(NamedTuple):
@@ -49,12 +52,16 @@ class Properties(NamedTuple):
     packages: tuple[str, ...] = ()
     """What its `extra` installs."""
     has_table: bool = False
-    """Whether it is `pointwise.py` with a table of its name, and so has no module of its own."""
+    """Whether it cuts by `pointwise.py`, with a table of its name."""
+    respells: bool = False
+    """Whether its module's `respeller` then changes the pieces, so that they are no slices."""
 
 
 ENGINES = {
     Engine.SPACES: Properties((Script.KOREAN, Script.BENGALI)),
     Engine.TH_WORDS: Properties((Script.THAI,), has_dictionary=True, has_table=True),
+    Engine.KO_LEMMAS: Properties((Script.KOREAN,), True, has_table=True, respells=True),
+    Engine.BN_WORDS: Properties((Script.BENGALI,), True, has_table=True, respells=True),
     Engine.KO_STEMS: Properties((Script.KOREAN,), has_dictionary=True, has_table=True),
     Engine.BN_STEMS: Properties((Script.BENGALI,), has_dictionary=True, has_table=True),
     Engine.NEWMM: Properties((Script.THAI,), has_dictionary=True, is_slow=True),
@@ -68,6 +75,7 @@ ENGINES = {
         (Script.KOREAN,), True, is_heavy=True, extra="ko", packages=("kiwipiepy",)
     ),
     Engine.ICU: Properties((Script.JAPANESE, Script.LAO_KHMER_BURMESE)),
+    Engine.ICU_KANJI: Properties((Script.CHINESE,)),
 }
 
 
@@ -105,6 +113,14 @@ def load(engine: Engine, words: Sequence[str]) -> Segment:
         load = partial(module.load, engine) if properties.has_table else module.load
         segment: Segment = load(words) if properties.has_dictionary else load()
     return segment
+
+
+def load_respeller(engine: Engine, words: Sequence[str]) -> Segment:
+    """What turns the runs that `load` has cut into an engine's words. `words` stay as they are."""
+    if not ENGINES[engine].respells:
+        return list
+    respell: Segment = importlib.import_module(f"{__name__}.{engine.name.lower()}").respeller(words)
+    return respell
 
 
 def one_by_one(words_of: Callable[[str], Iterable[str]]) -> Segment:

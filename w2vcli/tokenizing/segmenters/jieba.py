@@ -7,8 +7,8 @@ from itertools import compress, count
 import numpy as np
 import rjieba
 
+from w2vcli.tokenizing.chinese import chinese_converter
 from w2vcli.tokenizing.letters import as_letters, as_text
-from w2vcli.tokenizing.scripts import chinese_converter
 from w2vcli.tokenizing.segmenters import Segment
 
 _LATIN = re.compile("([A-Za-z][A-Za-z]*)")

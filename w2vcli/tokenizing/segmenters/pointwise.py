@@ -56,7 +56,7 @@ class Matches(NamedTuple):
 @functools.cache
 def read_table(name: str) -> Table:
     with np.load(TABLES / f"{name}.npz") as arrays:
-        return Table(**arrays)
+        return Table(*(arrays[field] for field in Table._fields))
 
 
 def load(name: str, words: Sequence[str]) -> Segment:
