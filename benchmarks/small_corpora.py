@@ -90,8 +90,7 @@ def planted_changes(name, data, folder):
         swaps = dict(zip(words, reversed(words), strict=True))
         swapped = w2vcli.train(([swaps.get(w, w) for w in line] for line in halves[1]), seed=seed)
         found.append(sum(change.word in swaps for change in w2vcli.compare(model, swapped, k=40)))
-    by_chance = [len(w2vcli.compare(*pair)) for pair in itertools.combinations(unchanged, 2)]
-    trainers.print_row(name, found, by_chance)
+    trainers.print_row(name, found)
 
 
 def main():
@@ -107,7 +106,7 @@ def main():
         if not options.compare:
             blend_beside_mean(options.corpora, options.data, folder)
             return
-        trainers.print_header("Corpus", "Of 20, in the first 40", "Standing out between seeds")
+        trainers.print_header("Corpus", "Of 20, in the first 40")
         for name in options.corpora:
             planted_changes(name, options.data, folder)
 

@@ -48,6 +48,14 @@ def write_stand_ins(folder):
     for name in ("2020.w2v", "2024.w2v"):
         year = [generator.choices(enough_to_compare, k=8) for _ in range(600)]
         w2vcli.train(year, folder / name, dim=8)
+    rows = [("year", "text")]
+    for year in ("2020", "2024"):
+        lines = [generator.choices(enough_to_compare, k=8) for _ in range(2600)]
+        (folder / year).mkdir()
+        corpora.write(folder / year / "all.txt", lines)
+        rows += [(year, " ".join(line)) for line in lines]
+    with (folder / "articles.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
     with zipfile.ZipFile(folder / "talks.zip", "w") as archive:
         archive.writestr(
             "talks.xml", "<all><content>A man (laughs) talks. A man walks.</content></all>"

@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from w2vcli.classifying.classifier import Classifier as Classifier
     from w2vcli.classifying.classify import classify as classify
     from w2vcli.classifying.predicting import write_predictions as write_predictions
+    from w2vcli.comparing.compare import compare as compare
     from w2vcli.corpus.pair_writing import write_pairs as write_pairs
     from w2vcli.corpus.phrases import write_phrases as write_phrases
     from w2vcli.corpus.window_options import WindowOptions as WindowOptions
     from w2vcli.errors import UsageError as UsageError
     from w2vcli.errors import W2VError as W2VError
-    from w2vcli.evaluation.comparison import compare as compare
     from w2vcli.evaluation.labels import evaluate_labels as evaluate_labels
     from w2vcli.evaluation.scores import evaluate as evaluate
     from w2vcli.evaluation.scores import evaluate_beside as evaluate_beside
@@ -42,7 +42,7 @@ _MODULES = {
     "evaluate": "evaluation.scores",
     "evaluate_beside": "evaluation.scores",
     "evaluate_labels": "evaluation.labels",
-    "compare": "evaluation.comparison",
+    "compare": "comparing.compare",
     "write_tokens": "tokenizing.token_writing",
     "write_phrases": "corpus.phrases",
     "write_pairs": "corpus.pair_writing",

@@ -102,6 +102,7 @@ Inputs = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Workers = Annotated[int | None, _typer_option("workers", declared(Settings)["workers"])]
+Seed = Annotated[int | None, _typer_option("seed", declared(Settings)["seed"])]
 ExportedWords = Annotated[
     int | None, count_option("--top", "Write only the N most frequent words.", "all")
 ]

@@ -62,8 +62,12 @@ class EncodedCorpus:
 
     def blocks(self) -> Iterator[Ids]:
         """All the ids, a bounded number at a time."""
-        for start in range(0, self.length, _BLOCK_IDS):
-            yield self.read(start, min(start + _BLOCK_IDS, self.length))
+        return (ids for _, ids in self.pieces(range(self.length)))
+
+    def pieces(self, span: range) -> Iterator[tuple[int, Ids]]:
+        """The ids of a span, a bounded number at a time, each with the place of its first."""
+        for start in span[::_BLOCK_IDS]:
+            yield start, self.read(start, min(start + _BLOCK_IDS, span.stop))
 
     def moved_to(self, path: Path) -> Self:
         return replace(self, path=self.path.replace(path))

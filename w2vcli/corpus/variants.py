@@ -51,8 +51,9 @@ def merge_variants(corpus: CountedCorpus, base: Sequence[str] = ()) -> bool:
     for (each, seen), name, leads_to in zip(
         groups.items(), names, usual_spellings(names), strict=True
     ):
-        # New text must find the word under its name.
-        name = (base and in_base.find(seen[0])) or (name if leads_to == each else seen[0])
+        name = name if leads_to == each else seen[0]  # New text must find the word by its name.
+        if base:
+            name = in_base.find(seen[0]) or name
         _merge(corpus, [w for w in seen if w == name or w not in known], name, id_of)
     return True
 

@@ -96,6 +96,30 @@ def multiply(
             store(address_of(product) + word * row_bytes + _COLUMNS[k], sums[k])
 
 
+@kernel
+def add_contexts(
+    concordance: Concordance,
+    vectors: Floats,
+    weights: Floats,
+    sums: Floats,
+    totals: Floats,
+    cells: Floats,
+    contexts: Ids,
+) -> None:
+    """Add √n(w, c) × vectors[c] to sums[w], and √n(w, c) × weights[c] to totals[w].
+
+    The root keeps a phrase that is repeated, such as a footer, from ruling the sum.
+    """
+    for word in range(len(sums)):
+        row = sums[word]
+        for context in contexts[: _count_row(concordance, word, cells, contexts)]:
+            factor, vector = np.sqrt(cells[context]), vectors[context]
+            for column in range(len(row)):
+                row[column] += factor * vector[column]
+            totals[word] += factor * weights[context]
+            cells[context] = 0
+
+
 @inlined
 def _count_row(concordance: Concordance, word: int, cells: Floats, contexts: Ids) -> int:
     """Add up the word's contexts in `cells`, list them in `contexts`, and return their number."""

@@ -24,7 +24,8 @@ class TextSettings(Reading):
         tuple[Engine, ...],
         _option(
             "The word segmenter, one for each script. Thai: th-words, newmm, nlpo3, deepcut, "
-            "deepcut-keras. Chinese: jieba. Korean: ko-stems, kiwi, spaces. Bengali: bn-stems, "
+            "deepcut-keras. Chinese: jieba, icu-kanji. Korean: ko-lemmas, ko-stems, "
+            "kiwi, spaces. Bengali: bn-words, bn-stems, "
             "spaces. Japanese, Lao, Khmer, Burmese: icu.",
             flag="--engine",
             rule="the first of each",

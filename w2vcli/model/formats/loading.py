@@ -1,7 +1,9 @@
 """Opening a model, whichever way it is stored."""
 
+import os
 import re
 from pathlib import Path
+from typing import TypeGuard
 
 from w2vcli.errors import W2VError
 from w2vcli.files.swapping import current_path
@@ -55,6 +57,12 @@ def is_model(path: Path) -> bool:
         or bool(re.match(rb"\d+ \d+\r?\n", head) and b"\0" in head)
         or bool(SIGNATURE.match(head))
     )
+
+
+def names_model(given: object) -> TypeGuard[Embeddings | PathLike]:
+    """Whether an argument that may be a model or a corpus is a model, or the path of one."""
+    is_path = isinstance(given, str | os.PathLike)
+    return isinstance(given, Embeddings) or (is_path and is_model(Path(str(given))))
 
 
 def as_model(model: Embeddings | PathLike, report: Report = ignore) -> Embeddings:

@@ -1,25 +1,20 @@
-"""Which words two models use differently.
+"""A ranking of the words by how far they moved between two models. It is no test.
 
 Both spaces are projected onto the directions in which they agree (canonical correlation analysis).
 Rare words always seem to move far, so the distance between a word's two unit vectors is then judged
 against that of the words with like counts.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
-from w2vcli.arrays import Doubles, Rows, unit
+from w2vcli.arrays import Doubles, Rows, top_k, unit
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.formats.loading import load
 from w2vcli.model.lookup import QueryError, is_number
-from w2vcli.options import PathLike
-
-LEAST_CHANGE, MOST_COSINE = 2.5, 0.65
-"""A word stands out if it moved much for its count, and further than another seed would move it."""
+from w2vcli.model.stand_ins import StandIn
 
 _MIN_COUNT, _LISTED, _NEIGHBORS = 10, 20, 10
 _FEWEST_SHARED, _SHARED_PER_DIMENSION, _MOST_ANCHORS = 100, 5, 20_000
@@ -44,10 +39,7 @@ class WordChange:
     count_b: int | None
     neighbors_a: list[str]
     neighbors_b: list[str]
-
-    @property
-    def stands_out(self) -> bool:
-        return self.change >= LEAST_CHANGE and self.cosine <= MOST_COSINE
+    stand_in: StandIn | None = None
 
     @property
     def came(self) -> list[str]:
@@ -58,36 +50,12 @@ class WordChange:
         return [word for word in self.neighbors_a if word not in self.neighbors_b]
 
 
-def compare(
-    a: Embeddings | PathLike,
-    b: Embeddings | PathLike,
-    words: Sequence[str] = (),
-    k: int | None = None,
-    min_count: int | None = None,
-) -> list[WordChange]:
-    """Find the words whose use differs most between two models, or look at the named ones.
-
-    Args:
-        a: A model or its path, such as that of an earlier period.
-        b: The other model. Its dimensions may differ.
-        words: The words to look at. Without them, the greatest changes come first.
-        k: How many words to rank; by default up to 20 that stand out. With `words`, how many
-            neighbours to give.
-        min_count: Words that either model has seen fewer times are not ranked, and are not given
-            as neighbours; by default 10.
-    """
-    first, second = (model if isinstance(model, Embeddings) else load(model) for model in (a, b))
-    comparison = Comparison(first, second, min_count)
-    words = [words] if isinstance(words, str) else words
-    return [comparison.of_word(word, k) for word in words] if words else comparison.ranked(k)
-
-
-class Comparison:
+class ModelComparison:
     """Two aligned models, and the change of each word that they share."""
 
     def __init__(self, a: Embeddings, b: Embeddings, min_count: int | None = None) -> None:
-        if min_count is not None and (min_count < 1 or (a.counts is None and b.counts is None)):
-            raise UsageError("--min-count is at least 1, and needs a model that has counts.")
+        if min_count and a.counts is None and b.counts is None:
+            raise UsageError("--min-count needs a model that has counts.")
         self._models, self._min_count = (a, b), min_count or _MIN_COUNT
         # Published series of vectors keep a row of zeros for each word that a period lacks.
         in_b = set(compress(b.words, b.norms > 0))
@@ -109,27 +77,24 @@ class Comparison:
         for model, own in zip((a, b), rows, strict=True):
             if model.counts is not None:
                 self._is_ranked &= model.counts[own] >= self._min_count
-        self._stands_out = (
-            self._is_ranked & (self._changes >= LEAST_CHANGE) & (self._cosines <= MOST_COSINE)
-        )
-        self.standing_out = int(self._stands_out.sum())
 
     def ranked(self, k: int | None = None) -> list[WordChange]:
-        if k is not None and k < 1:
-            raise UsageError("k must be at least 1.")
-        order = np.argsort(-self._changes, kind="stable")
-        places = order[(self._is_ranked if k else self._stands_out)[order]][: k or _LISTED]
+        ranked = np.flatnonzero(self._is_ranked)
+        places = ranked[top_k(self._changes[ranked], k or _LISTED)]
         return self._describe(places.tolist(), _NEIGHBORS)
 
-    def of_word(self, word: str, k: int | None = None) -> WordChange:
-        spellings = []
+    def of_word(self, word: str, k: int | None = None) -> WordChange | QueryError:
+        entries = []
         for model, name in zip(self._models, ("first", "second"), strict=True):
-            if word not in model or not model[word].any():
-                raise QueryError(f'"{word}" is not in the {name} model, so it cannot be compared.')
-            spellings.append(model.lookup(word).word)
-        if spellings[0] != spellings[1]:
-            raise QueryError(f'The models spell "{word}" differently: {" and ".join(spellings)}.')
-        return self._describe([self._places[spellings[0]]], _NEIGHBORS if k is None else k)[0]
+            if word not in model or not (entry := model.lookup(word)).vector.any():
+                return QueryError(f'"{word}" is not in the {name} model, so it cannot be compared.')
+            entries.append(entry)
+        first, second = entries
+        if first.word != second.word:
+            spellings = f"{first.word} and {second.word}"
+            return QueryError(f'The models spell "{word}" differently: {spellings}.')
+        (change,) = self._describe([self._places[first.word]], k or _NEIGHBORS)
+        return replace(change, stand_in=first.stand_in)
 
     def _describe(self, places: list[int], k: int) -> list[WordChange]:
         words = [self.words[place] for place in places]

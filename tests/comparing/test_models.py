@@ -5,7 +5,7 @@ import pytest
 
 import w2vcli
 from tests.model.samples import random_model
-from w2vcli.evaluation.comparison import compare
+from w2vcli.comparing.compare import compare
 
 WORDS = [f"w{rank}" for rank in range(1200)]
 COUNTS = 6000 // np.arange(1, 1201)
@@ -23,17 +23,17 @@ def trained(seed, dim=12, swaps=(), counts=COUNTS):
 
 
 @pytest.mark.parametrize("options", [{}, {"dim": 30}, {"counts": None}])
-def test_only_the_swapped_words_stand_out(options):
+def test_the_swapped_words_come_first(options):
     a, b = trained(1), trained(2, swaps=SWAPPED, **options)
-    assert {change.word for change in compare(a, b)} == set(SWAPPED)
-    assert {change.word for change in compare(b, a)} == set(SWAPPED)
+    assert {change.word for change in compare(a, b, k=2)} == set(SWAPPED)
+    assert {change.word for change in compare(b, a, k=2)} == set(SWAPPED)
 
 
-def test_noise_is_no_finding():
-    assert compare(trained(1), trained(2)) == []
+def test_the_ranking_has_the_length_and_the_counts_that_were_asked_for():
+    assert len(compare(trained(1), trained(2))) == 20
     ranked = compare(trained(1), trained(2), k=30, min_count=20)
     assert len(ranked) == 30
-    assert all(change.count_a >= 20 and not change.stands_out for change in ranked)
+    assert all(change.count_a >= 20 for change in ranked)
 
 
 def test_a_word_shows_what_came_and_went():
@@ -43,7 +43,6 @@ def test_a_word_shows_what_came_and_went():
     assert moved.neighbors_a == [found.word for found in a.neighbors("w40", 5, min_count=10)]
     assert (moved.went, moved.came) == (moved.neighbors_a, moved.neighbors_b)
     assert stayed.cosine > 0.95
-    assert not stayed.stands_out
 
 
 def test_models_that_share_too_few_words_are_refused():
@@ -57,13 +56,13 @@ def test_models_that_share_too_few_words_are_refused():
 def test_the_command(w2v, tmp_path):
     trained(1).save(tmp_path / "a")
     w2vcli.write_vector_file(trained(2, swaps=SWAPPED), tmp_path / "b.vec")
-    done = w2v("compare", "a", "b.vec")
+    done = w2v("compare", "a", "b.vec", "-k", 2)
     rows = sorted(line.split("\t") for line in done.stdout.splitlines())
     assert [(word, a, b) for word, _, a, b in rows] == [("w40", "146", "-"), ("w90", "65", "-")]
-    assert "Of 1,200 shared words, 2 moved" in done.stderr
+    assert "1,200 that the models share. It is no test" in done.stderr
     done = w2v("compare", "a", "b.vec", "nowhere", "w40", "-k", 3, "--json", status=1)
     (shown,) = json.loads(done.stdout)
-    assert (shown["stands_out"], len(shown["came"])) == (True, 3)
+    assert len(shown["came"]) == 3
     assert '"nowhere" is not in the first model' in done.stderr
 
 
@@ -71,7 +70,7 @@ def test_a_word_whose_vector_is_zeros_is_not_compared():
     before, after = random_model(600, 20), random_model(600, 20)
     after.vectors[[50, 60]] = after.vectors[[60, 50]]
     before.vectors[100:130] = 0
-    assert {change.word for change in w2vcli.compare(before, after)} == {"w50", "w60"}
+    assert {change.word for change in w2vcli.compare(before, after, k=2)} == {"w50", "w60"}
     with pytest.raises(w2vcli.W2VError, match="not in the first model"):
         w2vcli.compare(before, after, ["w100"])
 
@@ -82,4 +81,4 @@ def test_numbers_of_raw_text_are_ranked_only_when_named(kind):
     moved = vectors[[1, 0, *range(2, 600)]]
     a, b = (w2vcli.Embeddings(words, v, info={"corpus": {"input": kind}}) for v in (vectors, moved))
     assert ("2020" in [change.word for change in w2vcli.compare(a, b)]) == (kind == "tokens")
-    assert w2vcli.compare(a, b, ["2020"])[0].stands_out
+    assert w2vcli.compare(a, b, ["2020"])[0].change > 2.5

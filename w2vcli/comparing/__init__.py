@@ -1,0 +1,1 @@
+"""Which words two corpora, or two models, use differently."""
