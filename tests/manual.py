@@ -62,6 +62,10 @@ def write_stand_ins(folder):
         )
     (folder / "wordsim353.tsv").write_text("king\tqueen\t8\nking\tman\t5\nman\tcity\t1\n")
     (folder / "groups.tsv").write_text("king\tpeople\nqueen\tpeople\nข้าว\tfood\n", "utf-8")
+    groups = {"male": "king man", "female": "queen woman", "town": "city york", "farm": "ข้าว น้ำ"}
+    listed = "".join(f"{w}\t{group}\n" for group, words in groups.items() for w in words.split())
+    for name in ("seeds.tsv", "pruned.tsv", "words.tsv"):
+        (folder / name).write_text(listed, "utf-8")
     texts = [" ".join(sentence) for sentence in sentences]
     labelled = [("text", "label"), *((text, "king" in text) for text in texts)]
     for name, rows in {

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from w2vcli.evaluation.labels import evaluate_labels as evaluate_labels
     from w2vcli.evaluation.scores import evaluate as evaluate
     from w2vcli.evaluation.scores import evaluate_beside as evaluate_beside
+    from w2vcli.lexicons.associate import associate as associate
+    from w2vcli.lexicons.lexicon import lexicon as lexicon
     from w2vcli.model.embeddings import Embeddings as Embeddings
     from w2vcli.model.formats.loading import load as load
     from w2vcli.model.formats.projector import write_projector as write_projector
@@ -43,6 +45,8 @@ _MODULES = {
     "evaluate_beside": "evaluation.scores",
     "evaluate_labels": "evaluation.labels",
     "compare": "comparing.compare",
+    "lexicon": "lexicons.lexicon",
+    "associate": "lexicons.associate",
     "write_tokens": "tokenizing.token_writing",
     "write_phrases": "corpus.phrases",
     "write_pairs": "corpus.pair_writing",

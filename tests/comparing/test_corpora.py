@@ -21,7 +21,7 @@ def stories(seed, count=400, mover=0):
     generator, lines = random.Random(seed), []
     for _ in range(count):
         topic = generator.randrange(len(TOPICS))
-        words = generator.sample(TOPICS[topic], 8) + ["the", "of"]
+        words = [*generator.sample(TOPICS[topic], 8), "the", "of"]
         words += ["mouse"] * (topic == mover) + ["cat"] * (topic == 0)
         lines += [" ".join(generator.choices(words, k=10)) for _ in range(6)]
     return lines

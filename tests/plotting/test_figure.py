@@ -119,7 +119,7 @@ def test_what_cannot_be_drawn_is_refused(tmp_path):
     for model, words, error, message in [
         (large, large.words, UsageError, "1 to 500 words"),
         (large, {word: word for word in large.words[:36]}, W2VError, "35 groups"),
-        (royal(), "king", UsageError, "as a list"),
+        (royal(), "king", W2VError, "Cannot read king"),
         (royal(), ["king,royal"], W2VError, "with a tab"),
         (royal(), {"king": "a", "King": "b"}, W2VError, "two groups"),
     ]:

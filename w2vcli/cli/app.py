@@ -22,7 +22,8 @@ from w2vcli.version import __version__
 _IS_WINDOWS = os.name == "nt"
 _COMMANDS = {
     "Make a model": ["train", "inspect"],
-    "Explore its words": ["neighbors", "vectors", "plot", "compare"],
+    "Explore its words": ["neighbors", "vectors", "plot"],
+    "Measure with its words": ["compare", "lexicon", "associate"],
     "Work with whole texts": ["search", "index", "embed", "classify", "predict"],
     "Check a model": ["info", "evaluate"],
     "Take it to other tools": ["export", "export-tsv"],

@@ -20,6 +20,10 @@ ModelArgument = Annotated[
     Path,
     typer.Argument(metavar="MODEL", help="A model folder, or a word2vec, GloVe or fastText file."),
 ]
+WordListArgument = Annotated[
+    Path,
+    typer.Argument(metavar="LIST", help="A word, or a word, a tab and its group, on each line."),
+]
 PoolingOption = Annotated[
     Literal["weighted", "mean"] | None,
     typer.Option(

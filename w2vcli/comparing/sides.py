@@ -13,6 +13,7 @@ from typing import NamedTuple, Unpack
 import numpy as np
 
 from w2vcli.arrays import Rows
+from w2vcli.corpus.blocks import FEWEST_TOKENS
 from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.errors import TooLittleTextError, UsageError, W2VError
 from w2vcli.files.atomic import writing_temporary_files
@@ -30,7 +31,6 @@ from w2vcli.tokenizing.settings import TextSettings
 from w2vcli.training.options import TrainOptions
 from w2vcli.training.working_models import working_model
 
-FEWEST_TOKENS = 20_000
 _VALUES_NAMED = 10
 
 

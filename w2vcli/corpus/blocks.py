@@ -7,6 +7,8 @@ are.
 import numpy as np
 
 BLOCKS = 80
+FEWEST_TOKENS = 20_000
+"""A shorter text has blocks in which hardly any word recurs."""
 _FEWEST_OF_A_PART = 16
 
 

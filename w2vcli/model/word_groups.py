@@ -1,5 +1,6 @@
 """Word lists, whose words may have groups: reading one, and finding its words in a model."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,8 +13,11 @@ from w2vcli.model.embeddings import Embeddings, Entry
 from w2vcli.options import PathLike
 from w2vcli.progress import Note, Report
 
-WordGroups = Mapping[str, str] | Iterable[str] | Path
+WordGroups = Mapping[str, str] | Iterable[str] | PathLike
 """Each word with the name of its group, or words without groups, or the file of a word list."""
+
+REJECTED = "-"
+"""The group of the words that a user has struck out."""
 
 _LARGEST_LIST = 1_000_000  # bytes
 _HEADERS = [["word", "group"], ["words", "groups"], ["word", "category"], ["word", "label"]]
@@ -28,13 +32,20 @@ class ChosenWord(NamedTuple):
     group: str
 
 
-def as_groups(words: WordGroups | PathLike) -> dict[str, str]:
-    if isinstance(words, Path):
-        return read_word_groups(words)
-    if not isinstance(words, Iterable) or isinstance(words, str):
-        raise UsageError("Give the words as a list, a mapping from words to groups, or a Path.")
+def as_groups(words: WordGroups) -> dict[str, str]:
+    if isinstance(words, str | os.PathLike):
+        return read_word_groups(Path(words))
     pairs = words.items() if isinstance(words, Mapping) else ((word, "") for word in words)
-    return {word: str(group) for word, group in pairs}
+    if not (groups := {word: str(group) for word, group in pairs}):
+        raise UsageError("Give at least one word.")
+    return groups
+
+
+def without_rejected(groups: Mapping[str, str], report: Report) -> dict[str, str]:
+    kept = {word: group for word, group in groups.items() if group != REJECTED}
+    if len(kept) < len(groups):
+        report(Note(f"Left out {len(groups) - len(kept):,} words of the group {REJECTED}."))
+    return kept
 
 
 def read_word_groups(path: Path) -> dict[str, str]:
