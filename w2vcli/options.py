@@ -16,6 +16,7 @@ from types import UnionType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from w2vcli.errors import UsageError
+from w2vcli.gensim_names import our_name_for
 
 PathLike = str | os.PathLike[str]
 
@@ -73,7 +74,8 @@ def checked(group: type, values: Mapping[str, object]) -> Any:
     options, result = declared(group), {}
     for name, value in values.items():
         if name not in options:
-            raise UsageError(f"There is no option {name!r}. The options are {', '.join(options)}.")
+            advice = our_name_for(name) or f"The options are {', '.join(options)}."
+            raise UsageError(f"There is no option {name!r}. {advice}")
         if value is not None:
             option = options[name]
             several = option.repeats and isinstance(value, Sequence) and not isinstance(value, str)

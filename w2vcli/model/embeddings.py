@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, Never, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from w2vcli import upgrading
 from w2vcli.arrays import Doubles, Floats, Rows, lengths, unit
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.gensim_names import our_name_for
 from w2vcli.model.folder import save_model
 from w2vcli.model.lookup import QueryError, Spellings, is_number, normalized, parse
 from w2vcli.model.neighbors import Metric, Pooling, nearest
@@ -88,6 +89,8 @@ def _warning_of_stand_ins(entries: list[Entry]) -> list[Entry]:
 class Embeddings(ModelParts):
     """Words, most frequent first, and one row of `vectors` for each.
 
+    `Embeddings(words, vectors)` makes a model of any matrix, with each word once.
+
     `model[word]` is a vector, which a model with subwords composes for an unseen word, and
     `model[list_of_words]` is a matrix. `word in model`, `len(model)` and iteration concern
     the vocabulary alone. Where a stem, another spelling or a composed vector answers for a word,
@@ -98,6 +101,7 @@ class Embeddings(ModelParts):
     """
 
     def __post_init__(self) -> None:
+        self.words = self.words if isinstance(self.words, list) else list(map(str, self.words))
         self.vectors = np.asanyarray(self.vectors, dtype=np.float32)
         self.info = upgrading.model_info(self.info or {})
         self.losses, self.weights = list(map(float, self.losses)), dict(self.weights or {})
@@ -112,6 +116,11 @@ class Embeddings(ModelParts):
         """A pickle or a copy holds the parts, without the indexes and tokenizers made since."""
         parts = self.words, self.vectors, self.counts, self.info, self.losses
         return Embeddings, (*parts, self.subwords, self.weights)
+
+    if not TYPE_CHECKING:  # A type checker would take this for leave to read any attribute.
+
+        def __getattr__(self, name: str) -> Never:
+            raise AttributeError(f"A model has no {name!r}. {our_name_for(name)}".strip())
 
     @property
     def dim(self) -> int:
@@ -198,6 +207,7 @@ class Embeddings(ModelParts):
         metric: Metric = "cosine",
         *,
         min_count: int | None = None,
+        **unknown: Never,
     ) -> Neighbors:
         """The words nearest to a query, nearest first.
 
@@ -208,6 +218,8 @@ class Embeddings(ModelParts):
             metric: "cosine" or "euclidean".
             min_count: Return only words that the corpus has at least so many times.
         """
+        for name in unknown:
+            raise TypeError(f"neighbors has no argument {name!r}. {our_name_for(name)}".strip())
         if isinstance(query, str):
             target, entries = self._target(query, metric)
             _warning_of_stand_ins(entries)
@@ -381,6 +393,18 @@ class Embeddings(ModelParts):
         if not np.isfinite([self.vectors.min(), self.vectors.max()]).all():
             word = self.words[int(np.isfinite(lengths(self.vectors)).argmin())]
             raise W2VError(f'The model is damaged: the vector of "{word}" is not finite.')
+
+    def to_gensim(self) -> Any:
+        """A copy of the words, vectors and counts as gensim's `KeyedVectors`, without subwords."""
+        try:
+            from gensim.models import KeyedVectors
+        except ImportError:
+            raise W2VError("to_gensim needs gensim. Run: pip install gensim") from None
+        keyed = KeyedVectors(self.dim)
+        keyed.add_vectors(self.words, np.array(self.vectors))
+        if self.counts is not None:
+            keyed.expandos["count"] = np.array(self.counts)
+        return keyed
 
     def save(self, path: PathLike) -> None:
         """Write a model folder. An earlier model there stays whole until the new one is."""

@@ -24,6 +24,8 @@ class ModelInfo(TypedDict, total=False):
     """The version that trained it."""
     settings: dict[str, Any]
     blend: dict[str, float]
+    base: dict[str, Any]
+    """What became of vectors that it was adapted from. Such a model keeps no network."""
     text: dict[str, Any]
     """The stored recipe."""
     corpus: dict[str, Any]
@@ -41,6 +43,11 @@ class ModelParts:
     losses: Sequence[float] = ()
     subwords: Subwords | None = None
     weights: dict[str, Floats] = field(default_factory=dict)
+
+    @property
+    def has_network(self) -> bool:
+        """Whether training can go on from where it ended."""
+        return "settings" in self.info and "base" not in self.info
 
     def estimated_counts(self) -> Doubles:
         """How often each word was seen.

@@ -75,14 +75,18 @@ def blend(weights: Weights, counted: Floats | None, shares: BlendWeights) -> Flo
         parts = (vectors[rows], 1 - shares.counted), (counted[rows], shares.counted)
         return np.hstack([_unit(part) * math.sqrt(share) for part, share in parts])
 
-    products = _gram(map(side_by_side, _blocks(vectors)))
-    axes = np.linalg.eigh(products)[1][:, -dim:]
-    # Orthogonal Procrustes, from the reduced vectors to the network's half.
-    left, _, right = np.linalg.svd(axes.T @ products[:, :dim])
-    projection = (axes @ left @ right).astype(np.float32)
+    projection = reduction(_gram(map(side_by_side, _blocks(vectors))), dim).astype(np.float32)
     for rows in _blocks(vectors):
         vectors[rows] = _unit(side_by_side(rows) @ projection) * lengths(vectors[rows])[:, None]
     return shift
+
+
+def reduction(products: Doubles, dim: int) -> Doubles:
+    """What reduces pairs of vectors with this Gram matrix to the space of their first halves."""
+    axes = np.linalg.eigh(products)[1][:, -dim:]
+    # Orthogonal Procrustes, from the reduced vectors to the first half.
+    left, _, right = np.linalg.svd(axes.T @ products[:, :dim])
+    return np.asarray(axes @ left @ right)
 
 
 def counted_vectors(

@@ -1,4 +1,4 @@
-"""Training on from a base model or a vector file (`--from`).
+"""Training on from a model that has its network (`--from`). `adapting.py` takes any other.
 
 Training sees only the new text, so by itself it would forget the old. Each word therefore ends at
 the average of its old and its retrained rows, weighted by how often each text has the word.
@@ -43,10 +43,7 @@ def merge_with_base(
     counts = dict(zip(base.words, np.rint(old_counts).astype(int).tolist(), strict=True))
     for word, count in zip(vocabulary.words, vocabulary.counts.tolist(), strict=True):
         counts[word] = counts.get(word, 0) + count
-    # Estimated counts often tie. Such words keep the order that the vector file has them in.
-    words = sorted(
-        counts if base.counts is None else sorted(counts), key=lambda word: -counts[word]
-    )
+    words = sorted(sorted(counts), key=lambda word: -counts[word])
 
     seen = base_weight * old_counts
     mine, theirs = _shared(vocabulary.words, base.words)

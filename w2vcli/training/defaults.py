@@ -90,8 +90,11 @@ def check_base(base: Embeddings, name: str, asked: TrainOptions) -> None:
     """Refuse a model that training cannot go on from, before the corpus is read."""
     if asked.get("dim", base.dim) != base.dim:
         raise UsageError(f"--dim {asked['dim']} does not fit {name}, with {base.dim}.")
+    if len(base.index) < len(base):
+        raise W2VError(f"A word is in {name} twice. Give each word one vector.")
     try:
-        _inherited(base)
+        if base.has_network:
+            _inherited(base)
         Weights.check_model(base)
     except W2VError as error:
         raise W2VError(f"{name} is damaged: {error}") from None
@@ -131,8 +134,6 @@ def _fixed_by_pairs(settings: Settings, formed_with: WindowOptions) -> Settings:
 
 def _inherited(base: Embeddings) -> Settings:
     """The settings that carry over, so that old and new vectors stay comparable."""
-    if "settings" not in base.info:
-        return Settings(loss="negative", subwords=False, vectors="input", center=False)
     names = [name for name, option in declared(Settings).items() if option.inherited]
     kept: Settings = check_options({name: base.info["settings"].get(name) for name in names})
     if kept.get("bias") is False and kept.get("activation") == "linear":

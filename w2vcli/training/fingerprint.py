@@ -1,12 +1,16 @@
 """What a run was trained on, by which a checkpoint knows its corpus again."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from w2vcli.files.stamps import digest
 from w2vcli.inputs.sources import Source
+from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.folder import model_files
 from w2vcli.options import declared, flag
 from w2vcli.tokenizing.settings import TextSettings
@@ -26,7 +30,7 @@ class Fingerprint:
         sources: Sequence[Source],
         text: TextSettings,
         engines: Sequence[str],
-        base: Path | None,
+        base: Path | Embeddings | None,
     ) -> Self:
         """There are no digests yet if an input is a stream, which can be read only once."""
         options = {name: getattr(text, name) for name in declared(TextSettings)}
@@ -34,7 +38,11 @@ class Fingerprint:
         options["engine"] = list(engines)
         for name in ("dictionary", "stopwords"):
             options[name] = [digest(path) for path in getattr(text, name)]
-        options["from"] = base and [digest(path) for path in model_files(base)]
+        if isinstance(base, Embeddings):
+            words, vectors = "\n".join(base.words), np.ascontiguousarray(base.vectors)
+            options["from"] = [zlib.crc32(vectors.data, zlib.crc32(words.encode(errors="replace")))]
+        else:
+            options["from"] = base and [digest(path) for path in model_files(base)]
         return cls([digest(path) for path in _corpus_files(sources)], options)
 
     def changes_since(self, old: Self, sources: Sequence[Source]) -> list[str]:

@@ -7,8 +7,11 @@ from pathlib import Path
 from w2vcli.machine import one_blas_thread
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.naming import describe_inputs
-from w2vcli.model.parts import ModelInfo
+from w2vcli.model.parts import ModelInfo, ModelParts
+from w2vcli.model.subwords import Subwords
+from w2vcli.progress import Note
 from w2vcli.training import continuing
+from w2vcli.training.adapting import adapt
 from w2vcli.training.blend import BlendWeights, blend, counted_vectors
 from w2vcli.training.defaults import TINY_TOKENS
 from w2vcli.training.job import TrainingJob
@@ -19,21 +22,42 @@ from w2vcli.training.weights import check_memory, output_share
 from w2vcli.version import __version__
 
 _FITTING_BYTES_A_WORD = 1_600
+_WORDS_FOR_SUBWORDS = 20_000
 
 
 def finish(job: TrainingJob, plan: Plan, trainer: Trainer, path: Path) -> Embeddings:
     """The model that will be saved at `path`. This uses the trainer's weights up."""
     with one_blas_thread():
         model = _word_vectors(job, plan, trainer)
+        # Do not mix vectors with their n-gram estimate if the base's were, or if --vectors was
+        # given.
+        fits, mix = _fits_subwords(job, plan), not job.continued and "vectors" not in plan.asked
+        if fits:
+            model.subwords = _subwords(model, job.threads, mix)
+        if job.base and not job.continued:
+            model = _adapted(job, job.base, model, fits or model.subwords is not None)
+        if job.base:
+            name = job.base_path.resolve().name if job.base_path else "memory"
+            model.info["settings"] |= {"from": name, "base_weight": job.option("base_weight")}
         model.info["text"] = plan.recipe.within(model.words).to_json()
         model.info["corpus"] = _corpus_record(job, plan, path)
-        if _fits_subwords(job, plan):
-            from w2vcli.training.subword_regression import fit_subwords  # This loads scipy.
+    return model
 
-            # Do not mix vectors with their n-gram estimate after --from, where that was done once,
-            # or if --vectors was given.
-            mix = job.base is None and "vectors" not in plan.asked
-            model.subwords = fit_subwords(model, job.threads, mix)
+
+def _subwords(model: ModelParts, threads: int, mix: bool) -> Subwords | None:
+    from w2vcli.training.subword_regression import fit_subwords  # This loads scipy.
+
+    return fit_subwords(model, threads, mix)
+
+
+def _adapted(job: TrainingJob, base: Embeddings, own: Embeddings, composes: bool) -> Embeddings:
+    model, adaptation = adapt(base, own, job.option("base_weight"))
+    model.info["base"], model.info["settings"]["dim"] = adaptation._asdict(), base.dim
+    job.report(Note(str(adaptation)))
+    if composes:  # Fitting n-grams to all of a huge base would take longer than all the rest.
+        first = slice(max(len(own), _WORDS_FOR_SUBWORDS))
+        commonest = ModelParts(model.words[first], model.vectors[first])
+        model.subwords = _subwords(commonest, job.threads, mix=False)
     return model
 
 
@@ -45,15 +69,14 @@ def check_memory_to_finish(job: TrainingJob, plan: Plan) -> None:
 
 
 def _word_vectors(job: TrainingJob, plan: Plan, trainer: Trainer) -> Embeddings:
-    corpus, base, vocabulary = plan.corpus, job.base, plan.corpus.vocabulary
+    corpus, base, vocabulary = plan.corpus, job.continued, plan.corpus.vocabulary
     info = ModelInfo(w2v=__version__, settings=settings_json(plan.settings))
     network = weights = trainer.learner.get_weights()
     if len(rows := trainer.trained_words()) < len(vocabulary):
         vocabulary, weights = vocabulary.of_words(rows), weights.of_words(rows)
-    if base and job.base_path:
+    if base:
         weight = job.option("base_weight")
         vocabulary, weights = continuing.merge_with_base(base, vocabulary, weights, weight)
-        info["settings"] |= {"from": job.base_path.resolve().name, "base_weight": weight}
     if plan.settings["vectors"] == "blend":
         shares = BlendWeights.of(corpus.tokens, len(corpus.vocabulary), plan.settings["subwords"])
         if base:  # Its vectors hold their counted part already.
@@ -81,8 +104,8 @@ def _fits_subwords(job: TrainingJob, plan: Plan) -> bool:
     """Only default runs fit n-grams. The others stay plain word2vec."""
     if "subwords" in plan.asked or plan.settings["subwords"] or not plan.may_fit_subwords:
         return False
-    if job.base and "settings" in job.base.info:
-        return job.base.subwords is not None
+    if job.continued:
+        return job.continued.subwords is not None
     own_pairs = plan.corpus.pairs and "window" not in plan.corpus.pairs.options
     is_tiny = plan.corpus.tokens <= TINY_TOKENS and job.base is None
     return not (own_pairs or is_tiny or LOSSES[plan.settings["loss"]].is_exact)

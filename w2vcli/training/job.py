@@ -14,6 +14,7 @@ from w2vcli.corpus.vocabulary import Counts
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs.options import InputFormat, Reading
 from w2vcli.inputs.sources import Source, find_sources, input_files
+from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.folder import check_model_place
 from w2vcli.model.formats.loading import load
 from w2vcli.options import PathLike, declared, declared_defaults
@@ -60,8 +61,12 @@ class TrainingJob:
         report: Report,
         output: PathLike | None,
     ) -> None:
-        self.asked = asked = check_options(options)
-        if "base_weight" in asked and "from_model" not in asked:
+        origin = options.get("from_model")
+        in_memory = origin if isinstance(origin, Embeddings) else None
+        self.asked = asked = check_options(
+            {**options, "from_model": None} if in_memory else options
+        )
+        if "base_weight" in asked and origin is None:
             raise UsageError("--base-weight applies only with --from.")
         self.cluster, self.report, self.text = cluster, report, text or TextSettings()
         if cluster.size > 1 and possible_losses(chosen_settings(asked)) == [SOFTMAX]:
@@ -87,10 +92,13 @@ class TrainingJob:
             check_reads_no_files(self.text)
         self.is_raw = any(map(is_raw, self.sources))
 
-        self.base_path = Path(asked["from_model"]) if "from_model" in asked else None
-        self.base = load(self.base_path, report) if self.base_path else None
+        self.base_path = Path(origin) if isinstance(origin, str | os.PathLike) else None
+        self.base = load(self.base_path, report) if self.base_path else in_memory
+        self.base_name = str(self.base_path or "the base")
+        self.continued = self.base if self.base and self.base.has_network else None
+        """A base whose network is trained further. Any other is adapted to a model of the text."""
         if self.base:
-            check_base(self.base, str(self.base_path), asked)
+            check_base(self.base, self.base_name, asked)
         self._preset_engines: tuple[Engine, ...] = ()
         if self.is_raw and asked.get("preset") == "encoder-decoder":
             names_thai = Script.THAI in by_script(self.text.engines)
@@ -114,26 +122,26 @@ class TrainingJob:
     def _choose_recipe(self) -> Recipe:
         base = self.base.recipe if self.base else Recipe((*DEFAULT_ENGINES, *self._preset_engines))
         if base.merges_variants and self.asked.get("keep_variants"):
-            raise UsageError(f"--keep-variants cannot apply: {self.base_path} has merged them.")
+            raise UsageError(f"--keep-variants cannot apply: {self.base_name} has merged them.")
         recipe = corpus_recipe(self.sources, self.text, self.report, base, stored_recipe)
         if not self.base:
             return recipe
         if not self.is_raw:
             if conflicts := recipe.conflicts(base):
                 raise W2VError(
-                    f"{self.sources[0].name} was not cut as the text of {self.base_path}: "
+                    f"{self.sources[0].name} was not cut as the text of {self.base_name}: "
                     f"{', '.join(conflicts)}. Give the raw text, or cut it alike."
                 )
             return replace(base, origin="assumed") if recipe.origin == "assumed" else base | recipe
         if ANY_WORD in recipe.stopwords.short_digests:
             raise UsageError(
-                f"{self.base_path} was trained with --stopwords, which a model of its version does "
+                f"{self.base_name} was trained with --stopwords, which a model of its version does "
                 "not hold. Give the same again, or an empty file to do without."
             )
         if recipe.stopwords.short_digests:
             self.report(
                 Note(
-                    f"The stop words of {self.base_path} are known by short digests, which "
+                    f"The stop words of {self.base_name} are known by short digests, which "
                     "about one new word in 128 matches too. To spare those, give its --stopwords."
                 )
             )
@@ -142,10 +150,10 @@ class TrainingJob:
     @cached_property
     def fingerprint(self) -> Fingerprint:
         engines = [*self.text.engines, *self._preset_engines]
-        return Fingerprint.of(self.sources, self.text, engines, self.base_path)
+        return Fingerprint.of(self.sources, self.text, engines, self.base_path or self.base)
 
     def resolve(self, tokens: int, counts: Counts, pairs: PairLayout | None) -> Settings:
-        return resolve({**self.asked, **self.of_machine}, tokens, counts, pairs, self.base)
+        return resolve({**self.asked, **self.of_machine}, tokens, counts, pairs, self.continued)
 
 
 def _paths(corpus: object) -> list[str]:

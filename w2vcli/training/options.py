@@ -110,7 +110,7 @@ class TrainOptions(Settings, total=False):
     ]
     base_weight: Annotated[
         float,
-        _tuning("With --from: how much the old text counts beside the new.", 0, 1e9, default=1),
+        _tuning("With --from: how much the base counts beside the new text.", 0, 1e9, default=1),
     ]
     checkpoint_every: Annotated[
         float, _long_runs("The time between checkpoints.", default=300, metavar="SECONDS")

@@ -8,7 +8,7 @@ from w2vcli.corpus.encoded import CountedCorpus, EncodedCorpus, count_tokens, de
 from w2vcli.corpus.pair_reading import count_pairs
 from w2vcli.corpus.variants import merge_variants
 from w2vcli.corpus.windows import check_has_examples
-from w2vcli.errors import TooLittleTextError, UsageError
+from w2vcli.errors import TooLittleTextError, UsageError, W2VError
 from w2vcli.inputs.options import InputFormat
 from w2vcli.model.matching import tokenizer_for
 from w2vcli.tokenizing.corpus_recipe import keep_cuts
@@ -92,6 +92,11 @@ def _check_trainable(
         raise TooLittleTextError(
             f"{name} has only the word {words[0]!r} at --min-count "
             f"{settings['min_count']}, and training needs two or more."
+        )
+    if job.base and not job.continued and job.base.index.keys().isdisjoint(words):
+        raise W2VError(
+            f"No word of {name} is in {job.base_name}, so that has nothing to add. Check that both "
+            "are in one language."
         )
     if job.text.stopwords and not job.is_raw:
         for word in set(read_word_lists(job.text.stopwords, recipe.keep_case)).intersection(words):

@@ -35,7 +35,7 @@ def resumable(
     if checkpoint.has_state:
         checkpoint.load_state(plan, trainer)
         job.report(Note(f"Resuming at {trainer.share_done:.0%}."))
-    elif job.base and trainer.cluster.size > 1:
+    elif job.continued and trainer.cluster.size > 1:
         save()  # The other ranks get the base's weights from the checkpoint.
     stop = None
     with trainer.cluster.together(partial(_train_as_follower, checkpoint)):

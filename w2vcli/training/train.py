@@ -52,7 +52,8 @@ def train(
         report: Is called with each note, with progress, and with the loss of each epoch.
             Without it, a notebook shows them, and elsewhere nothing is printed.
         cluster: The MPI ranks that share the work. The command sets this.
-        options: Those of `w2v train`, such as `dim=16` and `min_count=1`; `--from` is `from_model`.
+        options: Those of `w2v train`, such as `dim=16` and `min_count=1`; `--from` is `from_model`,
+            which also takes an `Embeddings`.
     """
     report = notebook.default_report() if report is None else report
     job = TrainingJob(corpus, texts, text, options, cluster or Cluster(), report, output)
@@ -86,8 +87,8 @@ def _learn(
     with discarded_if_nothing_is_learnt(checkpoint):
         check_memory_to_finish(job, plan)
         trainer = Trainer(plan.corpus, plan.settings, job.cluster)
-        if job.base and not checkpoint.has_state:
-            continuing.start_from_base(trainer.learner, job.base, plan.corpus.vocabulary.words)
+        if job.continued and not checkpoint.has_state:
+            continuing.start_from_base(trainer.learner, job.continued, plan.corpus.vocabulary.words)
         with resumable(job, plan, trainer, checkpoint) as (save, every):
             trainer.train(stopping, save, every, job.report)
     return trainer
