@@ -6,10 +6,13 @@ DENO := DENO_NO_UPDATE_CHECK=1 DENO_DIR=.deno_cache $(BIN)/deno
 TRAIN_OPTIONS ?=
 WINDOWS ?= build/windows
 OLDEST ?= build/oldest
+NEWEST_PYTHON ?= python3.14
+COLAB_PYTHON ?= python3.12
+TEST_PACKAGES := hypothesis openpyxl pandas pytest pytest-xdist selenium
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: demo test lint docs bench wheels windows oldest tables clean
+.PHONY: demo test lint docs bench wheels windows oldest newest colab tables clean
 
 demo: build/poem.w2v build/poem.projector build/english.w2v
 	$(W2V) neighbors build/poem.w2v ทะเล -k 5
@@ -73,8 +76,22 @@ oldest: $(VENV)/developing
 	$(BIN)/uv venv -q --clear --python $(BIN)/python $(OLDEST)
 	$(BIN)/uv pip install -q --python $(OLDEST) --resolution lowest-direct --only-binary :all: \
 		--no-binary w2vcli --no-binary kiwipiepy-model -e ".[fast,ko,cluster,parquet]" "onnxruntime>=1.20"
-	$(BIN)/uv pip install -q --python $(OLDEST) gensim hypothesis openpyxl pandas selenium pytest
+	$(BIN)/uv pip install -q --python $(OLDEST) gensim $(TEST_PACKAGES)
 	$(OLDEST)/bin/pytest -q $(TESTS)
+
+newest: build/newest/installed
+	build/newest/bin/pytest -q -n 2 $(TESTS)
+
+build/newest/installed: pyproject.toml | $(VENV)/developing
+	$(BIN)/uv venv -q --clear --python $(NEWEST_PYTHON) build/newest
+	$(BIN)/uv pip install -q --python build/newest -e ".[parquet]" $(TEST_PACKAGES)
+	touch $@
+
+colab: $(VENV)/developing
+	$(BIN)/uv venv -q --clear --python $(COLAB_PYTHON) build/colab
+	$(BIN)/uv pip install -q --python build/colab -e . gensim $(TEST_PACKAGES) \
+		"numpy==2.0.*" "pandas==2.2.*" "pyarrow==18.*" "scikit-learn==1.6.*" "scipy==1.16.*"
+	build/colab/bin/pytest -q -n 2 $(TESTS)
 
 $(VENV)/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e .

@@ -19,8 +19,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import w2vcli
-from benchmarks.trainers import gensim_file
 from tests import corpora
+from tests.model.samples import gensim_data
 
 ROOT = Path(__file__).parent.parent
 README = ROOT / "README.md"
@@ -75,7 +75,7 @@ def write_stand_ins(folder):
     }.items():
         with (folder / name).open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(rows)
-    shutil.copy(gensim_file("questions-words.txt"), folder)
+    shutil.copy(gensim_data() / "questions-words.txt", folder)
 
 
 def commands(language, code):

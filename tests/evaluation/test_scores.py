@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 from tests.model.samples import (
-    GENSIM_DATA,
     ROYAL,
     as_gensim,
     damaged,
+    gensim_data,
     model_of,
     royal,
     royal_with_subwords,
@@ -278,4 +278,4 @@ def test_scores_agree_with_gensim_on_cased_vectors(tmp_path, monkeypatch, top):
     [("wordsim353.tsv", 353), ("simlex999.txt", 999), ("questions-words.txt", 19544)],
 )
 def test_gensims_files_are_read_whole(name, total):
-    assert evaluate(royal(), GENSIM_DATA / name).total == total
+    assert evaluate(royal(), gensim_data() / name).total == total

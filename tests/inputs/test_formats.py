@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.trainers import gensim_file
+from tests.model.samples import gensim_data
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs import decoding
 from w2vcli.inputs.formats import json_files, xml_elements
@@ -297,7 +297,7 @@ def test_a_dump_gives_the_prose_of_its_articles(read, save, name):
 
 
 def test_a_published_dump_has_no_markup_among_its_common_words(read):
-    tokens = read(gensim_file("enwiki-table-markup.xml.bz2")).split()
+    tokens = read(gensim_data() / "enwiki-table-markup.xml.bz2").split()
     common = {word for word, _ in Counter(tokens).most_common(200)}
     assert {"the", "of"} <= common
     assert not common & {"ref", "cite", "quot", "nbsp", "thumb", "category", "align", "http"}

@@ -2,16 +2,14 @@
 
 from pathlib import Path
 
-import gensim
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.subwords import SCHEME, Subwords, ngrams_of
 from w2vcli.tokenizing.recipe import Recipe
-
-GENSIM_DATA = Path(gensim.__file__).parent / "test" / "test_data"
 
 # The axes are: royal, male, female, animal, water.
 ROYAL = {
@@ -62,8 +60,13 @@ def random_model(words=300, dim=8, seed=0):
     return Embeddings([f"w{row}" for row in range(words)], vectors)
 
 
+def gensim_data():
+    """The folder of gensim's own test files. The newest Python may have no gensim."""
+    return Path(pytest.importorskip("gensim").__file__).parent / "test" / "test_data"
+
+
 def as_gensim(model):
-    vectors = gensim.models.KeyedVectors(model.dim)
+    vectors = pytest.importorskip("gensim").models.KeyedVectors(model.dim)
     vectors.add_vectors(model.words, np.array(model.vectors))
     return vectors
 

@@ -2,16 +2,16 @@ import gzip
 
 import numpy as np
 import pytest
-from gensim.models.fasttext import ft_ngram_hashes, load_facebook_vectors
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.model.samples import GENSIM_DATA, damaged
+from tests.model.samples import damaged, gensim_data
 from w2vcli.errors import W2VError
 from w2vcli.model.formats.loading import load
 from w2vcli.model.subwords import fasttext_buckets
 
 UNSEEN = ["rejections", "Zebra", "THE", "ทะเล", "хозяйки", "který-ž", "😀x"]
+GENSIM_DATA, fasttext = gensim_data(), pytest.importorskip("gensim.models.fasttext")
 TOY = (GENSIM_DATA / "toy-model.bin").read_bytes()
 
 
@@ -23,7 +23,9 @@ TOY = (GENSIM_DATA / "toy-model.bin").read_bytes()
     ],
 )
 def test_words_get_the_vectors_that_gensim_gives(name):
-    model, peer = (read(GENSIM_DATA / f"{name}.bin") for read in (load, load_facebook_vectors))
+    model, peer = (
+        read(GENSIM_DATA / f"{name}.bin") for read in (load, fasttext.load_facebook_vectors)
+    )
     # gensim gives n-grams to the end-of-sentence marker, which fastText does not.
     words = [word for word in model.words if word != "</s>"] + UNSEEN
     assert np.allclose(model[words], peer[words], atol=1e-6)
@@ -48,7 +50,7 @@ def test_buckets_agree_with_gensim(words, shortest, more):
     sizes = shortest, shortest + more, 1000
     owners, buckets = fasttext_buckets([word.encode() for word in words], *sizes)
     for number, word in enumerate(words):
-        assert sorted(buckets[owners == number]) == sorted(ft_ngram_hashes(word, *sizes))
+        assert sorted(buckets[owners == number]) == sorted(fasttext.ft_ngram_hashes(word, *sizes))
 
 
 def test_subwords_survive_compression_and_a_model_folder(tmp_path):

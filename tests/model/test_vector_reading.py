@@ -7,14 +7,15 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.model.samples import GENSIM_DATA, as_gensim, damaged, random_model
+from tests.model.samples import as_gensim, damaged, gensim_data, random_model
 from w2vcli.errors import W2VError
 from w2vcli.model.formats import vector_reading
 from w2vcli.model.formats.loading import load
+
+GENSIM_DATA = gensim_data()
 
 ROWS = "แมว 1 -2.5\ncat 0.5 3e0\n".encode()
 TEXT = b"2 2\n" + ROWS
@@ -170,7 +171,7 @@ GENSIM_FAULTS = {
 
 @pytest.mark.parametrize("name", sorted({f.name for f in GENSIM_FILES} - set(GENSIM_FAULTS)))
 def test_gensims_files_load_as_in_gensim(name):
-    peer = KeyedVectors.load_word2vec_format(
+    peer = pytest.importorskip("gensim").models.KeyedVectors.load_word2vec_format(
         GENSIM_DATA / name, binary=name.endswith(".bin"), no_header="glove" in name
     )
     model = load(GENSIM_DATA / name)

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 
 from tests.model.samples import any_model, model_of, random_model, royal
@@ -12,7 +11,7 @@ FORMATS = ["word2vec", "word2vec-binary", "glove"]
 
 
 def in_gensim(path, file_format):
-    return KeyedVectors.load_word2vec_format(
+    return pytest.importorskip("gensim").models.KeyedVectors.load_word2vec_format(
         str(path), binary=file_format == "word2vec-binary", no_header=file_format == "glove"
     )
 

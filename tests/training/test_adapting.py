@@ -58,6 +58,13 @@ def test_a_base_that_knows_nothing_counts_for_next_to_nothing():
     assert model.info["base"]["text_share"] > 0.95
 
 
+def test_the_text_is_cut_as_it_would_be_alone_so_that_new_words_stay_whole():
+    base = w2vcli.Embeddings(["โรง", "พยาบาล", "ไป", "中国"], np.eye(4))
+    model = w2vcli.train(texts=["ไปโรงพยาบาล 中國 中國 電腦 中国 电脑 電腦"], from_model=base)
+    assert set(model.words) == {*base.words, "โรงพยาบาล", "電腦"}
+    assert model.tokenize("ไปโรงพยาบาล中國") == ["ไป", "โรงพยาบาล", "中国"]
+
+
 def test_a_base_without_the_words_or_with_one_twice_is_refused():
     with pytest.raises(w2vcli.W2VError, match="nothing to add"):
         w2vcli.train(TEXT, from_model=w2vcli.Embeddings(["x", "y"], np.eye(2)))
@@ -85,11 +92,13 @@ def test_gensim_gets_a_copy_and_its_names_are_explained(base):
 @pytest.mark.heavy
 def test_the_manuals_recipe_brings_what_a_transformer_knows():
     transformers = pytest.importorskip("sentence_transformers")
-    texts = ["แมว กับ หมา กับ รถ กับ เรือ", "เรือ กับ แมว กับ หมา กับ รถ"]
+    kinds = ["แมว หมา ม้า ลิง", "แดง เขียว เหลือง ดำ", "แม่ พ่อ ป้า ลุง", "สอง สาม ห้า เจ็ด"]
+    texts = [" ".join(one_of_each) for one_of_each in zip(*map(str.split, kinds), strict=True)]
     words = w2vcli.train(texts=texts).words
     teacher = transformers.SentenceTransformer(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     )
     model = w2vcli.train(texts=texts, from_model=w2vcli.Embeddings(words, teacher.encode(words)))
-    assert model.similarity("รถ", "เรือ") > model.similarity("รถ", "แมว")
+    nearest = [(kind, model.neighbors(w, 1)[0].word) for kind in kinds for w in kind.split()]
+    assert sum(word in kind.split() for kind, word in nearest) >= 13
     assert model.dim == 384

@@ -12,6 +12,7 @@ import numpy as np
 
 from w2vcli.arrays import Doubles, Floats, Rows, lengths, top_k, unit
 from w2vcli.model.embeddings import Embeddings
+from w2vcli.tokenizing.chinese import Variants
 from w2vcli.training.blend import reduction
 
 _HALF_TRUSTED_COUNT = 20
@@ -51,11 +52,17 @@ class Adaptation(NamedTuple):
         )
 
 
-def adapt(base: Embeddings, own: Embeddings, base_weight: float) -> tuple[Embeddings, Adaptation]:
+def adapt(
+    base: Embeddings, own: Embeddings, base_weight: float, merges_variants: bool
+) -> tuple[Embeddings, Adaptation]:
     """The words of the base and of `own`, the text's model, with vectors of length 1."""
     assert own.counts is not None
     centre = unit(base.vectors[:_TYPICAL_WORDS]).mean(axis=0)
-    rows = np.array([base.index.get(word, -1) for word in own.words])
+    spellings = own.words
+    if merges_variants:
+        find = Variants(base.words).find
+        spellings = [word if word in base.index else find(word) or word for word in own.words]
+    rows = np.array([base.index.get(word, -1) for word in spellings])
     of_base = _centred(base.vectors[rows], centre) * (rows >= 0)[:, None]
     of_text = _centred(own.vectors, unit(own.vectors).mean(axis=0))
     shared, new = np.flatnonzero(of_base.any(axis=1)), np.flatnonzero(~of_base.any(axis=1))

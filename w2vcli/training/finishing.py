@@ -31,11 +31,11 @@ def finish(job: TrainingJob, plan: Plan, trainer: Trainer, path: Path) -> Embedd
         model = _word_vectors(job, plan, trainer)
         # Do not mix vectors with their n-gram estimate if the base's were, or if --vectors was
         # given.
-        fits, mix = _fits_subwords(job, plan), not job.continued and "vectors" not in plan.asked
-        if fits:
+        mix = not job.continued and "vectors" not in plan.asked
+        if _fits_subwords(job, plan):
             model.subwords = _subwords(model, job.threads, mix)
         if job.base and not job.continued:
-            model = _adapted(job, job.base, model, fits or model.subwords is not None)
+            model = _adapted(job, plan, job.base, model)
         if job.base:
             name = job.base_path.resolve().name if job.base_path else "memory"
             model.info["settings"] |= {"from": name, "base_weight": job.option("base_weight")}
@@ -50,11 +50,12 @@ def _subwords(model: ModelParts, threads: int, mix: bool) -> Subwords | None:
     return fit_subwords(model, threads, mix)
 
 
-def _adapted(job: TrainingJob, base: Embeddings, own: Embeddings, composes: bool) -> Embeddings:
-    model, adaptation = adapt(base, own, job.option("base_weight"))
+def _adapted(job: TrainingJob, plan: Plan, base: Embeddings, own: Embeddings) -> Embeddings:
+    model, adaptation = adapt(base, own, job.option("base_weight"), plan.recipe.merges_variants)
     model.info["base"], model.info["settings"]["dim"] = adaptation._asdict(), base.dim
     job.report(Note(str(adaptation)))
-    if composes:  # Fitting n-grams to all of a huge base would take longer than all the rest.
+    if _fits_subwords(job, plan) or own.subwords:
+        # Fitting n-grams to all of a huge base would take longer than all the rest.
         first = slice(max(len(own), _WORDS_FOR_SUBWORDS))
         commonest = ModelParts(model.words[first], model.vectors[first])
         model.subwords = _subwords(commonest, job.threads, mix=False)

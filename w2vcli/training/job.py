@@ -97,6 +97,8 @@ class TrainingJob:
         self.base_name = str(self.base_path or "the base")
         self.continued = self.base if self.base and self.base.has_network else None
         """A base whose network is trained further. Any other is adapted to a model of the text."""
+        self.cuts_afresh = bool(self.base and "text" not in self.base.info)
+        """Imported vectors pass on only their case. Fitting text to them would break new words."""
         if self.base:
             check_base(self.base, self.base_name, asked)
         self._preset_engines: tuple[Engine, ...] = ()
@@ -121,10 +123,12 @@ class TrainingJob:
 
     def _choose_recipe(self) -> Recipe:
         base = self.base.recipe if self.base else Recipe((*DEFAULT_ENGINES, *self._preset_engines))
+        if self.cuts_afresh:
+            base = replace(base, origin="recorded")
         if base.merges_variants and self.asked.get("keep_variants"):
             raise UsageError(f"--keep-variants cannot apply: {self.base_name} has merged them.")
         recipe = corpus_recipe(self.sources, self.text, self.report, base, stored_recipe)
-        if not self.base:
+        if not self.base or self.cuts_afresh:
             return recipe
         if not self.is_raw:
             if conflicts := recipe.conflicts(base):

@@ -10,6 +10,7 @@ from w2vcli.corpus.variants import merge_variants
 from w2vcli.corpus.windows import check_has_examples
 from w2vcli.errors import TooLittleTextError, UsageError, W2VError
 from w2vcli.inputs.options import InputFormat
+from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.matching import tokenizer_for
 from w2vcli.tokenizing.corpus_recipe import keep_cuts
 from w2vcli.tokenizing.feed import Feed
@@ -46,12 +47,13 @@ def make_plan(job: TrainingJob, path: Path, earlier: Plan | None = None) -> Plan
     """
     fingerprint = job.fingerprint
     recipe = replace(job.recipe, engines=earlier.recipe.engines) if earlier else job.recipe
-    counted, recipe = _count_words(job, recipe, path, keeps_engines=bool(earlier or job.base))
+    base = None if job.cuts_afresh else job.base
+    counted, recipe = _count_words(job, recipe, base, path, keeps_engines=bool(earlier or base))
     counted.check_has_words()
-    followed = earlier.recipe if earlier else job.base.recipe if job.base else None
+    followed = earlier.recipe if earlier else base.recipe if base else None
     may_merge = not (counted.pairs or chosen_settings(job.asked).get("keep_variants"))
     if may_merge and (followed is None or followed.merges_variants):
-        merges = merge_variants(counted, job.base.words if job.base else ())
+        merges = merge_variants(counted, base.words if base else ())
         recipe = replace(recipe, merges_variants=merges)
 
     settings = job.resolve(counted.tokens, counted.counter.counts, counted.pairs)
@@ -64,10 +66,10 @@ def make_plan(job: TrainingJob, path: Path, earlier: Plan | None = None) -> Plan
 
 
 def _count_words(
-    job: TrainingJob, recipe: Recipe, path: Path, keeps_engines: bool
+    job: TrainingJob, recipe: Recipe, base: Embeddings | None, path: Path, keeps_engines: bool
 ) -> tuple[CountedCorpus, Recipe]:
     """The counted corpus, and its recipe, which now also tells of any script that came cut."""
-    sources, base = job.sources, job.base
+    sources = job.sources
     if any(source.format is InputFormat.PAIRS for source in sources):
         is_cbow = chosen_settings(job.asked).get("model") == "cbow"
         return count_pairs(sources, job.text, path, job.report, is_cbow), recipe
