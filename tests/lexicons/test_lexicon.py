@@ -70,6 +70,11 @@ def test_the_output_is_a_word_list_for_another_round_and_for_plot(w2v, model, tm
     assert (tmp_path / "s.tsv").read_text().startswith("a0\na1")
 
 
+def test_a_group_that_is_typed_in_several_ways_is_one(save):
+    listed = read_word_groups(save("l.tsv", "a\tCafé\nb\tCAFE\u0301\nc\tcafé.\t0.5\t12\n"))
+    assert set(listed.values()) == {"Café"}
+
+
 def test_synonyms_are_close_and_mutual_and_stay_text():
     crowd = {f"c{n}": [1, 0.001 * n, 0] for n in range(12)}
     model = model_of({**crowd, "odd": [1, 0, 0.7], "new_york": [0, 0, 1], "a,=>b": [0, 0.1, 1]})

@@ -38,7 +38,7 @@ class Examples(NamedTuple):
 
 
 def read_examples(feed: Feed, column: str, known: Collection[str] = ()) -> Examples:
-    """Labels that differ only by case or blanks take the `known` spelling, or the commonest."""
+    """Labels that differ only by case, blanks or a full stop take the `known` or commonest one."""
     found = list(_examples(feed, column))
     unlabelled = [example.text for example in found if not example.label]
     if len(unlabelled) == len(found):
@@ -54,7 +54,7 @@ def read_examples(feed: Feed, column: str, known: Collection[str] = ()) -> Examp
     usual: dict[str, str] = {}
     spellings = {}
     for label in [*known, *dict(Counter(example.label for example in labelled).most_common())]:
-        spellings[label] = usual.setdefault(normalize_word(label), label)
+        spellings[label] = usual.setdefault(normalize_word(label).removesuffix("."), label)
         if spellings[label] != label:
             feed.report(Note(f"The label '{label}' counts as '{spellings[label]}'."))
         elif known and label not in known:

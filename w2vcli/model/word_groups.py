@@ -10,6 +10,7 @@ from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs.decoding import read_small_file
 from w2vcli.inputs.formats.tables import split_rows
 from w2vcli.model.embeddings import Embeddings, Entry
+from w2vcli.model.lookup import normalized
 from w2vcli.options import PathLike
 from w2vcli.progress import Note, Report
 
@@ -51,9 +52,11 @@ def without_rejected(groups: Mapping[str, str], report: Report) -> dict[str, str
 def read_word_groups(path: Path) -> dict[str, str]:
     """Each word of a file of `word` or `word<TAB>group` lines, with its group or "".
 
-    Further cells of numbers are ignored, so that one command's list feeds the next.
+    Further cells of numbers are ignored, so that one command's list feeds the next. Groups that
+    differ only by case, Unicode form or a final full stop are one.
     """
     groups: dict[str, str] = {}
+    first_spellings: dict[str, str] = {}
     for line, text in enumerate(read_small_file(path, _LARGEST_LIST, "a word list"), 1):
         cells = next(split_rows([text], "\t"))[1] if text.strip() else [""]
         word, *others = map(str.strip, cells)
@@ -64,6 +67,7 @@ def read_word_groups(path: Path) -> dict[str, str]:
             continue
         if not word or not all(map(_NUMBER.fullmatch, further)):
             raise W2VError(f"{path}, line {line}: expected a word, or a word, a tab and its group.")
+        group = first_spellings.setdefault(normalized(group).removesuffix("."), group)
         if groups.setdefault(word, group) != group:
             raise W2VError(
                 f'{path}, line {line}: "{word}" is listed earlier in another group. '
