@@ -147,3 +147,17 @@ def test_the_pickled_estimators_of_0_2_0():
         np.testing.assert_allclose(
             classifier.predict_proba(texts), expected["classifier"], atol=1e-5
         )
+
+
+def test_a_model_of_version_4_and_an_index_and_a_classifier_of_version_2():
+    expected = json.loads((FORMATS / "4/expected.json").read_text("utf-8"))
+    model, text = w2vcli.load(FORMATS / "4/model"), expected["text"]
+    assert model.tokenize(text) == expected["tokens"]
+    np.testing.assert_allclose(model["cats"], expected["cats"], atol=1e-6)
+    (hit,) = w2vcli.Index(model, FORMATS / "4/texts.index").search("cats eat", k=1)
+    assert (hit.text, hit.score) == (
+        expected["hit"][0],
+        pytest.approx(expected["hit"][1], abs=1e-3),
+    )
+    probabilities = w2vcli.Classifier.load(FORMATS / "4/topics.clf").predict_proba([text])
+    np.testing.assert_allclose(probabilities, expected["probabilities"], atol=1e-4)

@@ -1,6 +1,7 @@
 """The `associate` stage: words between two poles, and whether two groups of them lie apart."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -108,19 +109,22 @@ def associate(
         write_axis_figure(
             Path(output), [placed[n] for n in order], drawn, (axis[0], axis[1]), method
         )
-    rows: dict[str, list[int | None]] = {}
-    for word in chosen:
-        rows.setdefault(word.group, []).append(word.entry.row)
-    counts = vectors.counts
     return Association(
         [Position(placed[n].label, placed[n].group, *spans[n].tolist()) for n in order],
         weat(cosines, len(measured[0]), len(a), resampled) if targets else None,
-        {group: len(own) for group, own in rows.items()},
-        {}
-        if counts is None
-        else {g: float(np.median(counts[np.array(r)])) for g, r in rows.items()},
+        dict(Counter(word.group for word in chosen)),
+        _median_counts(vectors, chosen),
         len(resampled),
     )
+
+
+def _median_counts(model: Embeddings, chosen: list[ChosenWord]) -> dict[str, float]:
+    if model.counts is None:
+        return {}
+    counts: dict[str, list[int]] = {}
+    for word in chosen:
+        counts.setdefault(word.group, []).append(int(model.counts[model.index[word.entry.word]]))
+    return {group: float(np.median(own)) for group, own in counts.items()}
 
 
 def _groups_in_use(

@@ -46,9 +46,9 @@ class Adaptation(NamedTuple):
         moved = f" These moved most: {', '.join(self.moved_most)}" if self.moved_most else ""
         return (
             f"The base has {self.words_covered:.0%} of the text's words, and "
-            f"{self.tokens_covered:.0%} "
-            f"of its tokens. The text counts for {self.text_share:.0%} of a common word's vector, "
-            f"and a word keeps a median cosine of {self.median_cosine:.2f} with its old one.{moved}"
+            f"{self.tokens_covered:.0%} of its tokens. The text counts for {self.text_share:.0%} "
+            "of a common word's vector, and a word keeps a median cosine of "
+            f"{self.median_cosine:.2f} with its old one.{moved}"
         )
 
 
