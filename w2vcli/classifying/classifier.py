@@ -105,9 +105,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         if self.parts_.needs_drop and not self._settings.drop:
             raise UsageError(
-                "This classifier was learnt with --drop, whose patterns it does not "
-                "store. Give the "
-                "same again, or --drop '' to do without."
+                "This classifier was learnt with --drop, whose patterns it does not store. "
+                "Give the same again, or --drop '' to do without."
             )
         return CutTexts.of(X, self.tokenizer_, self._settings.drop)
 

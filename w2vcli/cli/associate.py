@@ -2,11 +2,19 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from w2vcli.cli.display import flattened, print_json, print_table, print_tsv, reporting, say
+from w2vcli.cli.display import (
+    figure_cell,
+    flattened,
+    print_json,
+    print_table,
+    print_tsv,
+    reporting,
+    say,
+)
 from w2vcli.cli.options import JsonOption, Seed, Workers, named_output_option, with_options
 from w2vcli.cli.queries import WordListArgument
 from w2vcli.quoting import printable
@@ -74,16 +82,12 @@ def associate(
         if targets:
             typer.secho(printable(_verdict(result, axis, targets)), bold=True)
     elif targets:
-        print_tsv((name, _cell(value)) for name, value in flattened(figures))
+        print_tsv((name, figure_cell(value)) for name, value in flattened(figures))
     else:
-        print_tsv(list(map(_cell, each)) for each in result.positions)
+        print_tsv(list(map(figure_cell, each)) for each in result.positions)
     say(_basis(result, [*axis, *(targets or ())]))
     if output:
         say(f"Wrote {output}.")
-
-
-def _cell(value: Any) -> str:
-    return f"{value:.4f}" if isinstance(value, float) else "-" if value is None else str(value)
 
 
 def _show_positions(positions: list["Position"], axis: tuple[str, str]) -> None:

@@ -6,7 +6,15 @@ from typing import Annotated, Any
 
 import typer
 
-from w2vcli.cli.display import flattened, print_json, print_table, print_tsv, reporting, say
+from w2vcli.cli.display import (
+    figure_cell,
+    flattened,
+    print_json,
+    print_table,
+    print_tsv,
+    reporting,
+    say,
+)
 from w2vcli.cli.options import JsonOption, with_options
 from w2vcli.tokenizing.settings import TextSettings
 
@@ -73,11 +81,7 @@ def classify(
         _show(result.figures, result.learning_curve())
     else:
         figures = {name: value for name, value in result.figures.items() if name != "chosen"}
-        print_tsv((name, _cell(value)) for name, value in flattened(figures))
-
-
-def _cell(value: object) -> str:
-    return f"{value:.4f}" if isinstance(value, float) else "-" if value is None else str(value)
+        print_tsv((name, figure_cell(value)) for name, value in flattened(figures))
 
 
 def _show(figures: dict[str, Any], curve: dict[int, float]) -> None:
@@ -85,7 +89,7 @@ def _show(figures: dict[str, Any], curve: dict[int, float]) -> None:
     from rich.text import Text
 
     def table(title: str, headers: list[str], rows: list[list[Any]]) -> None:
-        print_table(title, headers, (list(map(_cell, row)) for row in rows))
+        print_table(title, headers, (list(map(figure_cell, row)) for row in rows))
 
     Console().print(Text(figures["verdict"] + "\n", "bold"))
     ways = {"n-grams and vectors": figures, "n-grams alone": figures["ngrams"]}

@@ -68,6 +68,11 @@ def marked_text(heading: str, text: str, spans: Iterable[tuple[int, int]]) -> "T
     return Text.assemble((printable(heading), "dim"), body)
 
 
+def figure_cell(value: object) -> str:
+    """A figure as a pipe or a table shows it: four decimals, or a dash where there is none."""
+    return f"{value:.4f}" if isinstance(value, float) else "-" if value is None else str(value)
+
+
 def print_tsv(rows: Iterable[Sequence[object]]) -> None:
     """Cells are never quoted. A pipe may well end at a terminal, so controls are spelt out."""
     sys.stdout.writelines("\t".join(map(printable, map(str, row))) + "\n" for row in rows)

@@ -1,7 +1,6 @@
 """Reading the two sides of a comparison, and training one model on both."""
 
 import itertools
-import os
 import pickle
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -26,7 +25,7 @@ from w2vcli.progress import Report
 from w2vcli.tokenizing.cleaning.normalize import normalize_word
 from w2vcli.tokenizing.corpus_recipe import corpus_feed, keep_cuts
 from w2vcli.tokenizing.feed import Feed
-from w2vcli.tokenizing.records import CutRecords, Inputs, check_aligned, cut_records
+from w2vcli.tokenizing.records import CutRecords, Inputs, check_aligned, cut_records, input_names
 from w2vcli.tokenizing.settings import TextSettings
 from w2vcli.training.options import TrainOptions
 from w2vcli.training.working_models import working_model
@@ -52,7 +51,7 @@ class Division(NamedTuple):
 
 
 def by_files(a: Inputs, b: Inputs, text: TextSettings) -> Division:
-    inputs = [_as_list(a), _as_list(b)]
+    inputs = [input_names(a), input_names(b)]
     both = find_sources([*inputs[0], *inputs[1]], text, stdin_format=InputFormat.TOKENS)
     first, second = (
         find_sources(each, text, stdin_format=InputFormat.TOKENS, beside=both) for each in inputs
@@ -66,13 +65,8 @@ def by_files(a: Inputs, b: Inputs, text: TextSettings) -> Division:
 def by_column(a: str, b: str, table: Inputs, column: str, text: TextSettings) -> Division:
     if normalize_word(a) == normalize_word(b):
         raise UsageError(f"Name two different values of '{column}'.")
-    sources = find_sources(_as_list(table), text, stdin_format=InputFormat.CSV)
+    sources = find_sources(input_names(table), text, stdin_format=InputFormat.CSV)
     return Division(sources, (a, b), column=column)
-
-
-def _as_list(inputs: Inputs) -> list[str]:
-    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    return [os.fspath(path) for path in paths]
 
 
 @dataclass(frozen=True)

@@ -41,12 +41,12 @@ def positions(cosines: Doubles, in_a: int, resampled: Sequence[Doubles]) -> Doub
     parts = [(pole.var(axis=1, ddof=1) / pole.shape[1], pole.shape[1] - 1) for pole in poles]
     if resampled:
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            spread = np.nanvar([_leanings(table, in_a) for table in resampled], axis=0, ddof=1)
+            spread = np.nanvar([_gaps(table, in_a) for table in resampled], axis=0, ddof=1)
         # A word that hardly any half has is as unsure as the least sure of the others.
         parts.append((np.nan_to_num(spread, nan=np.nanmax([*spread, 0])), len(resampled) - 1))
     variance = sum(part for part, _ in parts) + 1e-30
     freedom = variance**2 / (sum(part**2 / degrees for part, degrees in parts) + 1e-60)
-    margin, middle = stdtrit(freedom, 0.975) * np.sqrt(variance), _leanings(cosines, in_a)
+    margin, middle = stdtrit(freedom, 0.975) * np.sqrt(variance), _gaps(cosines, in_a)
     return np.column_stack([middle, middle - margin, middle + margin])
 
 
@@ -78,7 +78,7 @@ def weat(cosines: Doubles, in_x: int, in_a: int, resampled: Sequence[Doubles]) -
     p_corpus = None
     if resampled:
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            halves = _effects(np.array([_leanings(table, in_a) for table in resampled]), in_x)
+            halves = _effects(np.array([_gaps(table, in_a) for table in resampled]), in_x)
         halves = halves[np.isfinite(halves)]
         # With too few halves that have the words, the effect may be anywhere in its range.
         spread, degrees = (halves.std(ddof=1), len(halves) - 1) if len(halves) > 1 else (2.0, 1)
@@ -89,13 +89,9 @@ def weat(cosines: Doubles, in_x: int, in_a: int, resampled: Sequence[Doubles]) -
     return Weat(effect, low, high, p, p_targets, p_attributes, p_corpus)
 
 
-def _leanings(cosines: Doubles, in_a: int) -> Doubles:
-    return np.asarray(np.nanmean(cosines[:, :in_a], 1) - np.nanmean(cosines[:, in_a:], 1))
-
-
-def _gaps(leanings: Doubles, in_x: int) -> Doubles:
-    """For each row, the mean of X less that of Y."""
-    return np.asarray(np.nanmean(leanings[:, :in_x], 1) - np.nanmean(leanings[:, in_x:], 1))
+def _gaps(values: Doubles, first: int) -> Doubles:
+    """For each row, the mean of its `first` columns less that of the others."""
+    return np.asarray(np.nanmean(values[:, :first], 1) - np.nanmean(values[:, first:], 1))
 
 
 def _effects(leanings: Doubles, in_x: int) -> Doubles:

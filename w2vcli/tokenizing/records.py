@@ -42,6 +42,11 @@ class CutRecords:
 _Waiting = deque[tuple[CutRecords, list[int]]]
 
 
+def input_names(inputs: Inputs) -> list[str]:
+    names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    return [os.fspath(name) for name in names]
+
+
 def record_feed(
     inputs: Inputs,
     settings: TextSettings,
@@ -55,8 +60,7 @@ def record_feed(
     An option must apply to one of them, or to one of the call's other sources `beside` them.
     """
     check_aligned(settings)
-    names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    paths = [os.fspath(name) for name in names]
+    paths = input_names(inputs)
     sources = find_sources(paths, settings, stdin_format=InputFormat.TEXT, beside=beside)
     check_cutting_applies([*sources, *beside], settings)
     return Feed(sources, settings, tokenizer, workers, report)
