@@ -13,7 +13,7 @@ from gensim.models import Word2Vec
 
 import w2vcli
 from benchmarks import trainers
-from w2vcli.corpus.encoded import count_tokens
+from w2vcli.corpus.counted import count_tokens
 from w2vcli.inputs.options import InputFormat
 from w2vcli.inputs.sources import find_sources
 from w2vcli.kernels.simd import LANES, TILE, address_of, fma, load, splat, total
@@ -23,9 +23,6 @@ from w2vcli.tokenizing.tokenizer import Tokenizer
 from w2vcli.training.cluster import Cluster
 from w2vcli.training.defaults import PRESETS, resolve
 from w2vcli.training.loop import Trainer
-from w2vcli.training.network import Network
-from w2vcli.training.repeatable import rows_by_period
-from w2vcli.training.schedule import Schedule
 
 THREADS = 2
 
@@ -44,7 +41,7 @@ def encode(corpus, folder):
     text = w2vcli.TextSettings()
     sources = find_sources(corpus, text, stdin_format=InputFormat.TOKENS)
     blocks = Feed(sources, text, Tokenizer(Recipe().with_options(text)), THREADS).blocks()
-    return count_tokens(blocks, folder / "corpus", corpus.name).encode(min_count=5)
+    return count_tokens(blocks, folder / "corpus", corpus.name, THREADS).encode(min_count=5)
 
 
 @numba.njit(nogil=True)
@@ -94,17 +91,6 @@ def training_flops(corpus, dim, negative):
     return pairs * (1 + negative) * dim * 3 * 2 / (time.perf_counter() - started)
 
 
-def round_megabytes(corpus, workers):
-    """The mean size of what a rank adds to the sum in one round, at the default settings."""
-    settings = resolve({"workers": workers}, corpus.tokens, corpus.vocabulary.counts)
-    network = Network(Schedule(corpus, settings))
-    *some, every = map(len, rows_by_period(network, workers))
-    rows = sum(count / 2 ** (level + 1) for level, count in enumerate(some)) + every / 2 ** len(
-        some
-    )
-    return rows * (network.weights.shape[1] + LANES) * 4 / 1e6
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a token file, plain or .xz")
@@ -119,8 +105,6 @@ def main():
             flops = training_flops(encoded, dim, negative)
             share = f"{flops / peak:.0%} of the peak of {peak / 1e9:.0f}"
             print(f"Skip-gram, dim {dim}, {negative} negatives: {flops / 1e9:.0f} GFLOPS, {share}")
-        for workers in (2, 4, 8, 16, 64):
-            print(f"A round of {workers} workers: {round_megabytes(encoded, workers):.1f} MB")
 
 
 if __name__ == "__main__":

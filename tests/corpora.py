@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-from w2vcli.corpus.encoded import count_tokens
+from w2vcli.corpus.counted import count_tokens
 from w2vcli.tokenizing.token_reading import sentence_blocks
 from w2vcli.training.defaults import resolve
 

@@ -10,7 +10,7 @@ import pytest
 import w2vcli
 from w2vcli.comparing import block_test
 from w2vcli.corpus.blocks import equal_blocks
-from w2vcli.corpus.encoded import count_tokens
+from w2vcli.corpus.counted import count_tokens
 from w2vcli.progress import ignore
 
 TOPICS = [[f"{topic}{n}" for n in range(25)] for topic in "abcdefgh"]

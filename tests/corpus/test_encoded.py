@@ -1,4 +1,5 @@
 from collections import Counter
+from concurrent.futures import Future
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import corpora
+from w2vcli.corpus.counted import count_tokens
 from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.corpus.vocabulary import Vocabulary, WordCounter
 from w2vcli.corpus.windows import Shards
@@ -43,11 +45,24 @@ def test_the_table_grows_for_many_words_and_for_long_ones(tmp_path):
     )
 
 
+@pytest.mark.parametrize("threads", [2, 5])
+def test_several_counters_give_what_one_does(tmp_path, monkeypatch, threads):
+    random = np.random.default_rng(threads)
+    blocks = [" ".join(map(str, random.zipf(1.3, 300))).encode() + b"\n" for _ in range(40)]
+    one = count_tokens(blocks, tmp_path / "one", "it").encode(2)
+    monkeypatch.setattr(Future, "done", lambda self: False)  # Every counter seems to be busy.
+    counted = count_tokens(blocks, tmp_path / "several", "it", threads)
+    assert len(counted.absorbed) == threads - 1
+    several = counted.encode(2)
+    assert (several.digest(), several.figures()) == (one.digest(), one.figures())
+    assert several.vocabulary.counts.tolist() == one.vocabulary.counts.tolist()
+
+
 def test_counts_go_past_32_bits():
     counter = WordCounter()
-    list(counter.add(b"a b\n"))
+    counter.add(b"a b\n")
     counter.counts[0] = 2**32 - 1
-    list(counter.add(b"a a\n"))
+    counter.add(b"a a\n")
     assert counter.counts.tolist() == [2**32 + 1, 1]
 
 

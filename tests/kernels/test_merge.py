@@ -1,6 +1,6 @@
 import numpy as np
 
-from w2vcli.kernels.merge import MAX_OVERSHOOT, apply_merged, sum_changes
+from w2vcli.kernels.merge import MAX_OVERSHOOT, merge_rows
 
 
 def test_merge_follows_its_formula():
@@ -11,10 +11,8 @@ def test_merge_follows_its_formula():
     changes[:, 0] += 1
     before, copies = weights.copy(), weights + changes
     addresses, rows = np.array([copy.ctypes.data for copy in copies]), np.arange(4, dtype=np.int32)
-    sums = np.zeros((4, 24), np.float32)
     common = np.full(16, 0.25, np.float32)
-    sum_changes(weights, addresses, common, rows, sums)
-    apply_merged(weights, addresses, common, rows, sums)
+    merge_rows(weights, addresses, common, rows, np.zeros(16, np.float32), MAX_OVERSHOOT)
 
     def merged(parts):
         summed = parts.sum(axis=0)

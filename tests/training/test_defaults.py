@@ -25,21 +25,24 @@ def picked(tokens, words=10_000, pairs=None, base=None, **asked):
         (2_000, 401, ["skipgram", "negative", 5, 50, 0.05, 5, 0.01, 1, "blend"]),
         (50_000, 5_000, ["skipgram", "negative", 5, 15, 0.05, 5, 0.0006, 2, "blend"]),
         (1_000_000, 20_000, ["skipgram", "negative", 5, 15, 0.05, 5, 0.0001, 4, "blend"]),
-        (5_000_000, 40_000, ["cbow", "negative", 15, 15, 0.075, 11, 0.0001, 4, "blend"]),
-        (20_000_000, 80_000, ["cbow", "negative", 15, 12, 0.075, 11, 0.0001, 5, "mean"]),
-        (10**10, 900_000, ["cbow", "negative", 15, 5, 0.075, 11, 0.0001, 5, "mean"]),
+        (5_000_000, 40_000, ["cbow", "negative", 15, 11, 0.075, 5, 0.0001, 4, "blend"]),
+        (20_000_000, 80_000, ["cbow", "negative", 15, 9, 0.075, 5, 0.0001, 5, "blend"]),
+        (10**10, 900_000, ["cbow", "negative", 15, 5, 0.075, 5, 0.0001, 5, "blend"]),
     ],
 )
 def test_defaults_follow_the_size_of_the_corpus(tokens, words, expected):
     settings = picked(tokens, words)
     assert [settings.get(name) for name in NAMES] == expected
-    assert (settings["dim"], settings["center"], settings["subwords"]) == (100, False, False)
+    assert (settings["dim"], settings["subwords"]) == (100, False)
+    assert settings["center"] == (settings["model"] == "cbow")
     assert settings.get("noise_power") == (0.5 if settings["loss"] == "negative" else None)
 
 
 def test_defaults_follow_what_was_asked():
     assert picked(10**6, subwords=True)["epochs"] == 9
     assert picked(10**6, model="cbow")["window"] == 15
+    plain = picked(2 * 10**7, vectors="mean")
+    assert (plain["epochs"], plain["negative"], plain["center"]) == (12, 11, False)
     tree = picked(10**6, loss="hierarchical")
     assert (tree["lr"], tree["vectors"], tree["center"]) == (0.025, "input", True)
     assert "negative" not in tree

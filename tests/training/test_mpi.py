@@ -8,12 +8,12 @@ import sys
 import sysconfig
 import time
 
-import numpy as np
 import psutil
 import pytest
 
 import w2vcli
 from tests import corpora
+from tests.training.thread_cluster import ThreadCluster
 
 pytestmark = pytest.mark.slow
 
@@ -50,16 +50,16 @@ def finish(job):
 
 
 @needs_mpi
-@pytest.mark.parametrize(("ranks", "threads"), [(4, 1), (2, 2)])
-def test_ranks_train_what_as_many_threads_would(tmp_path, corpus, launch, ranks, threads):
+@pytest.mark.parametrize(("ranks", "threads"), [(3, 1), (2, 2)])
+def test_mpi_trains_what_ranks_in_one_process_do(tmp_path, corpus, launch, ranks, threads):
     status, messages = finish(
         launch(ranks, corpus, "--workers", threads, "--epochs", 5, "--dim", 20)
     )
     assert (status, messages.count("Wrote")) == (0, 1), messages
     model = w2vcli.load(tmp_path / "topics.w2v")
-    alone = w2vcli.train(corpus, workers=4, repeatable=True, epochs=5, dim=20)
+    alone = w2vcli.train(corpus, workers=threads, cluster=ThreadCluster(ranks), epochs=5, dim=20)
     assert model.info["settings"] == alone.info["settings"]
-    np.testing.assert_allclose(model.vectors, alone.vectors, atol=1e-2)
+    assert (model.vectors == alone.vectors).all()
     assert corpora.purity(model) == 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["topics.txt", "topics.w2v"]
 
@@ -80,6 +80,7 @@ def test_a_job_ends_when_a_rank_dies_or_is_stopped_and_then_resumes(tmp_path, co
         )
         status, messages = finish(job)
         assert status != 0
+        assert "Rerun it with --resume" in messages
         assert ("add --resume" in messages) == (sent == signal.SIGTERM)
     assert "Resuming at" in finish(launch(2, *arguments, "-o", "broken"))[1]
     assert corpora.contents(tmp_path / "broken") == corpora.contents(tmp_path / "whole")

@@ -11,7 +11,9 @@ from typing import IO, Any, BinaryIO
 
 import numpy as np
 
-from w2vcli.corpus.encoded import CountedCorpus, PairLayout, describe
+from w2vcli.corpus.counted import CountedCorpus, describe, write_ids
+from w2vcli.corpus.encoded import PairLayout
+from w2vcli.corpus.vocabulary import Tally
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.files.stamps import is_stamp, stamp_path
@@ -110,8 +112,8 @@ def _tidied(line: str, source: Source, number: int) -> str:
 def _add_lines(counted: CountedCorpus, blocks: Iterator[bytes], file: BinaryIO) -> None:
     firsts, longest = np.zeros(0, np.int64), 2
     for block in filter(None, blocks):
-        ids = np.concatenate([part.copy() for part in counted.counter.add(block)])
-        file.write(ids.data)
+        ids = counted.counter.add(block)
+        write_ids(file, ids)
         ends = np.flatnonzero(ids == BREAK)
         starts = np.append(0, ends[:-1] + 1)
         firsts = np.pad(firsts, (0, len(counted.counter.counts) - len(firsts)))
@@ -139,7 +141,7 @@ def _add_arrays(counted: CountedCorpus, source: Source, file: BinaryIO) -> None:
             if table.min() < -1 or table.max() >= len(new_ids) or table[:, :2].min() < 0:
                 raise ValueError("it has ids that are not in its vocabulary")
             closed = np.pad(new_ids[table], ((0, 0), (0, 1)), constant_values=BREAK)
-            file.write(closed[np.pad(table >= 0, ((0, 0), (0, 1)), constant_values=True)].data)
+            write_ids(file, closed[np.pad(table >= 0, ((0, 0), (0, 1)), constant_values=True)])
             longest = max(longest, table.shape[1])
             counted.sentences += len(table)
         counted.pairs = PairLayout(options, longest)
@@ -176,10 +178,7 @@ def _add_vocabulary(counted: CountedCorpus, archive: zipfile.ZipFile) -> Ids:
     words, counts = _array(archive, "vocabulary").tobytes().decode(), _array(archive, "counts")
     if counts.shape != (len(words.split()),) or counts.dtype.kind != "i" or counts.min() < 1:
         raise ValueError("its words and counts do not agree")
-    block = " ".join(words.split()).encode() + b" "
-    ids = np.concatenate([part.copy() for part in counted.counter.add(block)])
-    np.add.at(counted.counter.counts, ids, counts - 1)
-    return ids
+    return counted.counter.absorb(Tally(" ".join(words.split()).encode() + b" ", counts))
 
 
 def _tables(archive: zipfile.ZipFile, cbow: bool) -> Iterator[np.ndarray]:

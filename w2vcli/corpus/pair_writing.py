@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from w2vcli.corpus.encoded import count_tokens, describe
+from w2vcli.corpus.counted import count_tokens, describe
 from w2vcli.corpus.pair_reading import FORMAT_VERSION
 from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.corpus.windows import Contexts, Shards, check_has_examples, form_windows

@@ -4,9 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
-from w2vcli.corpus.encoded import CountedCorpus
+from w2vcli.corpus.counted import CountedCorpus
 from w2vcli.tokenizing.chinese import Variants, is_traditional_too, usual_spellings
 from w2vcli.tokenizing.scripts import KANA, has_han, is_japanese
 
@@ -23,8 +21,7 @@ def merge_variants(corpus: CountedCorpus, base: Sequence[str] = ()) -> bool:
     ids = corpus.counter.beginning_with(_FIRST_BYTES)
     if not base and corpus.counter.counts[ids].sum() <= _LEAST_SHARE * corpus.tokens:
         return False
-    ids = ids[np.argsort(-corpus.counter.counts[ids], kind="stable")]
-    words = corpus.counter.words(ids)
+    ids, words = corpus.by_falling_count(ids)
     id_of = dict(zip(words, ids.tolist(), strict=True))
     counts = dict(zip(words, corpus.counter.counts[ids].tolist(), strict=True))
     chinese = list(filter(has_han, words))

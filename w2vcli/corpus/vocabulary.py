@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,13 @@ class Vocabulary:
         return Vocabulary([self.words[word] for word in ids.tolist()], self.counts[ids])
 
 
+class Tally(NamedTuple):
+    """What a counter has found: its words by id, each with a space after it, and their counts."""
+
+    text: bytes
+    counts: Counts
+
+
 class WordCounter:
     """Turns blocks of tokens into ids."""
 
@@ -63,8 +71,21 @@ class WordCounter:
         firsts = self._table.text[self._table.starts[: self._words]]
         return np.flatnonzero(np.isin(firsts, first_bytes))
 
-    def add(self, block: bytes) -> Iterator[Ids]:
-        """Count a block that ends with a separator. Each array is valid until the next."""
+    def tally(self) -> Tally:
+        return Tally(self._table.text[: self._table.starts[self._words]].tobytes(), self.counts)
+
+    def absorb(self, tally: Tally) -> Ids:
+        """Add another counter's tally to this one, and return the id here of each of its words."""
+        ids = self.add(tally.text)
+        np.add.at(self.counts, ids, tally.counts - 1)
+        return ids
+
+    def add(self, block: bytes) -> Ids:
+        """Count a block that ends with a separator, and return its ids."""
+        return np.concatenate([np.zeros(0, np.int32), *(ids.copy() for ids in self._add(block))])
+
+    def _add(self, block: bytes) -> Iterator[Ids]:
+        """Each array is valid until the next."""
         start = 0
         while start < len(block):
             # Short stretches keep the working arrays in the processor's cache.
@@ -86,13 +107,12 @@ class WordCounter:
 
     def _grow(self) -> None:
         """Move to a larger table by reading the old one's words again, in their order."""
-        counts, old = self.counts, self._table
-        text = old.text[: old.starts[self._words]].tobytes()
+        (text, counts), old = self.tally(), self._table
         capacity = len(old.counts) * (2 if self._words + 1 == len(old.counts) else 1)
         text_bytes = 2 * len(text) + 2 * len(self._bytes)
         self._table, self._words = _empty_table(capacity, text_bytes), 0
         del old
-        for _ in self.add(text):
+        for _ in self._add(text):
             pass
         self.counts[:] = counts
 

@@ -65,11 +65,16 @@ class Shards:
         """The most ids that one example can span."""
         return min(2 * self.windows.size + 1, self.corpus.length)
 
+    def span(self, shard: int) -> tuple[int, int]:
+        """Where a shard with its margins starts and stops in the corpus."""
+        start, stop = shard * self.size - self.margin, (shard + 1) * self.size + self.margin
+        return max(0, start), min(stop, self.corpus.length)
+
     def examples(self, shard: int, seed: int) -> tuple[Ids, Ids]:
         """The ids that survive subsampling, and the shard's examples as positions in them."""
         start, stop = shard * self.size, min((shard + 1) * self.size, self.corpus.length)
-        first = max(0, start - self.margin)
-        ids = self.corpus.read(first, min(stop + self.margin, self.corpus.length))
+        first, end = self.span(shard)
+        ids = self.corpus.read(first, end)
         examples = np.empty((stop - start + 1, 3), np.int32)
         found = find_examples(
             ids, start - first, stop - first, self._keep, self.windows, np.uint64(seed), examples

@@ -37,15 +37,15 @@ _CODECS: dict[str, Callable[[BinaryIO, str], Any]] = {
     ".gz": lambda file, mode: gzip.GzipFile("", mode, 6, file, mtime=0),
     ".bz2": bz2.open,
     ".xz": lzma.open,
-    ".zst": lambda file, mode: _zstd().open(file, mode),
+    ".zst": lambda file, mode: zstd().open(file, mode),
 }
 # The modules' own readers take whatever follows a stream for trailing junk, and stop quietly.
 _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     ".bz2": bz2.BZ2Decompressor,
     ".xz": lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ),
     # Reddit's dumps, among others, are packed with the largest window.
-    ".zst": lambda: _zstd().ZstdDecompressor(
-        None, {_zstd().DecompressionParameter.window_log_max: 31}
+    ".zst": lambda: zstd().ZstdDecompressor(
+        None, {zstd().DecompressionParameter.window_log_max: 31}
     ),
 }
 _READ_ERRORS = OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError
@@ -144,7 +144,7 @@ def open_zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str
         ) from error
 
 
-def _zstd() -> Any:
+def zstd() -> Any:
     name = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
     return importlib.import_module(name)
 

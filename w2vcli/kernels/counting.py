@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.random import mix
 from w2vcli.kernels.simd import address_of, load_eight_bytes, prefetch
-from w2vcli.kernels.windows import BREAK, Ids
+from w2vcli.kernels.windows import BREAK, DROPPED, Ids
 
 Bytes = NDArray[np.uint8]
 
@@ -127,3 +127,14 @@ def note_places(
         if word >= 0 and remaining[word]:
             places[word] = first_place + position
             remaining[word] -= 1
+
+
+@kernel
+def renumber(ids: Ids, new_ids: Ids, keep_dropped: bool) -> int:
+    """Replace each id by its entry in `new_ids`, in place, and return how many are left."""
+    kept = 0
+    for position in range(len(ids)):
+        word = new_ids[ids[position]]
+        ids[kept] = word
+        kept += keep_dropped | (word != DROPPED)
+    return kept

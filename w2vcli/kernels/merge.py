@@ -9,14 +9,12 @@ each went the whole way already, so their sum would overshoot, and it is scaled 
 
 All words lean in one common direction, along which a row settles far sooner than along any
 other. So the part of the changes along it is merged apart, and does not hold back the rest.
-The sums can be added up across machines between `sum_changes` and `apply_merged`.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from w2vcli.kernels.compiling import inlined, kernel
-from w2vcli.kernels.rows import Addresses, Matrix, dot
+from w2vcli.kernels.rows import Addresses, Matrix, Row, dot
 from w2vcli.kernels.simd import address_of, fma, load, next_column, splat, store, total
 from w2vcli.kernels.windows import Ids
 
@@ -30,54 +28,57 @@ def steps_between_merges(workers: int) -> int:
 
 
 @kernel
-def sum_changes(
-    weights: Matrix, copies: Addresses, common: NDArray[np.float32], rows: Ids, sums: Matrix
+def merge_rows(
+    weights: Matrix, copies: Addresses, common: Row, rows: Ids, summed: Row, overshoot: float
 ) -> None:
-    """For each of `rows`, write Σdᵢ into `sums`, and after it Σ‖dᵢ‖² and Σ(dᵢ·common)²."""
-    row_bytes, width = weights.strides[0], weights.shape[1]
-    for index in range(len(rows)):
-        offset, summed = rows[index] * row_bytes, address_of(sums) + index * sums.strides[0]
-        squares, squares_along = splat(0), 0.0
+    """Move each of `rows` by its merged change, in the weights and in every copy."""
+    row_bytes = weights.strides[0]
+    for row in rows:
+        offset, squares, squares_along = row * row_bytes, splat(0), 0.0
         for number in range(len(copies)):
             along, column = splat(0), 0
             while column < row_bytes:
-                at = offset + column
+                at, sum_at = offset + column, address_of(summed) + column
                 change = load(copies[number] + at) - load(address_of(weights) + at)
-                store(summed + column, load(summed + column) + change if number else change)
+                store(sum_at, load(sum_at) + change if number else change)
                 squares = fma(change, change, squares)
                 along = fma(change, load(address_of(common) + column), along)
                 column = next_column(column)
             squares_along += total(along) ** 2
-        sums[index, width], sums[index, width + 1] = total(squares), squares_along
-
-
-@kernel
-def apply_merged(
-    weights: Matrix, copies: Addresses, common: NDArray[np.float32], rows: Ids, sums: Matrix
-) -> None:
-    """Move each of `rows` by its merged change, in the weights and in every copy."""
-    row_bytes, width = weights.strides[0], weights.shape[1]
-    for index in range(len(rows)):
-        offset, summed = rows[index] * row_bytes, address_of(sums) + index * sums.strides[0]
-        squares, squares_along = sums[index, width], sums[index, width + 1]
-        if squares == 0:
-            continue
-        along = dot(summed, address_of(common), row_bytes)
-        scale = _scale(squares - squares_along, dot(summed, summed, row_bytes) - along**2)
-        correction, column = (_scale(squares_along, along**2) - scale) * along, 0
-        while column < row_bytes:
-            row = address_of(weights) + offset + column
-            merged = fma(splat(scale), load(summed + column), load(row))
-            merged = fma(splat(correction), load(address_of(common) + column), merged)
-            store(row, merged)
-            for copy in copies:
-                store(copy + offset + column, merged)
-            column = next_column(column)
+        if total(squares) != 0:
+            spread = total(squares), np.float32(squares_along)
+            _move_row(address_of(weights), copies, offset, summed, common, *spread, overshoot)
 
 
 @inlined
-def _scale(sum_of_squares: float, square_of_sum: float) -> float:
-    allowed = MAX_OVERSHOOT * sum_of_squares
+def _move_row(
+    weights: int,
+    copies: Addresses,
+    offset: int,
+    summed: Row,
+    common: Row,
+    squares: float,
+    squares_along: float,
+    overshoot: float,
+) -> None:
+    """`summed` is Σdᵢ, `squares` is Σ‖dᵢ‖², and `squares_along` is Σ(dᵢ·common)²."""
+    change, row_bytes = address_of(summed), summed.nbytes
+    along = dot(change, address_of(common), row_bytes)
+    scale = _scale(squares - squares_along, dot(change, change, row_bytes) - along**2, overshoot)
+    correction, column = (_scale(squares_along, along**2, overshoot) - scale) * along, 0
+    while column < row_bytes:
+        at = offset + column
+        merged = fma(splat(scale), load(change + column), load(weights + at))
+        merged = fma(splat(correction), load(address_of(common) + column), merged)
+        store(weights + at, merged)
+        for copy in copies:
+            store(copy + at, merged)
+        column = next_column(column)
+
+
+@inlined
+def _scale(sum_of_squares: float, square_of_sum: float, overshoot: float) -> float:
+    allowed = overshoot * sum_of_squares
     return allowed / square_of_sum if square_of_sum > allowed > 0 else 1.0
 
 

@@ -1,5 +1,6 @@
 """Padded rows of floats: making them, and arithmetic on whole rows, each named by its address."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -52,6 +53,11 @@ def zeros(rows: int, width: int) -> Matrix:
     memory.fill(0)
     start = -(memory.ctypes.data // 4) % LANES
     return memory[start : start + rows * width].reshape(rows, width)
+
+
+def addresses_of(matrices: Iterable[Matrix]) -> Addresses:
+    """Where each matrix begins. The caller must keep them alive."""
+    return np.array([matrix.ctypes.data for matrix in matrices], np.int64)
 
 
 @inlined

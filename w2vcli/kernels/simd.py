@@ -111,6 +111,10 @@ def _fma(builder: _Builder, a: _Value, b: _Value, c: _Value) -> _Value:
     return _call(builder, f"llvm.fmuladd.v{LANES}f32", _FLOATS, a, b, c)
 
 
+def _maximum(builder: _Builder, a: _Value, b: _Value) -> _Value:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
 def _polynomial(builder: _Builder, x: _Value, coefficients: list[float]) -> _Value:
     value = _constant(coefficients[-1])
     for coefficient in reversed(coefficients[:-1]):
@@ -146,6 +150,7 @@ load = _operation(_vector, _address)(_load)
 store = _operation(types.none, _address, _vector)(_store)
 splat = _operation(_vector, types.float32)(_splat)
 fma = _operation(_vector, _vector, _vector, _vector)(_fma)
+maximum = _operation(_vector, _vector, _vector)(_maximum)
 
 
 def _define_operator(python_operator: Any, instruction: str) -> None:
@@ -160,11 +165,6 @@ def _define_operator(python_operator: Any, instruction: str) -> None:
 _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
-
-
-@_operation(_vector, _vector, _vector)
-def maximum(builder: _Builder, a: _Value, b: _Value) -> _Value:
-    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
 def _address_of(_context: Any, kind: Any) -> Any:
@@ -212,6 +212,14 @@ def next_column(builder: _Builder, column: _Value) -> _Value:
 @_operation(types.float32, _vector)
 def total(builder: _Builder, vector: _Value) -> _Value:
     return builder.extract_element(_sums(builder, [vector], []), _INT(0))
+
+
+@_operation(types.float32, _vector)
+def largest(builder: _Builder, vector: _Value) -> _Value:
+    for distance in (8, 4, 2, 1):
+        partners = _pick(builder, vector, vector, [lane ^ distance for lane in range(LANES)])
+        vector = _maximum(builder, vector, partners)
+    return builder.extract_element(vector, _INT(0))
 
 
 @_operation(types.UniTuple(_vector, 2), _vector)

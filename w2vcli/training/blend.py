@@ -2,7 +2,8 @@
 
 On a small corpus a network's neighbours depend on the seed, and rare words crowd them. The main
 singular vectors of the co-occurrence matrix have neither fault. Both kinds are put side by side,
-and reduced to the model's dimensions again.
+and reduced to the model's dimensions again. The network's own vectors are a weighted mean of its
+input and output rows.
 """
 
 import math
@@ -20,11 +21,13 @@ from w2vcli.kernels.cooccurrence import WIDTH, Concordance, index_places, multip
 from w2vcli.kernels.rows import zeros
 from w2vcli.kernels.windows import BREAK
 from w2vcli.progress import Progress, Report
+from w2vcli.training.options import Settings
 from w2vcli.training.weights import Weights
 
 _WINDOW, _SAMPLE, _SMOOTHING = 15, 1e-4, 0.75
 _DIMENSIONS, _SINGULAR_POWER = 50, 0.3
 _MOST_ITERATIONS, _TOKENS_TO_READ = 4, 3_000_000
+_CBOW_BALANCE = 0.75
 _ROWS_AT_ONCE = 4096
 
 
@@ -35,15 +38,20 @@ class BlendWeights(NamedTuple):
     output: float
 
     @classmethod
-    def of(cls, tokens: int, words: int, subwords: bool = False) -> Self:
-        """Both change smoothly with the size of the corpus. A large one gets `--vectors mean`."""
+    def of(cls, tokens: int, words: int, settings: Settings | None = None) -> Self:
+        """Both change smoothly with the size of the corpus. Without `settings`, for skip-gram."""
         # The more often the network sees each word, the less the counted vectors add.
         counted = 0.6 * _ramp(tokens / words, 400, 50) * _ramp(tokens, 10_000_000, 3_000_000)
-        if subwords:  # N-grams stabilise the vectors too, and help rare words more than counts do.
-            counted /= 2
+        if settings and settings["subwords"]:
+            counted /= 2  # N-grams stabilise the vectors too, and help rare words more.
         # Output rows favour words that occur together over those that can replace each other.
         # In a small vocabulary, such words would fill every list of neighbours.
-        return cls(round(counted, 3), round(_ramp(words, 400, 4_000), 3))
+        output = _ramp(words, 400, 4_000)
+        if settings and settings["model"] == "cbow":
+            # Each of a window's n inputs gets the whole gradient, so input rows grow √n times as
+            # long as output rows, and would drown those in a plain mean.
+            output *= _CBOW_BALANCE * math.sqrt(settings["window"] + 1)
+        return cls(round(counted, 3), round(output, 3))
 
     @property
     def is_plain_mean(self) -> bool:
@@ -54,7 +62,7 @@ def _ramp(value: float, zero_at: float, one_at: float) -> float:
     return min(1, max(0, math.log(value / zero_at) / math.log(one_at / zero_at)))
 
 
-def blend(weights: Weights, counted: Floats | None, shares: BlendWeights) -> Floats:
+def blend(weights: Weights, counted: Floats | None, shares: BlendWeights, center: bool) -> Floats:
     """Turn `weights.inputs` into the blended vectors, in place, and return the shift in them.
 
     They are turned and scaled to lie as near as they can to the network's own, so that `--from`
@@ -67,6 +75,8 @@ def blend(weights: Weights, counted: Floats | None, shares: BlendWeights) -> Flo
     for rows in _blocks(vectors):
         vectors[rows] += shares.output * weights.outputs[rows]
     vectors /= 1 + shares.output
+    if center:
+        shift = -vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
     vectors += shift
     if counted is None:
         return shift

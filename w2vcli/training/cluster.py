@@ -1,19 +1,20 @@
 """The processes that share one run. Here that is a single one, and in mpi.py it is several."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
 from w2vcli.machine import usable_cores
-from w2vcli.tokenizing.feed import Feed
 
+LEADER = 0
 Task = Callable[["Cluster", Callable[[], bool]], None]
 """What a follower runs, given its cluster and a test for whether it was told to stop."""
 
 
 class Cluster:
-    """A run without MPI: one rank, whose sums do nothing."""
+    """A run without MPI: one rank, which has nobody to talk to."""
 
     rank, size = 0, 1
 
@@ -24,9 +25,24 @@ class Cluster:
     def add_up(self, array: np.ndarray) -> None:
         """Replace an array by its sum over all ranks."""
 
-    def blocks(self, feed: Feed) -> Generator[bytes, None, None]:
-        """As the leader, have all ranks cut the feed, and yield the blocks in order."""
-        return feed.blocks()
+    def broadcast(self, array: np.ndarray) -> None:
+        """Replace an array by the leader's."""
+
+    def deal(self, parts: np.ndarray) -> np.ndarray:
+        """Give parts[i] to rank i, and return the part that each rank has for this one."""
+        return parts
+
+    def gather(self, part: np.ndarray) -> np.ndarray:
+        """The parts of all ranks."""
+        return part[None]
+
+    def send(self, message: object, rank: int) -> None:
+        """Send anything that pickles to another rank."""
+        raise LookupError(f"There is no rank {rank}.")
+
+    def receive(self, rank: int) -> Any:
+        """The next message from another rank."""
+        raise LookupError(f"There is no rank {rank}.")
 
     @contextmanager
     def together(self, task: Task) -> Iterator[None]:

@@ -150,12 +150,12 @@ def _by_size(
     is_tiny = tokens + tokens_before <= TINY_TOKENS and words <= TINY_WORDS
     losses = possible_losses(settings)
     loss = SOFTMAX if is_tiny and SOFTMAX in losses else losses[0]
+    model = settings.get("model", "cbow" if tokens >= LARGE_TOKENS else "skipgram")
     blends = (
         can_blend
         and loss.allows("vectors", "blend")
-        and not BlendWeights.of(tokens, max(words, 1)).is_plain_mean
+        and (model == "cbow" or not BlendWeights.of(tokens, max(words, 1)).is_plain_mean)
     )
-    model = "cbow" if tokens >= LARGE_TOKENS else "skipgram"
     settings = _only_settings(
         {
             "model": model,
@@ -194,8 +194,10 @@ def _for_sampled_loss(settings: Settings, loss: Loss, tokens: int, tokens_before
     epochs = min(15, 12 * (2e7 / in_all) ** 0.15)
     if settings.get("subwords"):
         epochs *= 0.6  # N-grams are trained by many words, and settle sooner.
-    lr = loss.rates[cbow]
-    if settings["vectors"] == "blend" and not (cbow or tokens_before or "epochs" in settings):
+    lr, blends = loss.rates[cbow], settings["vectors"] == "blend"
+    if blends and cbow and not tokens_before:
+        epochs *= 0.75  # The blend makes up for fewer passes, and for fewer negatives.
+    elif blends and not (tokens_before or "epochs" in settings):
         # The counted vectors make up for fewer passes, which go at a slightly higher rate.
         fewer = min(epochs, max(_FEWEST_BLENDED_EPOCHS, _TOKENS_TO_TRAIN / tokens))
         epochs, lr = fewer, _rounded(lr * (epochs / fewer) ** 0.25)
@@ -203,11 +205,11 @@ def _for_sampled_loss(settings: Settings, loss: Loss, tokens: int, tokens_before
         loss=settings["loss"],
         window=15 if cbow else 5,
         lr=lr,
-        negative=11 if cbow else 5,
+        negative=11 if cbow and not blends else 5,
         epochs=_clamp(round(max(epochs, 100_000 / in_all)), 5, 500),
         sample=_rounded(min(0.01, max(1e-4, 30 / tokens))),
-        # Input and output rows have opposite means, so their average is nearly centred already.
-        center=settings["vectors"] not in ("mean", "blend"),
+        # Input and output rows have opposite means, so their plain average is nearly centred.
+        center=cbow if blends else settings["vectors"] != "mean",
     )
 
 

@@ -72,6 +72,8 @@ def check_memory_to_finish(job: TrainingJob, plan: Plan) -> None:
 def _word_vectors(job: TrainingJob, plan: Plan, trainer: Trainer) -> Embeddings:
     corpus, base, vocabulary = plan.corpus, job.continued, plan.corpus.vocabulary
     info = ModelInfo(w2v=__version__, settings=settings_json(plan.settings))
+    if trainer.cluster.size > 1:  # The result depends on how the workers were spread.
+        info["settings"]["ranks"] = trainer.cluster.size
     network = weights = trainer.learner.get_weights()
     if len(rows := trainer.trained_words()) < len(vocabulary):
         vocabulary, weights = vocabulary.of_words(rows), weights.of_words(rows)
@@ -79,13 +81,13 @@ def _word_vectors(job: TrainingJob, plan: Plan, trainer: Trainer) -> Embeddings:
         weight = job.option("base_weight")
         vocabulary, weights = continuing.merge_with_base(base, vocabulary, weights, weight)
     if plan.settings["vectors"] == "blend":
-        shares = BlendWeights.of(corpus.tokens, len(corpus.vocabulary), plan.settings["subwords"])
+        shares = BlendWeights.of(corpus.tokens, len(corpus.vocabulary), plan.settings)
         if base:  # Its vectors hold their counted part already.
             shares = BlendWeights(0, output_share(base))
         counted = None
         if shares.counted:
             counted = counted_vectors(corpus, network, job.threads, job.report)[rows]
-        weights = replace(weights, shift=blend(weights, counted, shares))
+        weights = replace(weights, shift=blend(weights, counted, shares, plan.settings["center"]))
         info["blend"] = shares._asdict()
     return weights.to_model(vocabulary, plan.settings, info, trainer.losses())
 

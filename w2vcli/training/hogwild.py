@@ -30,9 +30,16 @@ class Hogwild(Network):
         self._workspaces = [self.workspace(hot.own) for hot in self._hot]
 
     def train(self, steps: range, stopping: Callable[[], bool]) -> np.ndarray:
+        deadline = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+        return self._train_until(steps, lambda: stopping() or time.monotonic() > deadline)
+
+    def take_steps(self, steps: range, settle: bool) -> np.ndarray:
+        """Take all these steps. The shared weights are always settled afterwards."""
+        return self._train_until(steps, lambda: False)
+
+    def _train_until(self, steps: range, is_time: Callable[[], bool]) -> np.ndarray:
         waiting, taking, failed = iter(steps), threading.Lock(), threading.Event()
         losses: dict[int, tuple[float, int]] = {}
-        deadline = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
         def work(thread: int) -> None:
             hot = self._hot[thread]
@@ -45,11 +52,11 @@ class Hogwild(Network):
                 for step in taken:
                     losses[step] = self.take_step(step, self.weights, self._workspaces[thread])
                 hot.exchange()
-                if stopping() or time.monotonic() > deadline:
+                if is_time():
                     return
 
         on_threads(min(len(self._workspaces), len(steps)), work, failed.set)
-        return np.array([losses[step] for step in sorted(losses)])
+        return np.array([losses[step] for step in sorted(losses)]).reshape(-1, 2)
 
 
 class HotRows:

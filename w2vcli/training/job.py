@@ -74,7 +74,7 @@ class TrainingJob:
         self.threads = asked.get("workers", cluster.cores())
         self.of_machine = Settings(workers=self.threads * cluster.size)
         if cluster.size > 1:
-            self.of_machine["repeatable"] = True
+            self.of_machine["repeatable"] = asked.get("repeatable", True)
 
         if (corpus is None) == (texts is None):
             raise UsageError(

@@ -14,7 +14,8 @@ from w2vcli.errors import W2VError
 from w2vcli.progress import EpochEnded, Progress, Report, ignore
 from w2vcli.training.cluster import Cluster
 from w2vcli.training.hogwild import Hogwild
-from w2vcli.training.options import Settings
+from w2vcli.training.options import LOSSES, Settings
+from w2vcli.training.ranks import Ranks
 from w2vcli.training.repeatable import Rounds
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.signals import StoppedError
@@ -25,7 +26,7 @@ _MOST_GROWTH = 1_000  # Weights that grow to so many times their starting size h
 
 
 class Learner(Protocol):
-    """A way to take steps: `Hogwild`, `Rounds` or `ExactSoftmax`."""
+    """A way to take steps: `Hogwild`, `Rounds`, `Ranks` or `ExactSoftmax`."""
 
     def train(self, steps: range, stopping: Callable[[], bool]) -> np.ndarray:
         """Take the first few of these steps. Each gives a row: summed loss, and predictions."""
@@ -38,29 +39,31 @@ class Learner(Protocol):
     def set_weights(self, weights: Weights) -> None: ...
 
 
+def _learner(schedule: Schedule, cluster: Cluster) -> Learner:
+    if schedule.loss.is_exact:
+        return ExactSoftmax(schedule)
+    threads = schedule.settings["workers"] // cluster.size
+    in_rounds = schedule.settings["repeatable"] and threads > 1
+    network = Rounds(schedule, threads) if in_rounds else Hogwild(schedule, threads)
+    return Ranks(network, threads, cluster) if cluster.size > 1 else network
+
+
 class Trainer:
     """A learner and its place in the schedule."""
 
     def __init__(self, corpus: EncodedCorpus, settings: Settings, cluster: Cluster) -> None:
-        self._schedule = schedule = Schedule(corpus, settings)
-        if schedule.loss.is_exact:  # A tiny corpus gets it unasked, and then one rank trains alone.
+        if LOSSES[settings["loss"]].is_exact:  # A tiny corpus gets it unasked: one rank trains it.
             cluster = Cluster()
         self._settings, self.cluster = settings, cluster
-        threads = settings["workers"] // cluster.size
-        self.learner: Learner
-        if schedule.loss.is_exact:
-            self.learner = ExactSoftmax(schedule)
-        elif settings["repeatable"] and settings["workers"] > 1:
-            self.learner = Rounds(schedule, threads, cluster)
-        else:
-            self.learner = Hogwild(schedule, threads)
+        self.schedule = Schedule(corpus, settings, cluster.size)
+        self.learner = _learner(self.schedule, cluster)
         self._step = np.zeros((), np.int64)
         # For each epoch: the summed loss, and the number of predictions in that sum.
         self._loss_sums = np.zeros((settings["epochs"], 2))
 
     @property
     def share_done(self) -> float:
-        return int(self._step) / self._schedule.steps
+        return int(self._step) / self.schedule.steps
 
     def state(self) -> dict[str, np.ndarray]:
         """All that a checkpoint must hold."""
@@ -74,7 +77,7 @@ class Trainer:
             if values.dtype != array.dtype or np.isnan(values.max()):
                 raise ValueError(f"its {name} are not numbers of the right kind")
             array[...] = values
-        if not 0 <= self._step <= self._schedule.steps or self._loss_sums[:, 1].min() < 0:
+        if not 0 <= self._step <= self.schedule.steps or self._loss_sums[:, 1].min() < 0:
             raise ValueError("its step is not one of this run")
 
     def train(
@@ -85,7 +88,7 @@ class Trainer:
         report: Report = ignore,
     ) -> None:
         """Train to the end. Raises `StoppedError` as soon as any rank is `stopping`."""
-        schedule, epochs, saved_at = self._schedule, self._settings["epochs"], time.monotonic()
+        schedule, epochs, saved_at = self.schedule, self._settings["epochs"], time.monotonic()
         self._ceiling = _MOST_GROWTH * max(1, self._largest_weight())
         tokens = int(schedule.vocabulary.counts.sum()) * epochs
         while (step := int(self._step)) < schedule.steps:
@@ -118,7 +121,7 @@ class Trainer:
         A word that is always alone on its line, or only on the other side of the user's pairs,
         would keep its random starting vector.
         """
-        schedule, windows = self._schedule, self._schedule.shards.windows
+        schedule, windows = self.schedule, self.schedule.shards.windows
         as_centre, as_context = find_roles(schedule.shards.corpus, windows)
         # Contexts predict the centre, except in the textbook's skip-gram.
         centre_is_input = schedule.loss.is_exact and not (windows.cbow or windows.explicit)
@@ -140,7 +143,7 @@ class Trainer:
 
     def _worst_loss(self) -> float:
         """Five times the loss of tossing a coin for every negative, or every fork of the tree."""
-        forks = math.log2(len(self._schedule.vocabulary))
+        forks = math.log2(len(self.schedule.vocabulary))
         return 5 * math.log(2) * (1 + self._settings.get("negative", forks))
 
     def _largest_weight(self) -> float:

@@ -1,27 +1,23 @@
 """The MPI ranks of one run. Rank 0 leads: it reads, decides and writes, and calls the others."""
 
-import itertools
 import os
+import pickle
 import shutil
 import sys
 import time
-from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from w2vcli.errors import UsageError, W2VError
+from w2vcli.inputs.compression import zstd
 from w2vcli.machine import own_cores, usable_cores
-from w2vcli.tokenizing.batches import Batch
-from w2vcli.tokenizing.feed import Feed, joined
-from w2vcli.tokenizing.tokenizer import Tokenizer
-from w2vcli.tokenizing.workers import ParallelTokenizer
-from w2vcli.training.cluster import Cluster, Task
+from w2vcli.training.cluster import LEADER, Cluster, Task
 
-_BATCHES_PER_THREAD = 8
-_SECONDS_BEFORE_SLEEPING = 0.05
+_SHORTEST_SLEEP, _LONGEST_SLEEP = 0.0002, 0.002
 
 
 class _MpiCluster(Cluster):
@@ -43,30 +39,33 @@ class _MpiCluster(Cluster):
     def add_up(self, array: np.ndarray) -> None:
         _wait(self._world.Iallreduce(self._mpi.IN_PLACE, array))
 
-    def blocks(self, feed: Feed) -> Generator[bytes, None, None]:
-        batches, tokenizer, threads = feed.batches(), feed.tokenizer, feed.workers or 1
+    def broadcast(self, array: np.ndarray) -> None:
+        _wait(self._world.Ibcast(array, LEADER))
 
-        def blocks(parallel: ParallelTokenizer) -> Iterator[bytes]:
-            ranks = self.size
-            while group := list(itertools.islice(batches, ranks * threads * _BATCHES_PER_THREAD)):
-                if not any(batch.needs_cutting for batch in group):
-                    yield from parallel.map(group)
-                    continue
-                with self.together((tokenizer, threads)):
-                    shares = self._cut_share(
-                        parallel, [group[rank::ranks] for rank in range(ranks)]
-                    )
-                for share in shares:
-                    if isinstance(share, W2VError):
-                        raise share
-                yield from (shares[i % ranks][i // ranks] for i in range(len(group)))
+    def deal(self, parts: np.ndarray) -> np.ndarray:
+        received = np.empty_like(parts)
+        _wait(self._world.Ialltoall(parts, received))
+        return received
 
-        with ParallelTokenizer(tokenizer, threads) as parallel:
-            yield from joined(blocks(parallel))
+    def gather(self, part: np.ndarray) -> np.ndarray:
+        parts = np.empty((self.size, *part.shape), part.dtype)
+        _wait(self._world.Iallgather(part, parts))
+        return parts
+
+    def send(self, message: object, rank: int) -> None:
+        """Text and ids shrink to a half or less, faster than a gigabit link carries them."""
+        _wait(self._world.Isend(zstd().compress(pickle.dumps(message), level=1), rank))
+
+    def receive(self, rank: int) -> Any:
+        status = self._mpi.Status()
+        _wait_until(lambda: self._world.Iprobe(rank, status=status))
+        packed = bytearray(status.Get_count())
+        _wait(self._world.Irecv(packed, rank))
+        return pickle.loads(zstd().decompress(packed))
 
     @contextmanager
-    def together(self, task: Task | tuple[Tokenizer, int]) -> Iterator[None]:
-        self._broadcast(task)
+    def together(self, task: Task) -> Iterator[None]:
+        self._order(task)
         yield
         self._is_needed = False
 
@@ -79,52 +78,42 @@ class _MpiCluster(Cluster):
                 raise UsageError(
                     "The ranks of a job train one model, so give all the same options."
                 )
+            if self._mpi.Query_thread() < self._mpi.THREAD_MULTIPLE:
+                raise W2VError("This MPI library does not allow threads. Use the extra's MPICH.")
             yield
+        except self._mpi.Exception as error:
+            self._is_needed = True
+            raise W2VError(
+                f"Rank {self.rank} lost contact with another rank "
+                f"({self._mpi.Get_error_string(error.error_class)}). To go on, add --resume."
+            ) from None
         finally:
             if self._is_needed:
                 set_abort_status(1)  # The exit, after the error is shown, calls MPI_Abort.
             elif self.rank == 0:
-                self._broadcast(None)
+                self._order(None)
 
     def follow(self, stopping: Callable[[], bool]) -> None:
-        with ExitStack() as cutting:
-            parallel = None
-            while order := self._broadcast():
-                if callable(order):
-                    cutting.close()
-                    order(self, stopping)
-                else:
-                    parallel = parallel or cutting.enter_context(ParallelTokenizer(*order))
-                    self._cut_share(parallel)
+        while task := self._order():
+            task(self, stopping)
 
-    def _broadcast(self, order: Any = None) -> Any:
-        """Pass the leader's next order to every rank. None dismisses them."""
+    def _order(self, task: Task | None = None) -> Task | None:
+        """Pass the leader's next task to every rank. None dismisses them."""
         _wait(self._world.Ibarrier())
-        order = self._world.bcast(order)
-        self._is_needed = order is not None
-        return order
-
-    def _cut_share(
-        self, parallel: ParallelTokenizer, shares: list[list[Batch]] | None = None
-    ) -> list[Any]:
-        """Deal out the leader's batches, cut them, and give the leader each rank's blocks."""
-        blocks: list[bytes] | W2VError
-        try:
-            blocks = list(parallel.map(self._world.scatter(shares)))
-        except W2VError as error:
-            blocks = error
-        _wait(self._world.Ibarrier())
-        return self._world.gather(blocks) or []
+        task = self._world.bcast(task)
+        self._is_needed = task is not None
+        return task
 
 
 def _wait(request: Any) -> None:
-    """Wait without the hot loop of MPI's own, which starves ranks that share a core."""
-    sleep_from = time.monotonic() + _SECONDS_BEFORE_SLEEPING
-    while not request.Test():
-        if time.monotonic() < sleep_from and hasattr(os, "sched_yield"):
-            os.sched_yield()
-        else:
-            time.sleep(0.0005)
+    _wait_until(request.Test)
+
+
+def _wait_until(is_done: Callable[[], bool]) -> None:
+    """Wait without the hot loop of MPI's own, which would take a core from cutting or training."""
+    started = time.monotonic()
+    while not is_done():
+        time.sleep(min(_SHORTEST_SLEEP + (time.monotonic() - started) / 100, _LONGEST_SLEEP))
 
 
 def join_cluster() -> Cluster:

@@ -25,6 +25,7 @@ _TARGET_LISTS = 128
 """The length of the ring in kernels/sampling.py. At 32, wide windows share too many negatives."""
 _MANY_TARGETS, _SHORT_RING = 1_000, 4  # Lists of many targets get a short ring, to save memory.
 _NGRAMS_PER_WORD, _NGRAMS_AT_LEAST = 3, 50_000
+_ROWS_FOR_DIRECTION = 256
 _FREQUENT_NGRAM = 2e-3
 """An n-gram in more tokens than this share learns more slowly. At the full rate it would drag all
 words along with it, and training could diverge."""
@@ -34,7 +35,7 @@ class Network:
     """The weights, and one step on them. `Hogwild` and `Rounds` share the steps among threads."""
 
     def __init__(self, schedule: Schedule, copies: int = 0) -> None:
-        """`copies` of the weights will be needed beside these, which the memory check counts."""
+        """`copies` is the number of threads that train their own copy of the weights."""
         self.schedule, settings = schedule, schedule.settings
         self.words = words = len(schedule.vocabulary)
         self._dim, self._negative = settings["dim"], settings.get("negative", 0)
@@ -44,8 +45,11 @@ class Network:
             spare_rows += 2 * settings["workers"] * (schedule.shards.widest + 1)
         self.first_output = words + len(self.ngrams.names)
         rows = self.first_output + words
+        if schedule.ranks > 1:  # The weights that all ranks agree on, and the changes on their way.
+            spare_rows += rows + rows // 2
         check_memory((1 + copies) * rows + spare_rows, self._dim, words)
         self.weights = zeros(rows, padded(self._dim))
+        self.copies = [zeros(*self.weights.shape) for _ in range(copies)]
         inputs = self.weights[: self.first_output, : self._dim]
         fill_uniform(inputs, 1 / self._dim, np.random.default_rng(settings["seed"]))
         self.targets = self._tree() if schedule.loss.is_tree else self._noise()
@@ -85,14 +89,21 @@ class Network:
             ),
         )
 
-    def row_rates(self) -> NDArray[np.float64]:
+    def row_rates(self, as_negative: bool = True) -> NDArray[np.float64]:
         """About how often each row is trained, per token of the corpus."""
         used = self._word_rates()
         if self.schedule.loss.is_tree:
             outputs = np.append(used.sum() * self._node_shares, 0)
-        else:
+        elif as_negative:
             outputs = used + self._negative * used.sum() * (self._noise_shares() / self.words)
+        else:
+            outputs = used
         return np.concatenate([used, self.ngrams.rates, outputs])
+
+    def common_direction(self, weights: Matrix) -> NDArray[np.float32]:
+        """The direction in which all words lean, in these weights or in a copy."""
+        mean = weights[: min(self.words, _ROWS_FOR_DIRECTION)].mean(axis=0)
+        return np.asarray(mean / (np.linalg.norm(mean) or 1), np.float32)
 
     def state(self) -> dict[str, np.ndarray]:
         return {"weights": self.weights}

@@ -35,7 +35,13 @@ class Settings(WindowOptions, total=False):
     epochs: Annotated[int, Option("Passes over the corpus.", 1, 10_000_000, rule=_BY_SIZE)]
     lr: Annotated[float, _tuning("The learning rate.", 1e-30, 1e30, rule="by the loss")]
     negative: Annotated[
-        int, _negative("Negative samples for each example.", 1, 1_000_000, rule="5; 11 for cbow")
+        int,
+        _negative(
+            "Negative samples for each example.",
+            1,
+            1_000_000,
+            rule="5; 11 for cbow without a blend",
+        ),
     ]
     noise_power: Annotated[
         float, _negative("Negatives are drawn by count to this power.", -1, 1, default=0.5)

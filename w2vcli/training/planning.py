@@ -4,7 +4,8 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from w2vcli.corpus.encoded import CountedCorpus, EncodedCorpus, count_tokens, describe
+from w2vcli.corpus.counted import CountedCorpus, count_tokens, describe
+from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.corpus.pair_reading import count_pairs
 from w2vcli.corpus.variants import merge_variants
 from w2vcli.corpus.windows import check_has_examples
@@ -24,6 +25,7 @@ from w2vcli.training.fingerprint import Fingerprint
 from w2vcli.training.job import TrainingJob
 from w2vcli.training.options import LOSSES, Settings
 from w2vcli.training.schedule import Schedule
+from w2vcli.training.shared_cutting import count_on_all_ranks
 
 
 @dataclass(frozen=True)
@@ -73,17 +75,18 @@ def _count_words(
     if any(source.format is InputFormat.PAIRS for source in sources):
         is_cbow = chosen_settings(job.asked).get("model") == "cbow"
         return count_pairs(sources, job.text, path, job.report, is_cbow), recipe
+    name = describe(sources if job.inputs else [])
     if job.sentences is not None:
-        blocks = sentence_blocks(job.sentences)
-    else:
-        tokenizer = tokenizer_for(base, recipe) if base else Tokenizer(recipe)
-        feed = Feed(sources, job.text, tokenizer, job.threads, job.report, job.texts or ())
-        # If w2v's engines cut the base's text, then they cut the new text too.
-        may_keep = not base or bool(recipe.already_cut) or recipe.origin != "recorded"
-        keep_cuts(feed, may_keep=may_keep, keeps_engines=keeps_engines)
-        blocks, recipe = job.cluster.blocks(feed), feed.tokenizer.recipe
-    with closing(blocks):
-        return count_tokens(blocks, path, describe(sources if job.inputs else [])), recipe
+        return count_tokens(sentence_blocks(job.sentences), path, name, job.threads), recipe
+    tokenizer = tokenizer_for(base, recipe) if base else Tokenizer(recipe)
+    feed = Feed(sources, job.text, tokenizer, job.threads, job.report, job.texts or ())
+    # If w2v's engines cut the base's text, then they cut the new text too.
+    may_keep = not base or bool(recipe.already_cut) or recipe.origin != "recorded"
+    keep_cuts(feed, may_keep=may_keep, keeps_engines=keeps_engines)
+    if job.cluster.size > 1 and job.is_raw:
+        return count_on_all_ranks(feed, path, name, job.cluster), feed.tokenizer.recipe
+    with closing(feed.blocks()) as blocks:
+        return count_tokens(blocks, path, name, job.threads), feed.tokenizer.recipe
 
 
 def _check_trainable(

@@ -12,10 +12,9 @@ from w2vcli.model.folder import save_model
 from w2vcli.model.formats.loading import load
 from w2vcli.options import flag
 from w2vcli.progress import Note
-from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.training.checkpoint import Checkpoint
-from w2vcli.training.cluster import Cluster
 from w2vcli.training.defaults import chosen_settings
+from w2vcli.training.followers import followers_training
 from w2vcli.training.job import TrainingJob
 from w2vcli.training.loop import Trainer
 from w2vcli.training.options import LOSSES, Settings
@@ -35,10 +34,8 @@ def resumable(
     if checkpoint.has_state:
         checkpoint.load_state(plan, trainer)
         job.report(Note(f"Resuming at {trainer.share_done:.0%}."))
-    elif job.continued and trainer.cluster.size > 1:
-        save()  # The other ranks get the base's weights from the checkpoint.
-    stop = None
-    with trainer.cluster.together(partial(_train_as_follower, checkpoint)):
+    stop, is_fresh = None, not (checkpoint.has_state or job.continued)
+    with followers_training(trainer, is_fresh, job.report):
         try:
             yield save, job.option("checkpoint_every") if job.is_saved else math.inf
         except StoppedError as error:  # All ranks stop together, so none needs to be aborted.
@@ -48,22 +45,6 @@ def resumable(
             save()
             job.report(Note(f"Stopped at {trainer.share_done:.0%}. To go on, add --resume."))
         raise stop
-
-
-def _train_as_follower(
-    checkpoint: Checkpoint, cluster: Cluster, stopping: Callable[[], bool]
-) -> None:
-    if not checkpoint.has_plan:
-        raise W2VError(
-            f"Rank {cluster.rank} cannot see {checkpoint.folder}. "
-            "Put the output on a file system that all machines share."
-        )
-    plan = checkpoint.load_plan(Recipe(), is_raw=False)  # Only the leader uses the recipe.
-    trainer = Trainer(plan.corpus, plan.settings, cluster)
-    if checkpoint.has_state:
-        checkpoint.load_state(plan, trainer)
-    with suppress(StoppedError):
-        trainer.train(stopping)
 
 
 @contextmanager
@@ -157,5 +138,5 @@ def _changed_settings(job: TrainingJob, old: Plan) -> list[str]:
 
 
 def _depends_on_workers(settings: Settings) -> bool:
-    """Whether the result depends on the number of workers, as it does in `Rounds` alone."""
+    """Whether the result depends on the number of workers, as a repeatable one does."""
     return settings["repeatable"] and not LOSSES[settings["loss"]].is_exact

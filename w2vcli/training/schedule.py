@@ -1,7 +1,8 @@
 """The order of the work. A step trains on one shard, and an epoch visits every shard once.
 
 All that is random in a step follows from the seed and the step's number, so that number is the
-whole random state of a run, and any worker can take any step.
+whole random state of a run, and any worker can take any step. Ranks take turns at an epoch's
+steps, and each always gets the same shards, so that it needs only its part of the corpus.
 """
 
 import hashlib
@@ -18,8 +19,8 @@ _FINAL_RATE = 1e-4
 
 
 class Schedule:
-    def __init__(self, corpus: EncodedCorpus, settings: Settings) -> None:
-        self.settings, self.loss = settings, LOSSES[settings["loss"]]
+    def __init__(self, corpus: EncodedCorpus, settings: Settings, ranks: int = 1) -> None:
+        self.settings, self.loss, self.ranks = settings, LOSSES[settings["loss"]], ranks
         self.vocabulary = corpus.vocabulary
         windows = form_windows(settings, shrink=not self.loss.is_exact)
         if corpus.pairs:
@@ -34,7 +35,14 @@ class Schedule:
         epoch, place = divmod(step, self.epoch_steps)
         if self.epoch_steps == 1:
             return 0
-        return int(_order(self.settings["seed"], epoch, self.epoch_steps)[place])
+        return int(_order(self.settings["seed"], epoch, self.epoch_steps, self.ranks)[place])
+
+    def shards_of(self, rank: int) -> range:
+        return range(rank, self.epoch_steps, self.ranks)
+
+    def steps_of(self, rank: int, steps: range) -> range:
+        """A rank's share of some steps of one epoch."""
+        return steps[(rank - steps.start % self.epoch_steps) % self.ranks :: self.ranks]
 
     def seeds(self, step: int) -> tuple[int, int]:
         """One seed to form the step's examples, and one to train on them."""
@@ -47,5 +55,9 @@ class Schedule:
 
 
 @lru_cache(maxsize=2)
-def _order(seed: int, epoch: int, shards: int) -> NDArray[np.int64]:
-    return np.random.default_rng([seed, epoch]).permutation(shards)
+def _order(seed: int, epoch: int, shards: int, ranks: int) -> NDArray[np.int64]:
+    shuffled = np.random.default_rng([seed, epoch]).permutation(shards)
+    order = np.empty_like(shuffled)
+    for rank in range(ranks):
+        order[rank::ranks] = shuffled[shuffled % ranks == rank]
+    return order

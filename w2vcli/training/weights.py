@@ -1,5 +1,6 @@
 """A network's weights, whatever its loss: their memory, and how a model keeps them."""
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -115,7 +116,7 @@ def output_share(model: Embeddings) -> float:
     share = (
         model.info.get("blend", {}).get("output") if choice == "blend" else int(choice == "mean")
     )
-    if not isinstance(share, int | float) or not 0 <= share <= 1:
+    if not isinstance(share, int | float) or not 0 <= share < math.inf:
         raise W2VError("its blend has no valid share of output rows.")
     return share
 
