@@ -17,7 +17,7 @@ FIRST_STEP = "Starting"
 STEPS = {
     "w2vcli.training.planning": {"make_plan": "Cutting and counting"},
     "w2vcli.training.train": {"_learn": "Network", "save_or_let_wait": "Saving"},
-    "w2vcli.training.finishing": {"_word_vectors": "Blend", "_subwords": "N-grams"},
+    "w2vcli.training.finishing": {"_word_vectors": "Blend", "fit_subwords": "N-grams"},
 }
 
 

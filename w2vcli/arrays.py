@@ -9,6 +9,8 @@ Rows = NDArray[np.intp]
 """Row numbers, or any other indexes into an array."""
 Flags = NDArray[np.bool_]
 
+_ROWS_AT_ONCE = 2048
+
 
 def lengths(vectors: Floats | Doubles) -> Doubles:
     """The length of each vector, summed in float64, where no float32 value can overflow."""
@@ -20,6 +22,18 @@ def unit(vectors: Floats | Doubles) -> Doubles:
     """Scale each vector to length 1. A zero vector stays zero, so its cosine with any is 0."""
     length = lengths(vectors)
     return np.asarray(vectors / np.where(length > 0, length, 1)[..., None])
+
+
+def unit_floats(vectors: Floats) -> Floats:
+    """`unit` in single precision, for the vectors of a training run, whose size is moderate."""
+    length = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    scaled: Floats = vectors / np.maximum(length, np.float32(1e-20))[:, None]
+    return scaled
+
+
+def row_blocks(matrix: Floats) -> list[slice]:
+    """Working on a few rows at a time saves a copy of the whole matrix, and suits threads."""
+    return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(matrix), _ROWS_AT_ONCE)]
 
 
 def positions(starts: Rows, ends: Rows) -> tuple[Rows, Rows]:

@@ -4,10 +4,15 @@ import functools
 import math
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+_Result = TypeVar("_Result")
 
 OWN_CGROUPS = Path("/proc/self/cgroup")
 CGROUP_ROOT = Path("/sys/fs/cgroup")
@@ -92,6 +97,22 @@ def _groups(controller: str) -> Iterator[Path]:
             root = CGROUP_ROOT / controller if controllers else CGROUP_ROOT
             group = PurePosixPath(name.lstrip("/"))
             yield from (root / part for part in (group, *group.parents))
+
+
+def in_background(work: Callable[[], _Result]) -> "Future[_Result]":
+    """Do some work on another thread, which an error or Ctrl-C here does not wait for."""
+    from concurrent.futures import Future
+
+    future: Future[_Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 class _BlasLimit:

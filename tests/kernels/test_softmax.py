@@ -104,6 +104,13 @@ def test_the_kernel_and_matrix_products_agree_over_several_chunks(tmp_path, mode
         np.testing.assert_allclose(results[0][name], results[1][name], atol=1e-4)
 
 
+def test_a_window_that_straddles_two_batches_is_parted(tmp_path):
+    corpus = corpora.encoded(tmp_path, corpora.topics(20))
+    learner = ExactSoftmax(Schedule(corpus, corpora.settings(loss="softmax", batch_size=101)))
+    ((_, pairs),) = learner.train(range(2), lambda: False)
+    assert learner.state()["counters"].tolist() == [pairs % 101, pairs // 101]
+
+
 def test_keep_best_gives_the_weights_after_the_best_epoch(tmp_path):
     options = {"lr": 0.7, "batch_size": 1, "epochs": 30}
     learner, _ = learner_for(tmp_path, **options)

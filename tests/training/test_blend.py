@@ -1,4 +1,5 @@
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -34,10 +35,25 @@ def test_counted_vectors_are_those_of_the_plain_matrix_on_any_threads(tmp_path):
     sentences = [[word for word in words if word[0] < "h"] for words in sentences]
     corpus = corpora.encoded(tmp_path, sentences)
     network = Weights(*np.random.default_rng(1).random((2, len(corpus.vocabulary), 20), np.float32))
-    fast = counted_vectors(corpus, network, 1, ignore)
+    fast = counted_vectors(corpus, network, ThreadPoolExecutor(1), ignore)
     plain = plain_counted_vectors(sentences, corpus.vocabulary)
     np.testing.assert_allclose(fast @ fast.T, plain @ plain.T, atol=2e-3)
-    np.testing.assert_array_equal(counted_vectors(corpus, network, 3, ignore), fast)
+    np.testing.assert_array_equal(
+        counted_vectors(corpus, network, ThreadPoolExecutor(3), ignore), fast
+    )
+
+
+def test_cbows_blend_weighs_its_output_rows_up_and_can_be_undone(monkeypatch):
+    monkeypatch.setattr(
+        "w2vcli.training.blend._ramp", lambda value, zero_at, one_at: zero_at < one_at
+    )
+    options = {"model": "cbow", "window": 15, "dim": 8, "subwords": False, "workers": 1}
+    sentences = corpora.topics()
+    blended = w2vcli.train(sentences, vectors="blend", **options)
+    plain = Weights.of_model(w2vcli.train(sentences, vectors="input", **options))
+    expected = (plain.inputs + 3 * plain.outputs) / 4
+    np.testing.assert_allclose(blended.vectors, expected - expected.mean(axis=0), atol=1e-5)
+    np.testing.assert_allclose(Weights.of_model(blended).inputs, plain.inputs, atol=1e-4)
 
 
 def test_seeds_agree_more_than_the_networks_do():

@@ -177,7 +177,7 @@ def test_a_run_killed_twenty_times_ends_in_the_same_bytes(w2v, tmp_path, corpus)
 def test_a_checkpoint_goes_on_after_the_defaults_have_changed(tmp_path, corpus, monkeypatch):
     whole = w2vcli.train(corpus, **OPTIONS)
     interrupt(corpus, tmp_path / "m")
-    monkeypatch.setattr(defaults, "LARGE_TOKENS", 1)
+    monkeypatch.setattr(defaults, "_CBOW_TOKENS", 1)
     resumed = w2vcli.train(corpus, tmp_path / "m", resume=True, **OPTIONS)
     assert resumed.info["settings"] == whole.info["settings"]
     assert (resumed.vectors == whole.vectors).all()

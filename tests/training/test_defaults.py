@@ -25,6 +25,7 @@ def picked(tokens, words=10_000, pairs=None, base=None, **asked):
         (2_000, 401, ["skipgram", "negative", 5, 50, 0.05, 5, 0.01, 1, "blend"]),
         (50_000, 5_000, ["skipgram", "negative", 5, 15, 0.05, 5, 0.0006, 2, "blend"]),
         (1_000_000, 20_000, ["skipgram", "negative", 5, 15, 0.05, 5, 0.0001, 4, "blend"]),
+        (2_000_000, 30_000, ["cbow", "negative", 8, 10, 0.11, 5, 0.00004, 4, "blend"]),
         (5_000_000, 40_000, ["cbow", "negative", 15, 11, 0.075, 5, 0.0001, 4, "blend"]),
         (20_000_000, 80_000, ["cbow", "negative", 15, 9, 0.075, 5, 0.0001, 5, "blend"]),
         (10**10, 900_000, ["cbow", "negative", 15, 5, 0.075, 5, 0.0001, 5, "blend"]),
@@ -41,6 +42,9 @@ def test_defaults_follow_the_size_of_the_corpus(tokens, words, expected):
 def test_defaults_follow_what_was_asked():
     assert picked(10**6, subwords=True)["epochs"] == 9
     assert picked(10**6, model="cbow")["window"] == 15
+    for asked in ({"subwords": True}, {"vectors": "input"}, {"loss": "hierarchical"}):
+        assert picked(3 * 10**6, **asked)["model"] == "skipgram"
+    assert picked(3 * 10**6, window=40)["lr"] == picked(3 * 10**6, sample=0)["lr"] == 0.075
     plain = picked(2 * 10**7, vectors="mean")
     assert (plain["epochs"], plain["negative"], plain["center"]) == (12, 11, False)
     tree = picked(10**6, loss="hierarchical")

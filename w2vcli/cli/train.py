@@ -23,6 +23,13 @@ def train(
 
     Example: w2v train poem.txt --window 2 --dim 16
     """
+    from w2vcli.tokenizing.workers import early_workers
+
+    with early_workers(inputs, options.get("workers")):
+        _train(inputs, output, text, options)
+
+
+def _train(inputs: Inputs, output: Path | None, text: TextSettings, options: TrainOptions) -> None:
     from w2vcli.kernels.compiling import skip_blas
     from w2vcli.model.naming import default_model_path
     from w2vcli.training import train as stage

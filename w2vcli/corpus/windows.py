@@ -1,6 +1,7 @@
 """Forms the examples of an integer corpus, one shard at a time."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -117,15 +118,20 @@ def form_windows(options: WindowOptions, shrink: bool = False) -> Windows:
     )
 
 
-def find_roles(corpus: EncodedCorpus, windows: Windows) -> NDArray[np.bool_]:
+def find_roles(corpus: EncodedCorpus, windows: Windows, threads: int = 1) -> NDArray[np.bool_]:
     """Two rows: whether each word is ever the centre of an example, and ever in its context."""
     if not (windows.full_only or windows.explicit):
         windows = windows._replace(size=1)  # A word that has any partner has one beside it.
     shards = Shards(corpus, windows._replace(shrink=False), 1 << 16)
-    roles = np.zeros((2, len(corpus.vocabulary)), np.bool_)
-    for shard in range(len(shards)):
-        mark_roles(*shards.examples(shard, 0), windows.skip_same, roles)
-    return roles
+
+    def mark(thread: int) -> NDArray[np.bool_]:
+        roles = np.zeros((2, len(corpus.vocabulary)), np.bool_)
+        for shard in range(thread, len(shards), threads):
+            mark_roles(*shards.examples(shard, 0), windows.skip_same, roles)
+        return roles
+
+    with ThreadPoolExecutor(threads) as pool:
+        return np.asarray(np.any(list(pool.map(mark, range(threads))), axis=0))
 
 
 def check_has_examples(corpus: EncodedCorpus, windows: Windows, name: str) -> None:

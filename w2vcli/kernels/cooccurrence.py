@@ -45,26 +45,31 @@ class Concordance(NamedTuple):
 
 
 @kernel
-def index_places(
-    concordance: Concordance,
-    by_word: Floats,
-    cursors: NDArray[np.int64],
-    totals: NDArray[np.float64],
+def index_places(concordance: Concordance, cursors: NDArray[np.int64]) -> None:
+    """Fill `places`. `cursors` starts as `starts`."""
+    for place, word in enumerate(concordance.ids):
+        if word != BREAK:
+            concordance.places[cursors[word]] = place
+            cursors[word] += 1
+
+
+@kernel
+def add_totals(
+    concordance: Concordance, start: int, stop: int, by_word: Floats, totals: NDArray[np.float64]
 ) -> None:
-    """Fill `places`, and set totals[w] = Σ n(w, c) × by_word[c]. `cursors` starts as `starts`."""
+    """Add Σ n(w, c) × by_word[c] to totals[w], over the pairs that begin in ids[start:stop]."""
     ids = concordance.ids
-    for place in range(len(ids)):
-        word = ids[place]
+    for place in range(start, stop):
+        word, after = ids[place], np.float32(0)
         if word == BREAK:
             continue
-        concordance.places[cursors[word]] = place
-        cursors[word] += 1
         for distance in range(len(concordance.by_distance)):
             context = ids[place + distance + 1]
             if context == BREAK:
                 break
-            totals[word] += concordance.by_distance[distance] * by_word[context]
+            after += concordance.by_distance[distance] * by_word[context]
             totals[context] += concordance.by_distance[distance] * by_word[word]
+        totals[word] += after
 
 
 @kernel

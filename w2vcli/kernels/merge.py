@@ -11,6 +11,8 @@ All words lean in one common direction, along which a row settles far sooner tha
 other. So the part of the changes along it is merged apart, and does not hold back the rest.
 """
 
+from typing import Any
+
 import numpy as np
 
 from w2vcli.kernels.compiling import inlined, kernel
@@ -46,7 +48,7 @@ def merge_rows(
                 column = next_column(column)
             squares_along += total(along) ** 2
         if total(squares) != 0:
-            spread = total(squares), np.float32(squares_along)
+            spread: tuple[Any, Any] = total(squares), np.float32(squares_along)
             _move_row(address_of(weights), copies, offset, summed, common, *spread, overshoot)
 
 

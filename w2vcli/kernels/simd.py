@@ -165,6 +165,7 @@ def _define_operator(python_operator: Any, instruction: str) -> None:
 _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
 
 
 def _address_of(_context: Any, kind: Any) -> Any:

@@ -51,9 +51,10 @@ class Optimizer(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """Row i of `spans` is (a, b, target): the words inputs[a:b] predict the target."""
+    """Row i of `spans` is (a, b, c, d): the words inputs[a:b] predict each of targets[c:d]."""
 
     inputs: Ids
+    targets: Ids
     spans: NDArray[np.int64]
 
 
@@ -69,17 +70,24 @@ def train_examples(
     units: Matrix,
     scores: Row,
 ) -> float:
-    """Add up gradients and step after each full batch. Returns the summed loss."""
+    """Add up gradients and step after each full batch. Returns the summed loss.
+
+    The targets of one example share its softmax, as far as they are in one batch.
+    """
     loss, counters = 0.0, optimizer.counters
     for index in range(len(examples.spans)):
         span = examples.spans[index]
-        inputs = examples.inputs[span[0] : span[1]]
-        state = _forward(layers, inputs, hyper, state, units)
-        loss += _predict(layers, span[2], units[0], scores)
-        _backward(layers, gradients, inputs, hyper, units, scores)
-        counters[0] += 1
-        if counters[0] == hyper.batch_size:
-            _step(layers.flat, gradients.flat, optimizer, hyper, rate)
+        inputs, start = examples.inputs[span[0] : span[1]], span[2]
+        while start < span[3]:
+            room = hyper.batch_size - counters[0] if hyper.batch_size else span[3]
+            targets = examples.targets[start : min(span[3], start + room)]
+            state = _forward(layers, inputs, hyper, state, units)
+            loss += _predict(layers, targets, units[0], scores)
+            _backward(layers, gradients, inputs, hyper, units, scores)
+            start += len(targets)
+            counters[0] += len(targets)
+            if counters[0] == hyper.batch_size:
+                _step(layers.flat, gradients.flat, optimizer, hyper, rate)
     return loss
 
 
@@ -105,21 +113,24 @@ def _forward(
 
 
 @inlined
-def _predict(layers: Layers, target: int, hidden: Row, scores: Row) -> float:
-    """Return the loss, and leave its gradient in `scores`: the softmax less the one-hot target."""
+def _predict(layers: Layers, targets: Ids, hidden: Row, scores: Row) -> float:
+    """Return the summed loss. `scores` gets its gradient: for each target, softmax less one-hot."""
     highest, normaliser = -np.inf, 0.0
     for word in range(len(scores)):
         product = dot(address_of(layers.outputs[word]), address_of(hidden), hidden.nbytes)
         scores[word] = product + layers.output_bias[word]
         highest = max(highest, scores[word])
-    loss = highest - scores[target]
+    loss = 0.0
+    for target in targets:
+        loss += highest - scores[target]
     for word in range(len(scores)):
         scores[word] = np.exp(np.float32(max(scores[word] - highest, -40)))
         normaliser += scores[word]
     for word in range(len(scores)):
-        scores[word] *= 1 / normaliser
-    scores[target] -= 1
-    return float(loss + np.log(normaliser))
+        scores[word] *= len(targets) / normaliser
+    for target in targets:
+        scores[target] -= 1
+    return float(loss + len(targets) * np.log(normaliser))
 
 
 @inlined

@@ -109,6 +109,9 @@ class MatchingTokenizer(Tokenizer):
     def _unknown_cost(self) -> float:
         return math.log(sum(self._counts.values()) / min(self._counts.values())) + _UNKNOWN_COST
 
+    def _changes_words(self) -> bool:
+        return True
+
     def _finish_words(self, tokens: list[str]) -> list[str]:
         tokens = super()._finish_words(tokens)
         if self.recipe.stopwords.short_digests:

@@ -7,17 +7,15 @@ Imported fastText models have a scheme of their own, which hashes n-grams into b
 
 import re
 import unicodedata
-from array import array
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import chain, count, repeat
+from itertools import chain, repeat, starmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.arrays import Floats, Rows, top_k
+from w2vcli.arrays import Floats, Rows
 from w2vcli.errors import W2VError
 
 SCHEME = "script-1"
@@ -41,22 +39,27 @@ def ngrams_of(word: str, scheme: str) -> list[str]:
     """The distinct ngrams of `word`, with `<` and `>` marking its ends."""
     if scheme not in (SCHEME, FITTED_SCHEME):
         raise W2VError(f"This model's subwords ({scheme}) need a newer w2v.")
-    found = None if word.isascii() else _compiled(_SCRIPT).search(word)
-    match found and found.lastgroup:
-        case "thai":
-            ngrams = _runs(_compiled(_THAI_CLUSTER).findall(word), 1, 4)
-        case "hangul":
-            ngrams = _runs(word, 1, 2) + _runs(unicodedata.normalize("NFD", word), 4, 5)
-        case "han":
-            ngrams = _runs(word, 1, 2)
-        case "indic":
-            ngrams = _runs(_compiled(_GRAPHEME).findall(word), 2, 4)
-        case _:
-            ngrams = _runs(word if word.isascii() else _compiled(_GRAPHEME).findall(word), 3, 6)
-    distinct = dict.fromkeys(ngrams)
+    distinct = dict.fromkeys(chain(*starmap(_runs, spellings_of(word))))
     for mark in "<>":
         distinct.pop(mark, None)
     return list(distinct)
+
+
+def spellings_of(word: str) -> list[tuple[Sequence[str], int, int]]:
+    """Each way to part a word into units, with the least and the most units of an n-gram."""
+    if word.isascii():
+        return [(word, 3, 6)]
+    found = _compiled(_SCRIPT).search(word)
+    match found and found.lastgroup:
+        case "thai":
+            return [(_compiled(_THAI_CLUSTER).findall(word), 1, 4)]
+        case "hangul":
+            return [(word, 1, 2), (unicodedata.normalize("NFD", word), 4, 5)]
+        case "han":
+            return [(word, 1, 2)]
+        case "indic":
+            return [(_compiled(_GRAPHEME).findall(word), 2, 4)]
+    return [(_compiled(_GRAPHEME).findall(word), 3, 6)]
 
 
 @cache
@@ -77,24 +80,6 @@ def _runs(units: Sequence[str], shortest: int, longest: int) -> list[str]:
 def _slices(length: int, shortest: int, longest: int) -> list[slice]:
     sizes = range(shortest, longest + 1)
     return [slice(start, start + size) for size in sizes for start in range(length + 1 - size)]
-
-
-def shared_ngrams(
-    words: Sequence[str], most: int, fewest_words: int = 1
-) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
-    """The n-grams that most words share, each word's numbers for them, and the edges between."""
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    listed, edges = array("i"), [0]
-    for word in words:
-        listed.extend(map(numbers.__getitem__, ngrams_of(word, SCHEME) if word else ()))
-        edges.append(len(listed))
-    holders, names = np.bincount(np.frombuffer(listed, np.int32)), list(numbers)
-    kept = top_k(holders, min(most, int(np.sum(holders >= fewest_words))))
-    new_numbers = np.full(len(names), -1, np.int32)
-    new_numbers[kept] = np.arange(len(kept))
-    renumbered = new_numbers[np.frombuffer(listed, np.int32)]
-    places = np.flatnonzero(renumbered >= 0)
-    return [names[n] for n in kept.tolist()], renumbered[places], places.searchsorted(edges)
 
 
 def add_by_owner(sums: Floats, owners: Rows, table: Floats, rows: Rows) -> None:

@@ -67,8 +67,7 @@ class TokenCache:
         firsts = np.append(0, np.flatnonzero(cells == _NEWLINE) + 1)
         firsts = firsts[firsts < len(cells)]
         cells[firsts] -= (cells[firsts] != _NEWLINE) * np.uint64(_SPACE)
-        octets = cells.view(np.uint8)
-        return octets.compress(octets != 0).tobytes()
+        return cells.tobytes().translate(None, b"\0")
 
     def _hashes(self, letters: Letters, starts: Places, ends: Places) -> NDArray[np.uint64]:
         """Each span's Σ letter × base^place, whose high bits depend on all its letters."""

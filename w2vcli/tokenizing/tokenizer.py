@@ -18,7 +18,7 @@ from w2vcli.tokenizing.cleaning.stretching import (
 )
 from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.router import Router
-from w2vcli.tokenizing.scripts import BENGALI, THAI
+from w2vcli.tokenizing.scripts import BENGALI, HANGUL, THAI, THAI_LEADING_VOWEL
 from w2vcli.tokenizing.word_lists import MARK, marked, unmark
 
 _LETTER = r"[\p{L}\p{N}--\p{Emoji_Presentation}--\p{Extended_Pictographic}]"
@@ -40,9 +40,17 @@ _SHORT_BENGALI = rf"(?:[[{BENGALI}]&&\p{{L}}](?:\u09bc?\u09cd[{BENGALI}])*\p{{M}
 _BENGALI_ABBREVIATION = (
     rf"(?=\.[{BENGALI}])(?<=\b{_SHORT_BENGALI})\.(?={_SHORT_BENGALI}\b)"  # কি.মি
 )
+_BENGALI_LETTER = "\u0985-\u098b\u098f\u0990\u0993-\u09a8\u09aa-\u09b0\u09b2\u09b6-\u09b9"
 # Flags are matched apart, since \X counts back to the first of a row of them.
 _SIGN = r"\.+|-+|!+|\?+|\p{RI}\p{RI}|(?![\p{M}\p{Cf}])\X"
 _EMOJI = r"[0-9#*]\u20e3|\p{RI}\p{RI}|(?=[\p{Extended_Pictographic}--[©®™]])\X"
+
+# Most lines that an engine gives are one word of its script, which is a token as it stands.
+_PLAIN_WORD = (
+    rf"[{HANGUL}\u4e00-\u9fa5\u0e01-\u0e2e{THAI_LEADING_VOWEL}{_BENGALI_LETTER}]"
+    rf"[{HANGUL}\u4e00-\u9fa5{THAI}{_BENGALI_LETTER}\u0981-\u0983\u09bc-\u09c4\u09c7\u09c8\u09cb-\u09ce]*+"
+)
+_UNLESS_PLAIN_WORD = re.compile(rf"^(?!{_PLAIN_WORD}$).+", re.MULTILINE)
 
 _CLOSERS = r"[\"')\]」』》】]*+"
 _ABBREVIATION = rf"\b(?:(?i:mrs?|ms|dr|prof|st|vs)|[\p{{Lu}}--I]|\p{{L}}\.\p{{L}})\.|[{THAI}]\."
@@ -131,7 +139,9 @@ class Tokenizer:
         )
 
     def _filter_lines(self, text: str) -> bytes:
-        return "\n".join(map(self._filter, text.split("\n"))).encode()
+        if self._changes_words():
+            return "\n".join(map(self._filter, text.split("\n"))).encode()
+        return _UNLESS_PLAIN_WORD.sub(lambda line: self._filter(line[0]), text).encode()
 
     def _filter(self, text: str) -> str:
         """The wanted tokens of a line, which behind the cache is mostly a single word."""
@@ -156,6 +166,10 @@ class Tokenizer:
             tokens += [GAP, found[0]] if found.start() > done else [found[0]]
             done = found.end()
         return [*tokens, GAP] if done < len(text) else tokens
+
+    def _changes_words(self) -> bool:
+        """Whether `_finish_words` does anything."""
+        return bool(self.recipe.stopwords.lists)
 
     def _finish_words(self, tokens: list[str]) -> list[str]:
         """The last step for single words: stop words go."""

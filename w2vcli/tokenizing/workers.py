@@ -7,6 +7,7 @@ know only their two pipes, so they end when the parent does, however it dies.
 
 import contextlib
 import gc
+import importlib
 import os
 import pickle
 import subprocess
@@ -15,9 +16,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 from w2vcli.errors import W2VError
+from w2vcli.inputs.options import InputFormat
+from w2vcli.inputs.suffixes import format_by_name
 from w2vcli.machine import free_memory, usable_cores
 from w2vcli.options import checked_count
 from w2vcli.tokenizing.batches import Batch, batch_size
@@ -26,6 +30,7 @@ from w2vcli.tokenizing.tokenizer import Tokenizer
 # A worker takes about as long to start as so many full batches take to cut.
 _BATCHES_WORTH_A_POOL, _SLOW_BATCHES_WORTH_A_POOL = 12, 3
 _BATCHES_WORTH_ANOTHER_WORKER = 8
+_BYTES_WORTH_AN_EARLY_WORKER = 2_000_000
 _BATCHES_AHEAD_PER_WORKER = 4
 # A generous size for a worker with its dictionaries, and for one with a large model.
 _WORKER_BYTES, _LARGE_WORKER_BYTES = 200 << 20, 1 << 30
@@ -146,7 +151,7 @@ class WorkerPool:
                 if self._idle:
                     process = self._idle.pop()
                 else:
-                    self._processes.append(process := _start_worker())
+                    self._processes.append(process := _early_or_new_worker())
                     request = pickle.dumps(self._tokenizer) + request
             try:
                 return cast(_Result, self._ask(process, request, batch))
@@ -170,6 +175,31 @@ class WorkerPool:
         return answer
 
 
+_early_workers: list["subprocess.Popen[bytes]"] = []
+
+
+@contextlib.contextmanager
+def early_workers(inputs: Iterable[str], workers: int | None) -> Iterator[None]:
+    """Start workers for these files now, so that they load while this process loads numba."""
+    size = 0
+    for name in inputs:
+        if format_by_name(Path(name)) not in (InputFormat.TOKENS, InputFormat.PAIRS):
+            with contextlib.suppress(OSError, ValueError):  # Reading it will tell what is wrong.
+                size += Path(name).stat().st_size
+    count = min(workers or usable_cores(), size // _BYTES_WORTH_AN_EARLY_WORKER)
+    try:
+        _early_workers.extend(_start_worker() for _ in range(count if count > 1 else 0))
+        yield
+    finally:
+        while _early_workers:
+            with contextlib.suppress(OSError), _early_workers.pop() as process:
+                process.kill()
+
+
+def _early_or_new_worker() -> subprocess.Popen[bytes]:
+    return _early_workers.pop() if _early_workers else _start_worker()
+
+
 def _start_worker() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         [sys.executable, "-c", _START, *map(str, sys.path)],
@@ -188,6 +218,7 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a library's print would spoil an answer
     # Dictionaries and caches are many objects in no cycle, so collecting often is a waste.
     gc.set_threshold(200_000)
+    importlib.import_module("w2vcli.tokenizing.token_cache")  # An early worker has time for numpy.
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), answers:
         tokenizer = pickle.load(sys.stdin.buffer)
         while True:

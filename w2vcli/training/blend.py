@@ -7,17 +7,16 @@ input and output rows.
 """
 
 import math
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Callable
+from concurrent.futures import Executor
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from w2vcli.arrays import Doubles, Floats, lengths
+from w2vcli.arrays import Doubles, Floats, lengths, row_blocks, unit_floats
 from w2vcli.corpus.encoded import EncodedCorpus
 from w2vcli.corpus.windows import keep_chances
-from w2vcli.kernels.cooccurrence import WIDTH, Concordance, index_places, multiply
+from w2vcli.kernels.cooccurrence import WIDTH, Concordance, add_totals, index_places, multiply
 from w2vcli.kernels.rows import zeros
 from w2vcli.kernels.windows import BREAK
 from w2vcli.progress import Progress, Report
@@ -27,8 +26,8 @@ from w2vcli.training.weights import Weights
 _WINDOW, _SAMPLE, _SMOOTHING = 15, 1e-4, 0.75
 _DIMENSIONS, _SINGULAR_POWER = 50, 0.3
 _MOST_ITERATIONS, _TOKENS_TO_READ = 4, 3_000_000
-_CBOW_BALANCE = 0.75
-_ROWS_AT_ONCE = 4096
+_CBOW_BALANCE, _CBOW_COUNTED = 0.75, 1.35
+_PARTS = 32  # of the work. Their number is fixed, so that sums do not depend on the threads.
 
 
 class BlendWeights(NamedTuple):
@@ -47,7 +46,8 @@ class BlendWeights(NamedTuple):
         # Output rows favour words that occur together over those that can replace each other.
         # In a small vocabulary, such words would fill every list of neighbours.
         output = _ramp(words, 400, 4_000)
-        if settings and settings["model"] == "cbow":
+        if settings and balances_rows(settings):
+            counted *= _CBOW_COUNTED  # CBOW's seeds differ more than skip-gram's.
             # Each of a window's n inputs gets the whole gradient, so input rows grow √n times as
             # long as output rows, and would drown those in a plain mean.
             output *= _CBOW_BALANCE * math.sqrt(settings["window"] + 1)
@@ -58,23 +58,32 @@ class BlendWeights(NamedTuple):
         return self == (0, 1)
 
 
+def balances_rows(settings: Settings) -> bool:
+    """Whether a blend weighs the output rows up, to balance CBOW's longer input rows."""
+    return settings["model"] == "cbow" and not settings.get("subwords")
+
+
 def _ramp(value: float, zero_at: float, one_at: float) -> float:
     return min(1, max(0, math.log(value / zero_at) / math.log(one_at / zero_at)))
 
 
-def blend(weights: Weights, counted: Floats | None, shares: BlendWeights, center: bool) -> Floats:
+def blend(
+    weights: Weights, counted: Floats | None, shares: BlendWeights, center: bool, pool: Executor
+) -> Floats:
     """Turn `weights.inputs` into the blended vectors, in place, and return the shift in them.
 
     They are turned and scaled to lie as near as they can to the network's own, so that `--from`
     can go on from them.
     """
     assert weights.outputs is not None
-    vectors, dim = weights.inputs, weights.inputs.shape[1]
+    vectors, outputs, dim = weights.inputs, weights.outputs, weights.inputs.shape[1]
     # Input and output rows have opposite means. Remove what a partial sum leaves uncancelled.
     shift: Floats = (shares.output - 1) / (1 + shares.output) * vectors.mean(axis=0)
-    for rows in _blocks(vectors):
-        vectors[rows] += shares.output * weights.outputs[rows]
-    vectors /= 1 + shares.output
+
+    def weighted_mean(rows: slice) -> Floats:
+        return np.asarray((vectors[rows] + shares.output * outputs[rows]) / (1 + shares.output))
+
+    _rewrite(vectors, weighted_mean, pool)
     if center:
         shift = -vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
     vectors += shift
@@ -83,11 +92,14 @@ def blend(weights: Weights, counted: Floats | None, shares: BlendWeights, center
 
     def side_by_side(rows: slice) -> Floats:
         parts = (vectors[rows], 1 - shares.counted), (counted[rows], shares.counted)
-        return np.hstack([_unit(part) * math.sqrt(share) for part, share in parts])
+        return np.hstack([unit_floats(part) * math.sqrt(share) for part, share in parts])
 
-    projection = reduction(_gram(map(side_by_side, _blocks(vectors))), dim).astype(np.float32)
-    for rows in _blocks(vectors):
-        vectors[rows] = _unit(side_by_side(rows) @ projection) * lengths(vectors[rows])[:, None]
+    def reduced(rows: slice) -> Floats:
+        length = lengths(vectors[rows]).astype(np.float32)[:, None]
+        return unit_floats(side_by_side(rows) @ projection) * length
+
+    projection = reduction(_gram(side_by_side, vectors, pool), dim).astype(np.float32)
+    _rewrite(vectors, reduced, pool)
     return shift
 
 
@@ -100,7 +112,7 @@ def reduction(products: Doubles, dim: int) -> Doubles:
 
 
 def counted_vectors(
-    corpus: EncodedCorpus, network: Weights, threads: int, report: Report
+    corpus: EncodedCorpus, network: Weights, pool: Executor, report: Report
 ) -> Floats:
     """A vector for each word, from the SVD of log(1 + e^PMI / 2) by subspace iteration.
 
@@ -108,69 +120,86 @@ def counted_vectors(
     The larger the corpus, the better that start, and the fewer iterations it gets.
     """
     assert network.outputs is not None
-    counts = corpus.vocabulary.counts
-    ids, starts = (
-        np.append(np.int32(BREAK), corpus.read(0, corpus.length)),
-        np.append(0, counts.cumsum()),
-    )
-    by_distance = (1 - np.arange(_WINDOW) / _WINDOW).astype(np.float32)
-    concordance = Concordance(ids, starts, np.empty(starts[-1], np.int32), by_distance)
-    by_word, totals = keep_chances(counts, _SAMPLE).astype(np.float32), np.zeros(len(counts))
-    index_places(concordance, by_word, starts.copy(), totals)
-    # e^PMI = (the share of c among the contexts of w) / (its smoothed share among all contexts)
-    smoothed = (counts * by_word) ** _SMOOTHING
-    row_factors = (0.5 / np.maximum(totals, 1e-9)).astype(np.float32)
-    column_factors = (by_word * smoothed.sum() / smoothed).astype(np.float32)
-
-    def multiply_share(factors: list[Floats], matrix: Floats, product: Floats, thread: int) -> None:
-        words = np.arange(thread, len(counts), threads, dtype=np.int32)
-        scratch = np.zeros(len(counts), np.float32), np.empty(len(counts) + 1, np.int32)
-        multiply(concordance, factors[0], factors[1], words, matrix, product, *scratch)
-
-    right, left = zeros(len(counts), WIDTH), zeros(len(counts), WIDTH)
-    np.random.default_rng(0).standard_normal(dtype=np.float32, out=left)
+    words = len(corpus.vocabulary)
+    right, left = zeros(words, WIDTH), zeros(words, WIDTH)
     known = min(WIDTH, network.inputs.shape[1])
+    if known < WIDTH:
+        np.random.default_rng(0).standard_normal(dtype=np.float32, out=left)
     np.add(network.inputs[:, :known], network.outputs[:, :known], out=left[:, :known])
-    _orthonormalize(left)
+    matrix = _PmiMatrix(corpus, pool)
     passes = 2 * min(_MOST_ITERATIONS, max(1, round(_TOKENS_TO_READ / corpus.tokens)))
-    with ThreadPoolExecutor(threads) as pool:
-        for done in range(passes):
-            report(Progress("Counting contexts", done * len(ids), passes * len(ids), "words"))
-            if done % 2:
-                work = partial(multiply_share, [row_factors, column_factors], right, left)
-            else:
-                work = partial(multiply_share, [column_factors, row_factors], left, right)
-            list(pool.map(work, range(threads)))
-            if done % 2 == 0:
-                _orthonormalize(right)
-    singular_values = _orthonormalize(left)[:_DIMENSIONS]
+    _orthonormalize(left, pool)
+    for done in range(passes):
+        report(Progress("Counting contexts", done * corpus.length, passes * corpus.length, "words"))
+        if done % 2:
+            matrix.multiply(right, left, transposed=False)
+        else:
+            matrix.multiply(left, right, transposed=True)
+            _orthonormalize(right, pool)
+    singular_values = _orthonormalize(left, pool)[:_DIMENSIONS]
     vectors = left[:, :_DIMENSIONS]
     vectors *= singular_values**_SINGULAR_POWER
     vectors /= np.maximum(lengths(vectors), 1e-20)[:, None]
-    vectors -= vectors[totals > 0].mean(axis=0)
+    vectors -= vectors[matrix.has_contexts].mean(axis=0)
     return vectors
 
 
-def _orthonormalize(matrix: Floats) -> Doubles:
+class _PmiMatrix:
+    """The words × contexts matrix of log(1 + e^PMI / 2), whose rows are counted when needed."""
+
+    def __init__(self, corpus: EncodedCorpus, pool: Executor) -> None:
+        counts, self._pool = corpus.vocabulary.counts, pool
+        ids = np.append(np.int32(BREAK), corpus.read(0, corpus.length))
+        starts = np.append(0, counts.cumsum())
+        by_distance = (1 - np.arange(_WINDOW) / _WINDOW).astype(np.float32)
+        self._concordance = Concordance(ids, starts, np.empty(starts[-1], np.int32), by_distance)
+        indexing = pool.submit(index_places, self._concordance, starts.copy())
+        by_word = keep_chances(counts, _SAMPLE).astype(np.float32)
+
+        def totals_of(part: int) -> Doubles:
+            start, stop = (len(ids) * each // _PARTS for each in (part, part + 1))
+            add_totals(self._concordance, start, stop, by_word, sums := np.zeros(len(counts)))
+            return sums
+
+        totals = np.asarray(sum(pool.map(totals_of, range(_PARTS))))
+        self.has_contexts = totals > 0
+        # e^PMI = (the share of c among the contexts of w) / (its smoothed share among all contexts)
+        smoothed = (counts * by_word) ** _SMOOTHING
+        self._by_row = (0.5 / np.maximum(totals, 1e-9)).astype(np.float32)
+        self._by_column = (by_word * smoothed.sum() / smoothed).astype(np.float32)
+        indexing.result()
+
+    def multiply(self, matrix: Floats, product: Floats, transposed: bool) -> None:
+        rows, columns = (self._by_row, self._by_column)[:: -1 if transposed else 1]
+
+        def multiply_part(part: int) -> None:
+            words = np.arange(part, len(rows), _PARTS, dtype=np.int32)
+            scratch = np.zeros(len(rows), np.float32), np.empty(len(rows) + 1, np.int32)
+            multiply(self._concordance, rows, columns, words, matrix, product, *scratch)
+
+        list(self._pool.map(multiply_part, range(_PARTS)))
+
+
+def _orthonormalize(matrix: Floats, pool: Executor) -> Doubles:
     """Replace a matrix by its left singular vectors, largest first, and return their values."""
-    squares, axes = np.linalg.eigh(_gram(matrix[rows] for rows in _blocks(matrix)))
+    squares, axes = np.linalg.eigh(_gram(matrix.__getitem__, matrix, pool))
     # With fewer words than columns, the last values are only rounding errors.
     values = np.sqrt(np.where(squares > 1e-12 * squares[-1], squares, 0))[::-1]
     scaled = (axes[:, ::-1] / np.where(values > 0, values, np.inf)).astype(np.float32)
-    for rows in _blocks(matrix):
-        matrix[rows] = matrix[rows] @ scaled
+    _rewrite(matrix, lambda rows: matrix[rows] @ scaled, pool)
     return values
 
 
-def _gram(blocks: Iterable[Floats]) -> Doubles:
-    """Mᵀ M, from the blocks of M's rows."""
-    return np.asarray(sum((precise := block.astype(np.float64)).T @ precise for block in blocks))
+def _gram(block_at: Callable[[slice], Floats], like: Floats, pool: Executor) -> Doubles:
+    """Mᵀ M, where M has as many rows as `like`, and `block_at` gives some of them."""
+
+    def products(rows: slice) -> Doubles:
+        precise = block_at(rows).astype(np.float64)
+        return precise.T @ precise
+
+    return np.asarray(sum(pool.map(products, row_blocks(like))))
 
 
-def _unit(block: Floats) -> Floats:
-    return block / np.maximum(lengths(block), 1e-20).astype(np.float32)[:, None]
-
-
-def _blocks(matrix: Floats) -> Iterator[slice]:
-    """Working on a few rows at a time saves a copy of the whole matrix."""
-    return (slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(matrix), _ROWS_AT_ONCE))
+def _rewrite(matrix: Floats, block_at: Callable[[slice], Floats], pool: Executor) -> None:
+    """Replace each block of a matrix's rows."""
+    list(pool.map(lambda rows: np.copyto(matrix[rows], block_at(rows)), row_blocks(matrix)))

@@ -11,7 +11,7 @@ from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.options import checked, declared, declared_defaults, flag
-from w2vcli.training.blend import BlendWeights
+from w2vcli.training.blend import BlendWeights, balances_rows
 from w2vcli.training.options import (
     LOSSES,
     SOFTMAX,
@@ -26,7 +26,7 @@ from w2vcli.training.weights import Weights
 
 TINY_TOKENS, TINY_WORDS = 2_000, 400
 """Up to this size the exact softmax is quick, and sampling would only add noise."""
-LARGE_TOKENS = 5_000_000
+_CBOW_TOKENS, _BLENDED_CBOW_TOKENS = 5_000_000, 2_000_000
 """From here on CBOW scores higher than skip-gram in the same time."""
 _TOKENS_TO_TRAIN, _FEWEST_BLENDED_EPOCHS = 21_000_000, 9
 """A blended skip-gram makes about as many passes as add up to so many tokens."""
@@ -150,12 +150,18 @@ def _by_size(
     is_tiny = tokens + tokens_before <= TINY_TOKENS and words <= TINY_WORDS
     losses = possible_losses(settings)
     loss = SOFTMAX if is_tiny and SOFTMAX in losses else losses[0]
-    model = settings.get("model", "cbow" if tokens >= LARGE_TOKENS else "skipgram")
-    blends = (
+    can_blend = can_blend and loss.allows("vectors", "blend")
+    blended_cbow = (
         can_blend
-        and loss.allows("vectors", "blend")
-        and (model == "cbow" or not BlendWeights.of(tokens, max(words, 1)).is_plain_mean)
+        and tokens >= _BLENDED_CBOW_TOKENS
+        and settings.get("model", "cbow") == "cbow"
+        and settings.get("vectors", "blend") == "blend"
+        and not settings.get("subwords")
     )
+    blends = blended_cbow or (
+        can_blend and not BlendWeights.of(tokens, max(words, 1)).is_plain_mean
+    )
+    model = "cbow" if blended_cbow or tokens >= _CBOW_TOKENS else "skipgram"
     settings = _only_settings(
         {
             "model": model,
@@ -167,6 +173,8 @@ def _by_size(
     )
     if LOSSES[settings["loss"]].is_exact:
         return filled(settings, _for_exact_loss(settings, tokens, is_tiny))
+    if blended_cbow:
+        settings = filled(settings, _for_blended_cbow(settings, tokens))
     return filled(settings, _for_sampled_loss(settings, loss, tokens, tokens_before))
 
 
@@ -188,16 +196,30 @@ def _for_exact_loss(settings: Settings, tokens: int, is_tiny: bool) -> Settings:
     )
 
 
+def _for_blended_cbow(settings: Settings, tokens: int) -> Settings:
+    """The blend balances CBOW's rows, which makes up for fewer negatives and passes."""
+    quick = Settings(
+        loss=settings["loss"], negative=5, epochs=max(5, round(0.75 * _passes(tokens)))
+    )
+    if tokens >= _CBOW_TOKENS or "window" in settings or "sample" in settings:
+        return quick
+    # The counted vectors weigh most here, and have seen the wide window, so the network can do with
+    # a narrower one.
+    return quick | Settings(window=8, lr=0.11, sample=4e-5, epochs=10)
+
+
+def _passes(tokens: int) -> float:
+    """More than 15 passes overfit, and a long corpus needs fewer."""
+    return float(min(15, 12 * (2e7 / tokens) ** 0.15))
+
+
 def _for_sampled_loss(settings: Settings, loss: Loss, tokens: int, tokens_before: int) -> Settings:
     cbow, in_all = settings["model"] == "cbow", tokens + tokens_before
-    # More than 15 passes overfit, unless the corpus is so short that it gives too few updates.
-    epochs = min(15, 12 * (2e7 / in_all) ** 0.15)
+    epochs = _passes(in_all)
     if settings.get("subwords"):
         epochs *= 0.6  # N-grams are trained by many words, and settle sooner.
     lr, blends = loss.rates[cbow], settings["vectors"] == "blend"
-    if blends and cbow and not tokens_before:
-        epochs *= 0.75  # The blend makes up for fewer passes, and for fewer negatives.
-    elif blends and not (tokens_before or "epochs" in settings):
+    if blends and not (cbow or tokens_before or "epochs" in settings):
         # The counted vectors make up for fewer passes, which go at a slightly higher rate.
         fewer = min(epochs, max(_FEWEST_BLENDED_EPOCHS, _TOKENS_TO_TRAIN / tokens))
         epochs, lr = fewer, _rounded(lr * (epochs / fewer) ** 0.25)
@@ -205,11 +227,12 @@ def _for_sampled_loss(settings: Settings, loss: Loss, tokens: int, tokens_before
         loss=settings["loss"],
         window=15 if cbow else 5,
         lr=lr,
-        negative=11 if cbow and not blends else 5,
+        negative=11 if cbow else 5,
+        # A short corpus gives too few updates in 15 passes.
         epochs=_clamp(round(max(epochs, 100_000 / in_all)), 5, 500),
         sample=_rounded(min(0.01, max(1e-4, 30 / tokens))),
         # Input and output rows have opposite means, so their plain average is nearly centred.
-        center=cbow if blends else settings["vectors"] != "mean",
+        center=balances_rows(settings) if blends else settings["vectors"] != "mean",
     )
 
 

@@ -1,6 +1,7 @@
 """From trained weights to a model: its vectors, its n-grams, and the record of how it was made."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,6 @@ from w2vcli.machine import one_blas_thread
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.naming import describe_inputs
 from w2vcli.model.parts import ModelInfo, ModelParts
-from w2vcli.model.subwords import Subwords
 from w2vcli.progress import Note
 from w2vcli.training import continuing
 from w2vcli.training.adapting import adapt
@@ -18,6 +18,7 @@ from w2vcli.training.job import TrainingJob
 from w2vcli.training.loop import Trainer
 from w2vcli.training.options import LOSSES, settings_json
 from w2vcli.training.planning import Plan
+from w2vcli.training.subword_regression import fit_subwords
 from w2vcli.training.weights import check_memory, output_share
 from w2vcli.version import __version__
 
@@ -33,7 +34,7 @@ def finish(job: TrainingJob, plan: Plan, trainer: Trainer, path: Path) -> Embedd
         # given.
         mix = not job.continued and "vectors" not in plan.asked
         if _fits_subwords(job, plan):
-            model.subwords = _subwords(model, job.threads, mix)
+            model.subwords = fit_subwords(model, job.threads, mix)
         if job.base and not job.continued:
             model = _adapted(job, plan, job.base, model)
         if job.base:
@@ -44,12 +45,6 @@ def finish(job: TrainingJob, plan: Plan, trainer: Trainer, path: Path) -> Embedd
     return model
 
 
-def _subwords(model: ModelParts, threads: int, mix: bool) -> Subwords | None:
-    from w2vcli.training.subword_regression import fit_subwords  # This loads scipy.
-
-    return fit_subwords(model, threads, mix)
-
-
 def _adapted(job: TrainingJob, plan: Plan, base: Embeddings, own: Embeddings) -> Embeddings:
     model, adaptation = adapt(base, own, job.option("base_weight"), plan.recipe.merges_variants)
     model.info["base"], model.info["settings"]["dim"] = adaptation._asdict(), base.dim
@@ -58,7 +53,7 @@ def _adapted(job: TrainingJob, plan: Plan, base: Embeddings, own: Embeddings) ->
         # Fitting n-grams to all of a huge base would take longer than all the rest.
         first = slice(max(len(own), _WORDS_FOR_SUBWORDS))
         commonest = ModelParts(model.words[first], model.vectors[first])
-        model.subwords = _subwords(commonest, job.threads, mix=False)
+        model.subwords = fit_subwords(commonest, job.threads, mix=False)
     return model
 
 
@@ -75,7 +70,7 @@ def _word_vectors(job: TrainingJob, plan: Plan, trainer: Trainer) -> Embeddings:
     if trainer.cluster.size > 1:  # The result depends on how the workers were spread.
         info["settings"]["ranks"] = trainer.cluster.size
     network = weights = trainer.learner.get_weights()
-    if len(rows := trainer.trained_words()) < len(vocabulary):
+    if len(rows := trainer.trained_words(job.threads)) < len(vocabulary):
         vocabulary, weights = vocabulary.of_words(rows), weights.of_words(rows)
     if base:
         weight = job.option("base_weight")
@@ -84,10 +79,12 @@ def _word_vectors(job: TrainingJob, plan: Plan, trainer: Trainer) -> Embeddings:
         shares = BlendWeights.of(corpus.tokens, len(corpus.vocabulary), plan.settings)
         if base:  # Its vectors hold their counted part already.
             shares = BlendWeights(0, output_share(base))
-        counted = None
-        if shares.counted:
-            counted = counted_vectors(corpus, network, job.threads, job.report)[rows]
-        weights = replace(weights, shift=blend(weights, counted, shares, plan.settings["center"]))
+        with ThreadPoolExecutor(job.threads) as pool:
+            counted = None
+            if shares.counted:
+                counted = counted_vectors(corpus, network, pool, job.report)[rows]
+            shift = blend(weights, counted, shares, plan.settings["center"], pool)
+        weights = replace(weights, shift=shift)
         info["blend"] = shares._asdict()
     return weights.to_model(vocabulary, plan.settings, info, trainer.losses())
 

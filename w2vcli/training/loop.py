@@ -115,14 +115,14 @@ class Trainer:
         if self.losses()[-1] > self._worst_loss() and not schedule.loss.is_exact:
             raise self._diverged()
 
-    def trained_words(self) -> NDArray[np.intp]:
+    def trained_words(self, threads: int) -> NDArray[np.intp]:
         """The ids of the words whose vectors were trained.
 
         A word that is always alone on its line, or only on the other side of the user's pairs,
         would keep its random starting vector.
         """
         schedule, windows = self.schedule, self.schedule.shards.windows
-        as_centre, as_context = find_roles(schedule.shards.corpus, windows)
+        as_centre, as_context = find_roles(schedule.shards.corpus, windows, threads)
         # Contexts predict the centre, except in the textbook's skip-gram.
         centre_is_input = schedule.loss.is_exact and not (windows.cbow or windows.explicit)
         trained = (

@@ -100,9 +100,9 @@ class _MpiCluster(Cluster):
     def _order(self, task: Task | None = None) -> Task | None:
         """Pass the leader's next task to every rank. None dismisses them."""
         _wait(self._world.Ibarrier())
-        task = self._world.bcast(task)
-        self._is_needed = task is not None
-        return task
+        ordered: Task | None = self._world.bcast(task)
+        self._is_needed = ordered is not None
+        return ordered
 
 
 def _wait(request: Any) -> None:

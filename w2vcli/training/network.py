@@ -16,7 +16,7 @@ from w2vcli.kernels.sgd import Workspace
 from w2vcli.kernels.simd import LANES
 from w2vcli.kernels.skipgram import GROUP, train_skipgram
 from w2vcli.kernels.subwords import SubwordRows, average_words
-from w2vcli.model.subwords import shared_ngrams
+from w2vcli.training.ngrams import shared_ngrams
 from w2vcli.training.schedule import Schedule
 from w2vcli.training.weights import Weights, check_memory, fill_uniform
 
@@ -187,7 +187,7 @@ _NO_NGRAMS = NgramTable(
 def _choose_ngrams(words: Sequence[str], word_rates: NDArray[np.float64]) -> NgramTable:
     """Give rows to the n-grams that most words share, up to a few for each word."""
     most = max(_NGRAMS_AT_LEAST, _NGRAMS_PER_WORD * len(words))
-    names, listed, edges = shared_ngrams(words, most)
+    names, (listed, edges) = shared_ngrams(words, most)
     # Each word's own row comes before those of its n-grams.
     rows = np.insert(listed + np.int32(len(words)), edges[:-1], np.arange(len(words)))
     edges += np.arange(len(edges))

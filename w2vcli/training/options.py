@@ -40,7 +40,7 @@ class Settings(WindowOptions, total=False):
             "Negative samples for each example.",
             1,
             1_000_000,
-            rule="5; 11 for cbow without a blend",
+            rule="5 or 11",
         ),
     ]
     noise_power: Annotated[

@@ -11,6 +11,7 @@ from w2vcli.corpus.variants import merge_variants
 from w2vcli.corpus.windows import check_has_examples
 from w2vcli.errors import TooLittleTextError, UsageError, W2VError
 from w2vcli.inputs.options import InputFormat
+from w2vcli.machine import in_background
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.matching import tokenizer_for
 from w2vcli.tokenizing.corpus_recipe import keep_cuts
@@ -47,7 +48,7 @@ def make_plan(job: TrainingJob, path: Path, earlier: Plan | None = None) -> Plan
 
     To be compared with an `earlier` plan, the corpus is cut and pruned as that one's was.
     """
-    fingerprint = job.fingerprint
+    digesting = in_background(lambda: job.fingerprint)
     recipe = replace(job.recipe, engines=earlier.recipe.engines) if earlier else job.recipe
     base = None if job.cuts_afresh else job.base
     counted, recipe = _count_words(job, recipe, base, path, keeps_engines=bool(earlier or base))
@@ -63,6 +64,7 @@ def make_plan(job: TrainingJob, path: Path, earlier: Plan | None = None) -> Plan
         settings["min_count"] = earlier.settings["min_count"]
     corpus = counted.encode(settings["min_count"], settings.get("max_vocab"), job.base or ())
     _check_trainable(job, corpus, settings, recipe, counted.name)
+    fingerprint = digesting.result()
     fingerprint = replace(fingerprint, digests=fingerprint.digests or [corpus.digest()])
     return Plan(corpus, settings, list(chosen_settings(job.asked)), recipe, fingerprint)
 

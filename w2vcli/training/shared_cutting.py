@@ -27,6 +27,7 @@ _BUNDLES_WAITING = 8  # for each rank: answers that are kept until a slow one be
 
 _Answer = list[tuple[int, Ids]] | W2VError
 """Each batch's ids, with the number of the counter that gave them."""
+_Worker = Callable[[list[Batch]], Future[_Answer]]
 
 
 def count_on_all_ranks(feed: Feed, path: Path, name: str, cluster: Cluster) -> CountedCorpus:
@@ -39,7 +40,9 @@ def count_on_all_ranks(feed: Feed, path: Path, name: str, cluster: Cluster) -> C
         try:
             with ExitStack() as pools:
                 local = pools.enter_context(ThreadPoolExecutor(1))
-                workers = [partial(local.submit, _count, cutter, own, 0)]
+                workers: list[_Worker] = [
+                    lambda bundle: local.submit(_count, cutter, own, 0, bundle)
+                ]
                 workers += [_remote(cluster, rank, pools) for rank in followers]
                 length = write_stretches(_dealt(feed.batches(), threads, workers), path)
         finally:
@@ -53,7 +56,7 @@ def count_on_all_ranks(feed: Feed, path: Path, name: str, cluster: Cluster) -> C
 
 
 def _dealt(
-    batches: Iterator[Batch], threads: int, workers: list[Callable[[list[Batch]], Future[_Answer]]]
+    batches: Iterator[Batch], threads: int, workers: list[_Worker]
 ) -> Iterator[tuple[int, Ids]]:
     """The ids of all batches, in order."""
     waiting: deque[Future[_Answer]] = deque()
@@ -77,9 +80,7 @@ def _stretches(answer: Future[_Answer]) -> list[tuple[int, Ids]]:
     return result
 
 
-def _remote(
-    cluster: Cluster, rank: int, stack: ExitStack
-) -> Callable[[list[Batch]], Future[_Answer]]:
+def _remote(cluster: Cluster, rank: int, stack: ExitStack) -> _Worker:
     """What gives a follower a bundle. One thread for each direction keeps the messages in order."""
     sender, receiver = (stack.enter_context(ThreadPoolExecutor(1)) for _ in range(2))
 

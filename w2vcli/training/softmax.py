@@ -25,6 +25,8 @@ from w2vcli.training.weights import Weights, check_memory, fill_uniform
 
 MOST_WORDS = 10_000
 _WINDOWS_AT_ONCE = 256
+_WORDS_IN_A_BATCH = 16
+"""However many contexts share a softmax, a batch mixes so many windows, or has single pairs."""
 
 
 def check_size(words: int) -> None:
@@ -82,7 +84,7 @@ class ExactSoftmax:
         loss, predictions = 0.0, 0
         for batch in self._schedule.shards.contexts(self._schedule.shard(steps[0]), forming_seed):
             examples = self._examples(batch)
-            predictions += len(examples.spans)
+            predictions += len(examples.targets)
             loss += self._add_to_batch(examples) if self._is_whole else self._run(examples, random)
         self._losses[:2] += loss, predictions
         if len(steps) == 1:  # `steps` is the rest of the epoch.
@@ -110,7 +112,7 @@ class ExactSoftmax:
         self._losses[:] = 0, 0, lowest
 
     def _run(self, examples: Examples, random: np.random.Generator) -> float:
-        shuffled = Examples(examples.inputs, random.permutation(examples.spans))
+        shuffled = examples._replace(spans=random.permutation(examples.spans))
         network = self._layers, self._gradients, shuffled, self._hyper, self._optimizer
         state = random.integers(2**64, dtype=np.uint64)
         return train_examples(*network, self._settings["lr"], state, self._units, self._scores)
@@ -122,10 +124,11 @@ class ExactSoftmax:
         parts = np.split(examples.spans, range(size, count, size))
         self._optimizer.counters[0] += count
         with one_blas_thread():
-            return sum(self._add_gradients(Examples(examples.inputs, spans)) for spans in parts)
+            return sum(self._add_gradients(examples._replace(spans=spans)) for spans in parts)
 
     def _add_gradients(self, examples: Examples) -> float:
-        starts, ends, words = examples.spans.T
+        starts, ends, places, _ = examples.spans.T  # In a whole batch, each has one target.
+        words = examples.targets[places]
         contexts, rows = examples.inputs[positions(starts, ends)[0]], np.arange(len(words))
         if not self._schedule.shards.windows.cbow:  # The pairs of one input word share a row.
             rows = np.unique(contexts, return_inverse=True)[1]
@@ -149,13 +152,18 @@ class ExactSoftmax:
     def _examples(self, batch: Contexts) -> Examples:
         windows = self._schedule.shards.windows
         if windows.cbow or windows.explicit:
-            ends = np.cumsum(batch.counts, dtype=np.int64)
-            return Examples(
-                batch.contexts, np.column_stack([ends - batch.counts, ends, batch.words])
-            )
-        starts = np.arange(len(batch.contexts))
-        spans = np.column_stack([starts, starts + 1, batch.contexts])
-        return Examples(np.repeat(batch.words, batch.counts), spans)
+            ends, places = np.cumsum(batch.counts, dtype=np.int64), np.arange(len(batch.words))
+            spans = np.column_stack([ends - batch.counts, ends, places, places + 1])
+            return Examples(batch.contexts, batch.words, spans)
+        # A word's contexts share one softmax, unless each needs its own dropout.
+        sharing = 1 if self._hyper.dropout else max(1, self._hyper.batch_size // _WORDS_IN_A_BATCH)
+        owners = np.repeat(np.arange(len(batch.words)), batch.counts)
+        within_window = np.arange(len(owners)) - owners.searchsorted(owners)
+        starts = np.flatnonzero(within_window % sharing == 0)
+        words, ends = owners[starts], np.append(starts[1:], len(owners))
+        return Examples(
+            batch.words, batch.contexts, np.column_stack([words, words + 1, starts, ends])
+        )
 
     def _as_layers(self, flat: Row) -> Layers:
         words, end = self._words, (2 * self._words + 1) * self._width

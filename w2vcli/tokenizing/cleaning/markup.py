@@ -10,6 +10,8 @@ from collections import Counter
 from collections.abc import Callable
 from html.entities import html5
 
+from w2vcli.tokenizing.cleaning.lines import mend_lines_at
+
 GAP = "\ufdd0"
 """The token for removed words, where they are marked. It is a noncharacter, so no text has it."""
 
@@ -91,12 +93,5 @@ def replace_links(text: str, replacement: Callable[[str], str], found_kinds: Cou
         return f" {replacement(found[0])} "
 
     # The full pattern is slow, so it sees only the lines that may have a link.
-    parts, done = [], 0
-    for at in sorted(found.start() for sign in _SIGNS_OF_A_LINK for found in sign.finditer(text)):
-        if at < done:
-            continue
-        start = text.rfind("\n", done, at) + 1 or done
-        end = text.find("\n", at) + 1 or len(text)
-        parts += [text[done:start], _LINK.sub(replace, text[start:end])]
-        done = end
-    return "".join([*parts, text[done:]])
+    places = sorted(found.start() for sign in _SIGNS_OF_A_LINK for found in sign.finditer(text))
+    return mend_lines_at(text, places, lambda line: _LINK.sub(replace, line))

@@ -8,8 +8,13 @@ import functools
 import re
 import unicodedata
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
+from w2vcli.tokenizing.cleaning.lines import mend_lines
 from w2vcli.tokenizing.scripts import THAI_LEADING_VOWEL, alphabet, has_between, has_thai
+
+if TYPE_CHECKING:
+    from w2vcli.tokenizing.letters import Letters, Places
 
 _TYPOGRAPHIC_FORMS = re.compile(
     "[\xb5\u2160-\u217f"  # the micro sign and Roman numerals
@@ -111,15 +116,42 @@ def normalize(text: str) -> str:
             new = replacement(old)
             text, letters = text.replace(old, new), letters.replace(old, new)
     if "\u200c" in letters or "\u200d" in letters:
-        text = _REPEATED_JOINER.sub(r"\1", text)
-        for typed, standard in _BENGALI_JOINERS.items():
-            text = text.replace(typed, standard)
-        text = _IDLE_JOINER.sub("", text)
+        text = mend_lines(text, _joiners, _mend_joiners)
     if _AA in letters:
         text = text.replace(f"\u0985{_AA}", "\u0986")  # Bengali aa, typed as a and a vowel sign
     text = _composed(text)
-    if not has_thai(letters):
-        return text
+    return mend_lines(text, _odd_thai_pairs, _mend_thai) if has_thai(letters) else text
+
+
+def _joiners(letters: "Letters") -> "Places":
+    places: Places = ((letters == 0x200C) | (letters == 0x200D)).nonzero()[0]
+    return places
+
+
+def _mend_joiners(text: str) -> str:
+    text = _REPEATED_JOINER.sub(r"\1", text)
+    for typed, standard in _BENGALI_JOINERS.items():
+        text = text.replace(typed, standard)
+    return _IDLE_JOINER.sub("", text)
+
+
+def _odd_thai_pairs(letters: "Letters") -> "Places":
+    return _thai_pair_finder()(letters)
+
+
+@functools.cache
+def _thai_pair_finder() -> Callable[["Letters"], "Places"]:
+    """Every repair involves one of these pairs of neighbours."""
+    from w2vcli.tokenizing.letters import PairFinder
+
+    signs = re.findall(f"[{_THAI_SIGN}]", "".join(map(chr, range(0x0E00, 0x0E80))))
+    pairs = [a + b for a in signs for b in signs if _repair_thai(a + b) != a + b]
+    pairs += ["\u0e4d" + sign for sign in signs]  # It joins a vowel even across tone marks.
+    pairs += [" " + sign for sign in signs if not re.match(f"[{THAI_LEADING_VOWEL}]", sign)]
+    return PairFinder(pairs, alone="\u0e45")
+
+
+def _mend_thai(text: str) -> str:
     parts = _THAI_SIGNS.split(rejoin_thai_marks(_LAKKHANGYAO_FOR_AA.sub("\u0e32", text)))
     parts[1::2] = map(_repair_thai, parts[1::2])
     return "".join(parts)

@@ -7,9 +7,14 @@ import functools
 import re
 from collections import Counter
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
+from w2vcli.tokenizing.cleaning.lines import mend_lines
 from w2vcli.tokenizing.scripts import HANGUL, THAI, THAI_LEADING_VOWEL, has_thai
 from w2vcli.tokenizing.segmenters import thai_dictionary
+
+if TYPE_CHECKING:
+    from w2vcli.tokenizing.letters import Letters, Places
 
 # Three of a consonant anywhere, or two at the end of a run. Repeated vowels are normalised away.
 _THAI_REPEAT = re.compile(r"([ก-ฮๆ])\1(?:\1+|(?![ก-ฮ\u0e30-\u0e45\u0e47-\u0e4e])|(?<=ๆ))")
@@ -59,11 +64,12 @@ class Shortener:
             return new
 
         text = _FIVES.sub(lambda found: counted("laughs", found[0], _thai_laugh(found)), text)
+
+        def thai_repeat(found: re.Match[str]) -> str:
+            return counted("stretched words", found[0], found[1] * self._copies(found))
+
         if has_thai(text):
-            text = _THAI_REPEAT.sub(
-                lambda found: counted("stretched words", found[0], found[1] * self._copies(found)),
-                text,
-            )
+            text = mend_lines(text, _thai_repeats, lambda line: _THAI_REPEAT.sub(thai_repeat, line))
         if "ㅋ" in text:
             text = _LAUGH_IN_A_SYLLABLE.sub(_without_final_kieuk, text)
         if any(letter in text for letter in "ㅋㅎㅠㅜ"):
@@ -76,6 +82,17 @@ class Shortener:
 
     def _copies(self, found: re.Match[str]) -> int:
         return 1 if found[1] == "ๆ" else _ThaiRepeat(found, self._words).copies()
+
+
+def _thai_repeats(letters: "Letters") -> "Places":
+    """Where a Thai letter is doubled, unless another consonant or a vowel follows, as most do."""
+    doubled = (letters[:-1] == letters[1:]).nonzero()[0]
+    letter, following = letters.take(doubled), letters.take(doubled + 2, mode="clip")
+    is_thai = (letter >= ord("ก")) & (letter <= ord("ๆ"))
+    goes_on = (following >= ord("ก")) & (following <= 0x0E4E) & (following != letter)
+    goes_on &= (following != ord("ฯ")) & (following != ord("ๆ")) & (letter != ord("ๆ"))
+    places: Places = doubled[is_thai & ~goes_on]
+    return places
 
 
 class _ThaiRepeat:

@@ -12,6 +12,7 @@ from w2vcli.tokenizing.letters import as_letters, as_text
 from w2vcli.tokenizing.segmenters import Segment
 
 _LATIN = re.compile("([A-Za-z][A-Za-z]*)")
+_MIXED = re.compile(r"[A-Za-z](?:[^\x00-\x7f]|(?<=[^\x00-\x7f].))")
 
 
 def load(words: Sequence[str]) -> Segment:
@@ -59,5 +60,4 @@ def load(words: Sequence[str]) -> Segment:
 
 def _has_mixed_word(run: str, spaced: str) -> bool:
     """Whether a word has both Latin and Han letters, and no row of Latin letters was cut."""
-    is_mixed = any(_LATIN.search(word) and not word.isascii() for word in spaced.split())
-    return is_mixed and _LATIN.findall(spaced) == _LATIN.findall(run)
+    return bool(_MIXED.search(spaced)) and _LATIN.findall(spaced) == _LATIN.findall(run)
