@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 W2V = [sys.executable, "-m", "w2vcli"]
@@ -15,6 +15,8 @@ class Cost:
     seconds: float
     peak_mb: float
     cpu_seconds: float = 0.0
+    steps: dict = field(default_factory=dict)
+    """For `w2v train`: the wall and CPU seconds of each step."""
 
 
 def measure(command, stdin=None):

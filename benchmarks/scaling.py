@@ -1,9 +1,8 @@
-"""How training scales: with threads, with ranks, and with the length of the corpus."""
+"""How training scales: with threads, and with the length of the corpus."""
 
 import argparse
 import shutil
 import statistics
-import sysconfig
 from pathlib import Path
 
 from benchmarks import trainers
@@ -12,24 +11,17 @@ ENGLISH = [trainers.gensim_file(name) for name in ("questions-words.txt", "words
 
 
 def workers(corpus, folder, runs, options):
-    mpiexec = shutil.which("mpiexec", path=sysconfig.get_path("scripts"))
     ways = {
-        "1 thread": ((), ["--workers", 1], runs),
-        "2 threads": ((), ["--workers", 2], runs),
-        "2 threads, `--repeatable`": ((), ["--workers", 2, "--repeatable"], runs),
-        "2 ranks": ((mpiexec, "-n", 2), ["--workers", 1], runs),
-        "4 ranks": ((mpiexec, "-n", 4), ["--workers", 1], 1),
-        "8 ranks": ((mpiexec, "-n", 8), ["--workers", 1], 1),
+        "1 thread": ["--workers", 1],
+        "2 threads": ["--workers", 2],
+        "2 threads, `--repeatable`": ["--workers", 2, "--repeatable"],
     }
     costs, scores = ({name: [] for name in ways} for _ in range(2))
     for seed in range(1, runs + 1):
-        for name, (launcher, own, seeds) in ways.items():
-            if seed <= seeds:
-                model, cost = trainers.run_w2v(
-                    corpus, folder, "m", seed, *options, *own, launcher=launcher
-                )
-                costs[name].append(cost)
-                scores[name].append(trainers.scores(model, ENGLISH))
+        for name, own in ways.items():
+            model, cost = trainers.run_w2v(corpus, folder, "m", seed, *options, *own)
+            costs[name].append(cost)
+            scores[name].append(trainers.scores(model, ENGLISH))
     trainers.print_header("Workers", "Seconds", "Speed", *(file.stem for file in ENGLISH))
     seconds = {name: trainers.median_cost(each).seconds for name, each in costs.items()}
     for name, time in seconds.items():

@@ -7,7 +7,9 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,10 +21,12 @@ def gensim_file(name):
     return Path(find_spec("gensim").origin).parent / "test/test_data" / name
 
 
-def run_w2v(corpus, folder, name, seed, *options, launcher=()):
-    output = folder / f"{name}-{seed}.w2v"
-    command = [*launcher, *W2V, "train", corpus, "-o", output, "--seed", seed, "--restart"]
-    return output, measure([*command, *options])
+def run_w2v(corpus, folder, name, seed, *options, launch=list):
+    """`launch` makes the call that starts the command, as several ranks for instance."""
+    output, times = folder / f"{name}-{seed}.w2v", folder / "steps.json"
+    command = [sys.executable, "-m", "benchmarks.run_steps", times, time.time(), corpus]
+    cost = measure(launch([*command, "-o", output, "--seed", seed, "--restart", *options]))
+    return output, replace(cost, steps=json.loads(times.read_text()))
 
 
 def run_peer(output, command):
@@ -47,9 +51,10 @@ def run_fasttext(corpus, folder, name, seed, workers):
 
 def warm_up(folder):
     """Have the kernels compiled, which happens once for an install."""
-    (folder / "warm.tok").write_text("warm up the kernels\n" * 2000)
+    (folder / "warm.tok").write_text("warm up these warm kernel kernels\n" * 2000)
     options = "--subwords", "--repeatable", "--workers", 2, "--epochs", 1
-    run_w2v(folder / "warm.tok", folder, "warm", 1, *options)
+    for own in (options, ["--model", "cbow"], ["--model", "skipgram"]):
+        run_w2v(folder / "warm.tok", folder, "warm", 1, *own)
 
 
 @contextmanager
@@ -75,15 +80,20 @@ def scores(model, files, top=30_000):
     """One score for each file, in another process, since this one has to stay small."""
     results = []
     for file in files:
-        limit = ["--top", str(top)] if file.name == "questions-words.txt" else []
+        limit = ["--top", str(top), "--no-subwords"] if file.name == "questions-words.txt" else []
         output = subprocess.check_output([*W2V, "evaluate", model, file, "--json", *limit])
         results.append(json.loads(output)[0]["score"] or 0)
     return results
 
 
 def median_cost(costs):
-    seconds, peaks = zip(*((cost.seconds, cost.peak_mb) for cost in costs), strict=True)
-    return Cost(statistics.median(seconds), statistics.median(peaks))
+    costs = list(costs)
+    totals = zip(*((cost.seconds, cost.peak_mb, cost.cpu_seconds) for cost in costs), strict=True)
+    steps = {
+        step: [statistics.median(cost.steps[step][kind] for cost in costs) for kind in range(2)]
+        for step in costs[0].steps
+    }
+    return Cost(*map(statistics.median, totals), steps)
 
 
 def print_row(*cells):

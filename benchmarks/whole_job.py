@@ -30,17 +30,26 @@ def raw_file(data, language, folder):
 def run_both(language, text, folder, options):
     script, output = Path(__file__).with_name("run_script.py"), folder / f"script-{language}.bin"
     command = [sys.executable, script, language, text, output, options.workers, 1]
-    ours = [
-        trainers.run_w2v(text, folder, language, seed, "--workers", options.workers)
-        for seed in range(1, options.seeds + 1)
-    ]
-    return [trainers.run_peer(output, command)], ours
+    theirs, ours = [], []
+    for seed in range(1, options.seeds + 1):
+        ours.append(trainers.run_w2v(text, folder, language, seed, "--workers", options.workers))
+        theirs = theirs or [trainers.run_peer(output, command)]  # It runs among w2v's runs.
+    return theirs, ours
 
 
 def similarity(runs, test):
     from w2vcli import load
 
     return f"{statistics.mean(over_all_pairs(load(model), test) for model, _ in runs):.3f}"
+
+
+def print_steps(costs):
+    """Twice the wall time less the CPU time is what more than two cores could not shorten."""
+    steps = list(next(iter(costs.values())).steps)
+    trainers.print_header("Wall / CPU seconds", *steps, "On one core")
+    for language, cost in costs.items():
+        cells = ("{:.1f} / {:.1f}".format(*cost.steps[step]) for step in steps)
+        trainers.print_row(language, *cells, f"{2 * cost.seconds / cost.cpu_seconds - 1:.0%}")
 
 
 def main():
@@ -68,6 +77,10 @@ def main():
                 f"{theirs.peak_mb:.0f} / {ours.peak_mb:.0f}",
                 " / ".join(scores),
             )
+        print()
+        print_steps(
+            {name: trainers.median_cost(c for _, c in ours) for name, (_, ours) in results.items()}
+        )
 
 
 if __name__ == "__main__":

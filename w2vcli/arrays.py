@@ -10,6 +10,7 @@ Rows = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 _ROWS_AT_ONCE = 2048
+_ROWS_WORTH_SCIPY = 500
 
 
 def lengths(vectors: Floats | Doubles) -> Doubles:
@@ -42,6 +43,21 @@ def positions(starts: Rows, ends: Rows) -> tuple[Rows, Rows]:
     places = np.repeat(starts - edges[:-1], ends - starts)
     places += np.arange(len(places))
     return places, edges
+
+
+def span_sums(weights: np.ndarray, rows: np.ndarray, edges: Rows, table: Floats) -> Floats:
+    """For each span between `edges`, the weighted sum of its `rows` of `table`."""
+    weights = weights.astype(np.float32, copy=False)
+    if len(rows) < _ROWS_WORTH_SCIPY:  # A query need not wait for it to load.
+        sums = np.zeros((len(edges) - 1, table.shape[1]), np.float32)
+        spans = np.repeat(np.arange(len(sums)), np.diff(edges))
+        np.add.at(sums, spans, weights[:, None] * table[rows])
+        return sums
+    from scipy.sparse import csr_array
+
+    if not (table.flags.c_contiguous and table.flags.aligned and table.dtype == np.float32):
+        table, rows = table[rows], np.arange(len(rows))  # scipy would copy all of it.
+    return np.asarray(csr_array((weights, rows, edges), (len(edges) - 1, len(table))) @ table)
 
 
 def top_k(scores: np.ndarray, k: int) -> Rows:

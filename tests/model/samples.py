@@ -7,8 +7,9 @@ import pytest
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from tests.model.plain_ngrams import ngrams_of
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.subwords import SCHEME, Subwords, ngrams_of
+from w2vcli.model.subwords import SCHEME, Subwords
 from w2vcli.tokenizing.recipe import Recipe
 
 # The axes are: royal, male, female, animal, water.
@@ -50,7 +51,7 @@ def royal(**parts):
 
 def royal_with_subwords():
     """Every piece of `queen` has the vector of `queen`, and likewise for `woman`."""
-    table = {piece: ROYAL[word] for word in ("queen", "woman") for piece in ngrams_of(word, SCHEME)}
+    table = {piece: ROYAL[word] for word in ("queen", "woman") for piece in ngrams_of(word)}
     vectors = np.array(list(table.values()), np.float32)
     return royal(subwords=Subwords(SCHEME, list(table), vectors))
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.model.plain_ngrams import ngrams_of
 from tests.model.samples import (
     INFO,
     ROYAL,
@@ -21,7 +22,7 @@ from w2vcli.model import neighbors as search
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.formats.loading import load
 from w2vcli.model.lookup import QueryError, UnknownWordError, join_arguments, parse
-from w2vcli.model.subwords import SCHEME, Subwords, ngrams_of
+from w2vcli.model.subwords import SCHEME, Subwords
 
 
 def test_a_model_reads_like_a_mapping():
@@ -264,7 +265,7 @@ def test_an_unknown_word_is_explained(word, changes, reason):
 
 
 def test_an_unseen_word_is_the_mean_of_its_trained_pieces():
-    pieces = ngrams_of("queens", SCHEME)[:2]
+    pieces = ngrams_of("queens")[:2]
     vectors = np.array([[1, 0, 0, 0, 0], [0, 3, 0, 0, 0], [9, 9, 9, 9, 9]], np.float32)
     model = royal(subwords=Subwords(SCHEME, [*pieces, "unrelated"], vectors))
     entry = model.lookup("Queens")

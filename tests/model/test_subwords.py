@@ -1,11 +1,13 @@
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.model.plain_ngrams import ngrams_of
 from w2vcli import W2VError
-from w2vcli.model.subwords import SCHEME, ngrams_of
+from w2vcli.model.subwords import Subwords
 
 
 # Saved models compose unseen words from these, so a change here needs a new scheme.
@@ -20,14 +22,14 @@ from w2vcli.model.subwords import SCHEME, ngrams_of
     ],
 )
 def test_pieces_follow_the_script(word, pieces):
-    assert ngrams_of(word, "script-1") == pieces.split()
+    assert ngrams_of(word) == pieces.split()
 
 
 def test_korean_has_syllables_and_jamo():
     jamo = unicodedata.normalize("NFD", "물")
-    assert ngrams_of("물", "script-1") == ["물", "<물", "물>", f"<{jamo}", f"{jamo}>", f"<{jamo}>"]
-    assert set(ngrams_of("간다", SCHEME)) & set(ngrams_of("가나", SCHEME)) == set()
-    assert set(ngrams_of("먹었다", SCHEME)) & set(ngrams_of("먹어", SCHEME)) > {"먹", "<먹"}
+    assert ngrams_of("물") == ["물", "<물", "물>", f"<{jamo}", f"{jamo}>", f"<{jamo}>"]
+    assert set(ngrams_of("간다")) & set(ngrams_of("가나")) == set()
+    assert set(ngrams_of("먹었다")) & set(ngrams_of("먹어")) > {"먹", "<먹"}
 
 
 @given(
@@ -36,14 +38,14 @@ def test_korean_has_syllables_and_jamo():
     )
 )
 def test_no_piece_parts_a_mark_from_its_letter(units):
-    for piece in ngrams_of("".join(units), SCHEME):
+    for piece in ngrams_of("".join(units)):
         assert not unicodedata.category(piece[0]).startswith("M")
 
 
 def test_a_very_long_word_has_a_bounded_number_of_pieces():
-    assert len(ngrams_of("".join(map(chr, range(0x4E00, 0x9000))), SCHEME)) < 200
+    assert len(ngrams_of("".join(map(chr, range(0x4E00, 0x9000))))) < 200
 
 
 def test_an_unknown_scheme_is_refused():
     with pytest.raises(W2VError, match="newer w2v"):
-        ngrams_of("cat", "script-99")
+        Subwords("script-99", ["cat"], np.ones((1, 2), np.float32)).compose(["cat"])

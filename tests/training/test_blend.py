@@ -114,8 +114,10 @@ def test_training_goes_on_from_a_blend_near_where_it_ended(tmp_path, corpus):
         (3_000_000, {"vectors": "mean"}, 15, 0.05),
     ],
 )
-def test_millions_of_blended_tokens_get_fewer_epochs_at_a_higher_rate(tokens, asked, epochs, lr):
-    settings = resolve(asked, tokens, np.full(30_000, tokens // 30_000))
+def test_skipgram_on_millions_of_blended_tokens_gets_fewer_epochs_at_a_higher_rate(
+    tokens, asked, epochs, lr
+):
+    settings = resolve({"model": "skipgram", **asked}, tokens, np.full(30_000, tokens // 30_000))
     assert (settings["epochs"], settings["lr"]) == (epochs, lr)
 
 

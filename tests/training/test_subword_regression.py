@@ -8,8 +8,9 @@ import pytest
 import w2vcli
 from tests import corpora
 from tests.cli.in_process import run
+from tests.model.plain_ngrams import ngrams_of
 from w2vcli.arrays import unit
-from w2vcli.model.subwords import FITTED_SCHEME, SCHEME, ngrams_of
+from w2vcli.model.subwords import FITTED_SCHEME
 from w2vcli.training import subword_regression
 
 STEMS = ["rain", "cook", "sail", "farm"]
@@ -80,9 +81,7 @@ def test_the_rows_are_those_of_plain_ridge_regression(monkeypatch):
     model = w2vcli.Embeddings(words, np.random.default_rng(0).normal(size=(len(words), 30)))
     monkeypatch.setattr(subword_regression, "_STEPS", 40)
     fitted = subword_regression.fit_subwords(model, 2, mix=False)
-    holds = np.array(
-        [[name in ngrams_of(word, SCHEME) for name in fitted.ngrams] for word in words]
-    )
+    holds = np.array([[name in ngrams_of(word) for name in fitted.ngrams] for word in words])
     targets, sizes = unit(model.vectors) - unit(model.vectors).mean(axis=0), holds.sum(axis=1)
     normal = (holds.T / sizes) @ holds + subword_regression._RIDGE * np.eye(holds.shape[1])
     np.testing.assert_allclose(

@@ -12,11 +12,11 @@ from scipy.sparse import csr_matrix, hstack
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
-from w2vcli.arrays import Flags, Floats, Rows, unit
+from w2vcli.arrays import Flags, Floats, Rows, span_sums, unit
 from w2vcli.errors import UsageError
 from w2vcli.inputs.dropping import dropper
 from w2vcli.model.embeddings import Embeddings
-from w2vcli.model.pooling import Pooler, span_sums
+from w2vcli.model.pooling import Pooler
 from w2vcli.model.token_index import Tokens
 from w2vcli.tokenizing.cleaning.normalize import normalize_word
 from w2vcli.tokenizing.settings import TextSettings

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.arrays import Floats
+from w2vcli.arrays import Floats, Rows
 from w2vcli.kernels.compiling import inlined, kernel
 from w2vcli.kernels.counting import Bytes
 from w2vcli.kernels.rows import Matrix
 from w2vcli.kernels.simd import VECTOR_BYTES, address_of, fma, load, prefetch, splat, store
 from w2vcli.kernels.windows import BREAK, DROPPED, Ids
 
-_SPACE, _TAB, _NEWLINE, _ZERO, _OPENING, _CLOSING = b" \t\n0<>"
+_SPACE, _NEWLINE = b" \n"
 _LOOK_AHEAD = 24
 _TINY = 1e-20
 
@@ -25,43 +25,18 @@ class NgramLists(NamedTuple):
 
 
 @kernel
-def spell_out(spellings: Bytes, letters: Bytes, edges: Ids, ngrams: Bytes) -> int:
-    """Write the n-grams of each line's spellings as a line of tokens, and return the bytes used.
-
-    A spelling is two digits, which are the least and most units of an n-gram, then each unit with a
-    tab after it, and then a space. `letters` and `edges` are room for one spelling.
-    """
-    written, at = 0, 0
-    while at < len(spellings):
-        if spellings[at] == _NEWLINE:
-            ngrams[written] = _NEWLINE
-            written, at = written + 1, at + 1
-            continue
-        shortest, longest = np.int64(spellings[at]) - _ZERO, np.int64(spellings[at + 1]) - _ZERO
-        at, units, length = at + 2, 0, 0
-        while spellings[at] != _SPACE:
-            if spellings[at] == _TAB:
-                units += 1
-                edges[units] = length
-            else:
-                letters[length] = spellings[at]
-                length += 1
-            at += 1
-        at += 1
-        for size in range(shortest, longest + 1):
-            for first in range(units + 1 - size):
-                written = _write(letters[edges[first] : edges[first + size]], ngrams, written)
-    return written
-
-
-@inlined
-def _write(ngram: Bytes, ngrams: Bytes, written: int) -> int:
-    if len(ngram) == 1 and (ngram[0] == _OPENING or ngram[0] == _CLOSING):
-        return written  # The mark of a word's end is no n-gram by itself.
-    for offset in range(len(ngram)):
-        ngrams[written + offset] = ngram[offset]
-    ngrams[written + len(ngram)] = _SPACE
-    return written + len(ngram) + 1
+def write_lines(text: Bytes, starts: Rows, ends: Rows, line_ends: Rows, lines: Bytes) -> None:
+    """Write spans of a text as tokens, with a line end before each span that `line_ends` names."""
+    written, span = 0, 0
+    for line_end in line_ends:
+        while span < line_end:
+            for at in range(starts[span], ends[span]):
+                lines[written] = text[at]
+                written += 1
+            lines[written] = _SPACE
+            written, span = written + 1, span + 1
+        lines[written] = _NEWLINE
+        written += 1
 
 
 @kernel

@@ -14,7 +14,7 @@ from w2vcli.model.token_index import TokenIndex
 from w2vcli.tokenizing.chinese import Direction, converted, direction_into
 from w2vcli.tokenizing.recipe import Recipe
 
-_TILE_WORDS = 512
+_TILE_WORDS = 2048
 
 
 class ModelInfo(TypedDict, total=False):
@@ -84,8 +84,7 @@ class ModelParts:
                 owners, rows, shares = self.token_index.words_inside(heads)
                 # A short known word may occur inside by chance, so it weighs little. Only one that
                 # covers most of the unseen word is enough to compose a vector by itself.
-                parts = self.vectors[rows] * (shares**2).astype(np.float32)[:, None]
-                add_by_owner(vectors[tile], owners, parts, np.arange(len(parts)))
+                add_by_owner(vectors[tile], owners, self.vectors, rows, shares**2)
                 is_found[start + owners[shares > 0.5]] = True
         vectors[~is_found] = 0
         return is_found, vectors

@@ -18,7 +18,7 @@ from typing import get_args
 
 import numpy as np
 
-from w2vcli.arrays import Doubles, Flags, Floats, Rows, lengths, positions, unit
+from w2vcli.arrays import Doubles, Flags, Floats, Rows, lengths, positions, span_sums, unit
 from w2vcli.errors import UsageError
 from w2vcli.machine import one_blas_thread
 from w2vcli.model.neighbors import Pooling
@@ -34,7 +34,6 @@ _FULL_WORD_LETTERS = 6
 _BLOCK_VALUES = 1 << 18
 _TILE_ROWS = 2048
 _REMEMBERED_VALUES = 1 << 23
-_ROWS_WORTH_SCIPY = 200
 # In UTF-8, a digit or a letter of Chinese, Japanese or Korean begins with one of these bytes.
 _WIDE_LETTER_BYTES = [*b"0123456789", *range(0xE3, 0x100)]
 
@@ -202,19 +201,6 @@ def _letters(words: Tokens) -> np.ndarray:
     starts, owners = words.letter_starts()
     is_wide = np.isin(words.codes[starts], _WIDE_LETTER_BYTES)
     return np.bincount(owners, 1 + 2 * is_wide, len(words))
-
-
-def span_sums(weights: np.ndarray, rows: np.ndarray, edges: Rows, table: Floats) -> Floats:
-    """For each span between `edges`, the weighted sum of its `rows` of `table`."""
-    weights = weights.astype(np.float32, copy=False)
-    if len(rows) < _ROWS_WORTH_SCIPY:  # A query need not wait for it to load.
-        sums = np.zeros((len(edges) - 1, table.shape[1]), np.float32)
-        spans = np.repeat(np.arange(len(sums)), np.diff(edges))
-        np.add.at(sums, spans, weights[:, None] * table[rows])
-        return sums
-    from scipy.sparse import csr_array
-
-    return np.asarray(csr_array((weights, rows, edges), (len(edges) - 1, len(table))) @ table)
 
 
 def _totals(values: np.ndarray, edges: Rows) -> Doubles:

@@ -9,14 +9,14 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import chain, repeat, starmap
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.arrays import Floats, Rows
+from w2vcli.arrays import Floats, Rows, positions, span_sums
 from w2vcli.errors import W2VError
+from w2vcli.model.token_index import TokenIndex, Tokens
 
 SCHEME = "script-1"
 FITTED_SCHEME = "script-1+words"
@@ -33,16 +33,6 @@ _SCRIPT = (
     r"(?P<thai>\p{Thai})|(?P<hangul>\p{Hangul})|(?P<han>[\p{Han}\p{Hiragana}\p{Katakana}])"
     r"|(?P<indic>[\u0900-\u0dff])"
 )
-
-
-def ngrams_of(word: str, scheme: str) -> list[str]:
-    """The distinct ngrams of `word`, with `<` and `>` marking its ends."""
-    if scheme not in (SCHEME, FITTED_SCHEME):
-        raise W2VError(f"This model's subwords ({scheme}) need a newer w2v.")
-    distinct = dict.fromkeys(chain(*starmap(_runs, spellings_of(word))))
-    for mark in "<>":
-        distinct.pop(mark, None)
-    return list(distinct)
 
 
 def spellings_of(word: str) -> list[tuple[Sequence[str], int, int]]:
@@ -69,27 +59,46 @@ def _compiled(pattern: str) -> Any:
     return regex.compile(pattern)
 
 
-def _runs(units: Sequence[str], shortest: int, longest: int) -> list[str]:
-    slices = _slices(min(len(units), MOST_UNITS) + 2, shortest, longest)
-    if isinstance(units, str):
-        return list(map(f"<{units[:MOST_UNITS]}>".__getitem__, slices))
-    return list(map("".join, map(["<", *units[:MOST_UNITS], ">"].__getitem__, slices)))
+def ngram_spans(words: Sequence[str]) -> tuple[Tokens, Rows]:
+    """The n-grams of all these words, with `<` and `>` marking their ends, and each one's word.
+
+    They come by word, spelling, size and place, and a word may have one twice. An empty word has
+    none.
+    """
+    spellings = [
+        (owner, "\t".join(units[:MOST_UNITS]), shortest, longest)
+        for owner, word in enumerate(words)
+        if word
+        for units, shortest, longest in spellings_of(word.replace("\t", " "))
+    ]
+    if not spellings:
+        return Tokens.of_words([]), np.zeros(0, np.intp)
+    owners, parted, shortest, longest = zip(*spellings, strict=True)
+    # A tab follows each unit, and tells where the next one begins once the tabs are gone.
+    tabbed = (" <\t" + "\t>\t<\t".join(parted) + "\t>\t" + " " * 8).encode(errors="replace")
+    tabs = np.flatnonzero(np.frombuffer(tabbed, np.uint8) == ord("\t"))
+    unit_edges = np.append(1, tabs - np.arange(len(tabs)))
+    units = np.array([text.count("\t") + 3 for text in parted])
+
+    sizes, edges = positions(np.array(shortest), np.array(longest) + 1)
+    spelling = np.repeat(np.arange(len(units)), np.diff(edges))  # of each size
+    first_units = (np.cumsum(units) - units)[spelling]
+    counts = np.maximum(units[spelling] + 1 - sizes, 0)
+    firsts = positions(first_units, first_units + counts)[0]
+    ends = unit_edges[firsts + np.repeat(sizes, counts)]
+    ngrams = Tokens(tabbed.replace(b"\t", b""), unit_edges[firsts], ends)
+    is_mark = (ends - ngrams.starts == 1) & np.isin(ngrams.codes[ngrams.starts], list(b"<>"))
+    return ngrams[~is_mark], np.repeat(np.array(owners)[spelling], counts)[~is_mark]
 
 
-@cache
-def _slices(length: int, shortest: int, longest: int) -> list[slice]:
-    sizes = range(shortest, longest + 1)
-    return [slice(start, start + size) for size in sizes for start in range(length + 1 - size)]
-
-
-def add_by_owner(sums: Floats, owners: Rows, table: Floats, rows: Rows) -> None:
-    """Add `rows` of a table, in turn, to the sums of their `owners`, which are in rising order."""
-    sizes = np.bincount(owners)
-    for size in set(sizes.tolist()) - {0}:  # Owners with equally many rows are summed at once.
-        alike = np.flatnonzero(sizes == size)
-        terms = table[rows[owners.searchsorted(alike)[:, None] + np.arange(size)]]
-        terms[:, 0] += sums[alike]
-        sums[alike] = terms.sum(axis=1)
+def add_by_owner(
+    sums: Floats, owners: Rows, table: Floats, rows: Rows, weights: np.ndarray | None = None
+) -> None:
+    """Add `rows` of a table to the sums of their `owners`, which are in rising order."""
+    edges = owners.searchsorted(np.arange(len(sums) + 1))
+    sums += span_sums(
+        np.ones(len(rows), np.float32) if weights is None else weights, rows, edges, table
+    )
 
 
 def fasttext_buckets(
@@ -149,8 +158,10 @@ class Subwords:
         return self._hashed is not None
 
     @cached_property
-    def _rows(self) -> dict[str, int]:
-        return {ngram: row for row, ngram in enumerate(self.ngrams)}
+    def _index(self) -> TokenIndex:
+        if self.scheme not in (SCHEME, FITTED_SCHEME) and not self._hashed:
+            raise W2VError(f"This model's subwords ({self.scheme}) need a newer w2v.")
+        return TokenIndex(self.ngrams)
 
     def compose(self, words: Sequence[str]) -> tuple[NDArray[np.bool_], Floats]:
         """Whether each word has a known n-gram, and the vector that those give, or zeros."""
@@ -178,10 +189,11 @@ class Subwords:
             sizes = int(self._hashed[1]), int(self._hashed[2])
             owners, rows = fasttext_buckets(encoded, *sizes, len(self.vectors))
         else:
-            ngrams = [ngrams_of(word, self.scheme) for word in words]
-            rows = np.fromiter(map(self._rows.get, chain(*ngrams), repeat(-1)), np.intp)
-            owners = np.repeat(np.arange(len(words)), list(map(len, ngrams)))[rows >= 0]
-            rows = rows[rows >= 0]
+            ngrams, owners = ngram_spans(words)
+            rows = self._index.rows(ngrams)
+            pairs = np.sort((owners << 32 | rows)[rows >= 0])
+            pairs = pairs[np.diff(pairs, prepend=-1) != 0]  # An n-gram counts once in its word.
+            owners, rows = pairs >> 32, pairs & 0xFFFFFFFF
         sums = np.zeros((len(words), self.vectors.shape[1]), np.float32)
         add_by_owner(sums, owners, self.vectors, rows)
         counts = np.bincount(owners, minlength=len(words))

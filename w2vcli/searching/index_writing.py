@@ -5,8 +5,9 @@ import itertools
 import json
 import zlib
 from array import array
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -38,6 +39,7 @@ _OPENING_SHARE, _OPENING_BYTES = 8, 36
 """A text tends to name its subject in its first eighth, or in so many bytes if that is less."""
 _HUB_SAMPLE, _HUB_NEAREST = 256, 3
 _VECTORS_AT_ONCE = 4096
+_SORTING_THREADS = 2  # So many keep up with the one thread that pools the vectors.
 
 
 class IndexWriter:
@@ -55,7 +57,8 @@ class IndexWriter:
             self._waiting.enter_context(SpooledTemporaryFile(1 << 16))  # noqa: SIM115
             for _ in range(2 + len(_RANGE_STARTS))
         )
-        self._helper = self._waiting.enter_context(ThreadPoolExecutor(1))
+        self._helper = self._waiting.enter_context(ThreadPoolExecutor(_SORTING_THREADS))
+        self._sorting: deque[Future[Keys]] = deque()
         self._places: dict[str, tuple[str, int, int]] = {}
 
     def close(self) -> None:
@@ -87,17 +90,23 @@ class IndexWriter:
 
     def _add_texts(self, texts: list[str], lines: list[bytes], first: int) -> None:
         # numpy releases the GIL, so the terms are sorted while the vectors are pooled.
-        sorting = self._helper.submit(_postings, texts, lines, first)
+        self._sorting.append(self._helper.submit(_postings, texts, lines, first))
         for vectors in self._pooler.blocks(lines):
             largest = np.maximum(abs(vectors).max(axis=1, keepdims=True), 1e-9)
             self._vectors.write(np.rint(vectors * (VECTOR_SCALE / largest)).astype(np.int8).data)
-        postings = sorting.result()
-        parts = np.split(postings, postings.searchsorted(_RANGE_STARTS[1:]))
-        for waiting, part in zip(self._ranges, parts, strict=True):
-            waiting.write(part.data)
+        self._put_postings_aside(leaving=_SORTING_THREADS)
+
+    def _put_postings_aside(self, leaving: int) -> None:
+        while len(self._sorting) > leaving:
+            postings = self._sorting.popleft().result()
+            parts = np.split(postings, postings.searchsorted(_RANGE_STARTS[1:]))
+            for waiting, part in zip(self._ranges, parts, strict=True):
+                waiting.write(part.data)
 
     def finish(self, **header: object) -> None:
         """Write the arrays, and then a header with these further facts and its checksum."""
+        with writing_temporary_files():
+            self._put_postings_aside(leaving=0)
         keys, sizes = [], []
 
         def sorted_postings(waiting: IO[bytes]) -> Keys:

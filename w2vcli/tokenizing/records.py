@@ -22,6 +22,9 @@ from w2vcli.tokenizing.workers import ParallelTokenizer
 
 Inputs = PathLike | Sequence[PathLike]
 
+_BATCHES_IN_A_GROUP = 4
+"""What is done with a group takes hundreds of numpy calls, however small the group is."""
+
 
 @dataclass
 class CutRecords:
@@ -113,6 +116,7 @@ def _queue_records(
 ) -> Iterator[str]:
     """Put the records on `waiting` in groups, and give the text to cut for each group."""
     drop, size = dropper(feed.settings.drop, feed.tokenizer.gap), batch_size(feed.tokenizer.recipe)
+    size *= _BATCHES_IN_A_GROUP if source.size else 1  # The reader of a pipe may be waiting.
     remaining, first = iter(records), 1
     while True:
         group, length = CutRecords(source, first), 0

@@ -1,4 +1,4 @@
-"""The n-grams that the words of a vocabulary share. `ngrams_of` is the plain way to list them."""
+"""The n-grams that the words of a vocabulary share."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,12 +7,11 @@ import numpy as np
 from w2vcli.arrays import top_k
 from w2vcli.corpus.counted import ParallelCounter
 from w2vcli.kernels.counting import renumber
-from w2vcli.kernels.ngrams import NgramLists, drop_repeats, spell_out
+from w2vcli.kernels.ngrams import NgramLists, drop_repeats, write_lines
 from w2vcli.kernels.windows import BREAK, DROPPED
-from w2vcli.model.subwords import MOST_UNITS, spellings_of
+from w2vcli.model.subwords import ngram_spans
 
 _WORDS_AT_ONCE = 2048
-_MOST_COPIES = 3 + 4 + 5 + 6  # of one letter, among the n-grams of its word
 
 
 def shared_ngrams(
@@ -39,16 +38,9 @@ def shared_ngrams(
 def _ngram_blocks(words: Sequence[str]) -> Iterator[bytes]:
     """Blocks of tokens, with a line of n-grams for each word."""
     for start in range(0, len(words), _WORDS_AT_ONCE):
-        text = "".join(map(_spellings_line, words[start : start + _WORDS_AT_ONCE]))
-        spellings = np.frombuffer(bytearray(text.encode(errors="replace")), np.uint8)
-        scratch = np.empty_like(spellings), np.zeros(MOST_UNITS + 3, np.int32)
-        ngrams = np.empty(_MOST_COPIES * len(spellings), np.uint8)
-        yield ngrams[: spell_out(spellings, *scratch, ngrams)].tobytes()
-
-
-def _spellings_line(word: str) -> str:
-    """What `spell_out` reads."""
-    line = ""
-    for units, shortest, longest in spellings_of(word) if word else ():
-        line += f"{shortest}{longest}<\t" + "\t".join(units[:MOST_UNITS]) + "\t>\t "
-    return line + "\n"
+        some = words[start : start + _WORDS_AT_ONCE]
+        ngrams, owners = ngram_spans(some)
+        line_ends = owners.searchsorted(np.arange(len(some)), side="right")
+        lines = np.empty((ngrams.ends - ngrams.starts + 1).sum() + len(some), np.uint8)
+        write_lines(ngrams.codes, ngrams.starts, ngrams.ends, line_ends, lines)
+        yield lines.tobytes()
