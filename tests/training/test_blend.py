@@ -52,7 +52,8 @@ def test_cbows_blend_weighs_its_output_rows_up_and_can_be_undone(monkeypatch):
     blended = w2vcli.train(sentences, vectors="blend", **options)
     plain = Weights.of_model(w2vcli.train(sentences, vectors="input", **options))
     expected = (plain.inputs + 3 * plain.outputs) / 4
-    np.testing.assert_allclose(blended.vectors, expected - expected.mean(axis=0), atol=1e-5)
+    centre = np.average(expected, axis=0, weights=np.sqrt(blended.counts))
+    np.testing.assert_allclose(blended.vectors, expected - centre, atol=1e-5)
     np.testing.assert_allclose(Weights.of_model(blended).inputs, plain.inputs, atol=1e-4)
 
 

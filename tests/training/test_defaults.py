@@ -25,7 +25,7 @@ def picked(tokens, words=10_000, pairs=None, base=None, **asked):
         (2_000, 401, ["skipgram", "negative", 5, 50, 0.05, 5, 0.01, 1, "blend"]),
         (50_000, 5_000, ["skipgram", "negative", 5, 15, 0.05, 5, 0.0006, 2, "blend"]),
         (1_000_000, 20_000, ["skipgram", "negative", 5, 15, 0.05, 5, 0.0001, 4, "blend"]),
-        (2_000_000, 30_000, ["cbow", "negative", 8, 10, 0.11, 5, 0.00004, 4, "blend"]),
+        (2_000_000, 30_000, ["cbow", "negative", 8, 11, 0.11, 5, 0.00003, 4, "blend"]),
         (5_000_000, 40_000, ["cbow", "negative", 15, 11, 0.075, 5, 0.0001, 4, "blend"]),
         (20_000_000, 80_000, ["cbow", "negative", 15, 9, 0.075, 5, 0.0001, 5, "blend"]),
         (10**10, 900_000, ["cbow", "negative", 15, 5, 0.075, 5, 0.0001, 5, "blend"]),
@@ -34,8 +34,7 @@ def picked(tokens, words=10_000, pairs=None, base=None, **asked):
 def test_defaults_follow_the_size_of_the_corpus(tokens, words, expected):
     settings = picked(tokens, words)
     assert [settings.get(name) for name in NAMES] == expected
-    assert (settings["dim"], settings["subwords"]) == (100, False)
-    assert settings["center"] == (settings["model"] == "cbow")
+    assert (settings["dim"], settings["center"], settings["subwords"]) == (100, False, False)
     assert settings.get("noise_power") == (0.5 if settings["loss"] == "negative" else None)
 
 

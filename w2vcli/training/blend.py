@@ -15,6 +15,7 @@ import numpy as np
 
 from w2vcli.arrays import Doubles, Floats, lengths, row_blocks, unit_floats
 from w2vcli.corpus.encoded import EncodedCorpus
+from w2vcli.corpus.vocabulary import Counts
 from w2vcli.corpus.windows import keep_chances
 from w2vcli.kernels.cooccurrence import WIDTH, Concordance, add_totals, index_places, multiply
 from w2vcli.kernels.rows import zeros
@@ -46,7 +47,7 @@ class BlendWeights(NamedTuple):
         # Output rows favour words that occur together over those that can replace each other.
         # In a small vocabulary, such words would fill every list of neighbours.
         output = _ramp(words, 400, 4_000)
-        if settings and balances_rows(settings):
+        if settings and settings["model"] == "cbow" and not settings["subwords"]:
             counted *= _CBOW_COUNTED  # CBOW's seeds differ more than skip-gram's.
             # Each of a window's n inputs gets the whole gradient, so input rows grow √n times as
             # long as output rows, and would drown those in a plain mean.
@@ -58,22 +59,21 @@ class BlendWeights(NamedTuple):
         return self == (0, 1)
 
 
-def balances_rows(settings: Settings) -> bool:
-    """Whether a blend weighs the output rows up, to balance CBOW's longer input rows."""
-    return settings["model"] == "cbow" and not settings.get("subwords")
-
-
 def _ramp(value: float, zero_at: float, one_at: float) -> float:
     return min(1, max(0, math.log(value / zero_at) / math.log(one_at / zero_at)))
 
 
 def blend(
-    weights: Weights, counted: Floats | None, shares: BlendWeights, center: bool, pool: Executor
+    weights: Weights,
+    counted: Floats | None,
+    shares: BlendWeights,
+    counts: Counts | None,
+    pool: Executor,
 ) -> Floats:
     """Turn `weights.inputs` into the blended vectors, in place, and return the shift in them.
 
     They are turned and scaled to lie as near as they can to the network's own, so that `--from`
-    can go on from them.
+    can go on from them. With the words' `counts`, they are centred on the typical word.
     """
     assert weights.outputs is not None
     vectors, outputs, dim = weights.inputs, weights.outputs, weights.inputs.shape[1]
@@ -84,8 +84,9 @@ def blend(
         return np.asarray((vectors[rows] + shares.output * outputs[rows]) / (1 + shares.output))
 
     _rewrite(vectors, weighted_mean, pool)
-    if center:
-        shift = -vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+    if counts is not None:  # The plain mean would be that of the many rare words.
+        roots = np.sqrt(counts)
+        shift = -np.einsum("i,ij->j", roots / roots.sum(), vectors).astype(np.float32)
     vectors += shift
     if counted is None:
         return shift

@@ -11,7 +11,7 @@ from w2vcli.corpus.window_options import WindowOptions
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.options import checked, declared, declared_defaults, flag
-from w2vcli.training.blend import BlendWeights, balances_rows
+from w2vcli.training.blend import BlendWeights
 from w2vcli.training.options import (
     LOSSES,
     SOFTMAX,
@@ -205,7 +205,7 @@ def _for_blended_cbow(settings: Settings, tokens: int) -> Settings:
         return quick
     # The counted vectors weigh most here, and have seen the wide window, so the network can do with
     # a narrower one.
-    return quick | Settings(window=8, lr=0.11, sample=4e-5, epochs=10)
+    return quick | Settings(window=8, lr=0.11, sample=3e-5, epochs=11)
 
 
 def _passes(tokens: int) -> float:
@@ -231,8 +231,8 @@ def _for_sampled_loss(settings: Settings, loss: Loss, tokens: int, tokens_before
         # A short corpus gives too few updates in 15 passes.
         epochs=_clamp(round(max(epochs, 100_000 / in_all)), 5, 500),
         sample=_rounded(min(0.01, max(1e-4, 30 / tokens))),
-        # Input and output rows have opposite means, so their plain average is nearly centred.
-        center=balances_rows(settings) if blends else settings["vectors"] != "mean",
+        # Input and output rows have opposite means, so their average is nearly centred already.
+        center=settings["vectors"] not in ("mean", "blend"),
     )
 
 

@@ -83,7 +83,9 @@ def _word_vectors(job: TrainingJob, plan: Plan, trainer: Trainer) -> Embeddings:
             counted = None
             if shares.counted:
                 counted = counted_vectors(corpus, network, pool, job.report)[rows]
-            shift = blend(weights, counted, shares, plan.settings["center"], pool)
+            # Rows that are weighed up no longer cancel the input rows' mean.
+            counts = vocabulary.counts if shares.output > 1 else None
+            shift = blend(weights, counted, shares, counts, pool)
         weights = replace(weights, shift=shift)
         info["blend"] = shares._asdict()
     return weights.to_model(vocabulary, plan.settings, info, trainer.losses())
