@@ -81,7 +81,8 @@ def scores(model, files, top=30_000):
     results = []
     for file in files:
         limit = ["--top", str(top), "--no-subwords"] if file.name == "questions-words.txt" else []
-        output = subprocess.check_output([*W2V, "evaluate", model, file, "--json", *limit])
+        command = [*W2V, "evaluate", model, file, "--json", *limit]
+        output = subprocess.run(command, capture_output=True, check=True).stdout
         results.append(json.loads(output)[0]["score"] or 0)
     return results
 

@@ -65,6 +65,16 @@ def test_a_checkpoint(tmp_path, version):
     np.testing.assert_allclose(resumed.vectors, expected, atol=1e-3)
 
 
+def test_a_checkpoint_of_version_4(tmp_path):
+    shutil.copytree(FORMATS / "4/model.checkpoint", tmp_path / "model.checkpoint")
+    notes, options = [], {"dim": 3, "epochs": 4, "model": "cbow", "loss": "negative", "workers": 1}
+    resumed = w2vcli.train(
+        FORMATS / "1/longer.tok", tmp_path / "model", resume=True, report=notes.append, **options
+    )
+    assert any("Resuming at 50%" in str(note) for note in notes)
+    np.testing.assert_allclose(resumed.vectors, np.load(FORMATS / "4/resumed.npy"), atol=1e-3)
+
+
 @pytest.mark.parametrize("loss", ["hierarchical", "softmax"])
 def test_a_version_1_checkpoint_keeps_its_tree_and_its_optimizer(tmp_path, loss):
     shutil.copytree(FORMATS / f"1/{loss}.checkpoint", tmp_path / "model.checkpoint")

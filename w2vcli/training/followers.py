@@ -11,14 +11,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2vcli.corpus.encoded import EncodedCorpus
-from w2vcli.files.atomic import writing
+from w2vcli.files.atomic import writing_temporary_files
 from w2vcli.kernels.windows import Ids
 from w2vcli.progress import Note, Report
 from w2vcli.training.cluster import LEADER, Cluster
@@ -66,7 +65,7 @@ def _follow(
     stopping: Callable[[], bool],
 ) -> None:
     # The file has no name, so it goes even if this rank is killed.
-    with writing(Path(tempfile.gettempdir())), tempfile.TemporaryFile() as file:
+    with writing_temporary_files(), tempfile.TemporaryFile() as file:
         corpus = _CorpusShare(**vars(whole), file=file, places=places)
         trainer = Trainer(corpus, settings, cluster)
         while shards := cluster.receive(LEADER):
