@@ -48,5 +48,6 @@ def test_a_plain_word_is_a_token_as_it_stands(keeps):
     codes = [*range(0x0970, 0x0A00), *range(0x0DFF, 0x0E80), *range(0x4DF0, 0x4E10)]
     codes += [*range(0x9F90, 0xA010), *range(0xABF0, 0xAC10), *range(0xD790, 0xD7B0)]
     lines = [line for code in codes for line in (chr(code), f"ก{chr(code)}", f"{chr(code)}ক")]
+    lines += [*random_lines("sooohhaaeeO'1é"), "hahahaha", "ahehehe"]
     expected = "\n".join(map(tokenizer._filter, lines))
     assert tokenizer._filter_lines("\n".join(lines)).decode() == expected

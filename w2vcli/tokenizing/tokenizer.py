@@ -50,7 +50,8 @@ _PLAIN_WORD = (
     rf"[{HANGUL}\u4e00-\u9fa5\u0e01-\u0e2e{THAI_LEADING_VOWEL}{_BENGALI_LETTER}]"
     rf"[{HANGUL}\u4e00-\u9fa5{THAI}{_BENGALI_LETTER}\u0981-\u0983\u09bc-\u09c4\u09c7\u09c8\u09cb-\u09ce]*+"
 )
-_UNLESS_PLAIN_WORD = re.compile(rf"^(?!{_PLAIN_WORD}$).+", re.MULTILINE)
+_PLAIN_LATIN_WORD = rf"(?![a-z]*?(?:{LATIN_REPEAT.pattern}))[a-z]++"
+_UNLESS_PLAIN_WORD = re.compile(rf"^(?!(?:{_PLAIN_WORD}|{_PLAIN_LATIN_WORD})$).+", re.MULTILINE)
 
 _CLOSERS = r"[\"')\]」』》】]*+"
 _ABBREVIATION = rf"\b(?:(?i:mrs?|ms|dr|prof|st|vs)|[\p{{Lu}}--I]|\p{{L}}\.\p{{L}})\.|[{THAI}]\."
