@@ -37,6 +37,15 @@ def write_rows(source, path, rows):
     return path
 
 
+def write_halves(tokens):
+    halves = [tokens.with_stem(name) for name in ("first", "second")]
+    half = tokens.stat().st_size / 2
+    with tokens.open("rb") as lines, halves[0].open("wb") as first, halves[1].open("wb") as second:
+        for line in lines:
+            (first if first.tell() < half else second).write(line)
+    return halves
+
+
 def seconds_of_each(text, rows, folder):
     """Each command runs once, on what those before it have made."""
     model, other, tokens = folder / "a.w2v", folder / "b.w2v", folder / "a.tok"
@@ -49,7 +58,7 @@ def seconds_of_each(text, rows, folder):
     run("tokenize", text, "-o", tokens)
     run("phrases", tokens, "-o", folder / "phrases.tok")
     run("pairs", tokens, "-o", folder / "a.npz")
-    measure([*W2V, "train", tokens, "-o", other, "--seed", 2])
+    measure([*W2V, "train", tokens, "-o", other, "--seed", 2, "--epochs", 1])
     run("train", text, "-o", model)
     words = [line.split("\t")[0] for line in (model / "vocab.tsv").read_text("utf-8").split("\n")]
     pairs = folder / "pairs.tsv"
@@ -59,6 +68,12 @@ def seconds_of_each(text, rows, folder):
     run("vectors", model, words[100])
     run("evaluate", model, pairs)
     run("compare", model, other)
+    if tokens.stat().st_size > 1_000_000:  # A corpus of 50 kB is too small to test.
+        seconds["compare A B"] = measure([*W2V, "compare", *write_halves(tokens)]).seconds
+    groups = folder / "groups.tsv"
+    groups.write_text("".join(f"{words[100 + n]}\t{'abc'[n % 3]}\n" for n in range(30)), "utf-8")
+    run("lexicon", model, groups)
+    run("associate", model, groups, "--axis", "a", "b")
     run("embed", model, text, "-o", folder / "a.npy")
     run("index", model, text, "-o", folder / "a.index")
     run("search", model, words[100], folder / "a.index")
@@ -91,7 +106,7 @@ def main():
         dump = trainers.unpacked(options.data / "documents/bn-wikipedia-dump.xml.xz", root)
         columns["Dump"] = [seconds_of_each(dump, None, root)]
     trainers.print_header("Seconds", *columns)
-    for name in next(iter(columns.values()))[0]:
+    for name in next(iter(columns.values()))[-1]:
         cells = (
             "/".join(f"{run[name]:.1f}" for run in runs if name in run) for runs in columns.values()
         )

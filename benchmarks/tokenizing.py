@@ -88,9 +88,7 @@ def main():
             if arguments.against:
                 compare_versions(corpus, arguments, folder)
                 continue
-            loop = {
-                f"{corpus.name}: newmm loop": [sys.executable, "-c", PLAIN_LOOP, corpus, output]
-            }
+            loop = {f"{corpus.name}: newmm loop": [sys.executable, "-c", PLAIN_LOOP, corpus, many]}
             ours = {
                 f"  w2v, {engine}": [*tokenize, corpus, "--engine", engine] for engine in engines
             }

@@ -4,8 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from w2vcli.arrays import Rows
 from w2vcli.corpus.counted import CountedCorpus
-from w2vcli.tokenizing.chinese import Variants, is_traditional_too, usual_spellings
+from w2vcli.tokenizing.chinese import (
+    Variants,
+    chinese_converter,
+    is_traditional_too,
+    usual_spellings,
+)
 from w2vcli.tokenizing.scripts import KANA, has_han, is_japanese
 
 # Below this share, Chinese is a mere quotation in a corpus, and so is one script in the other.
@@ -21,6 +27,13 @@ def merge_variants(corpus: CountedCorpus, base: Sequence[str] = ()) -> bool:
     ids = corpus.counter.beginning_with(_FIRST_BYTES)
     if not base and corpus.counter.counts[ids].sum() <= _LEAST_SHARE * corpus.tokens:
         return False
+    try:
+        return _merge_if_mixed(corpus, ids, base)
+    finally:
+        chinese_converter.cache_clear()  # Its tables would add to the peak memory of training.
+
+
+def _merge_if_mixed(corpus: CountedCorpus, ids: Rows, base: Sequence[str]) -> bool:
     ids, words = corpus.by_falling_count(ids)
     id_of = dict(zip(words, ids.tolist(), strict=True))
     counts = dict(zip(words, corpus.counter.counts[ids].tolist(), strict=True))

@@ -150,7 +150,9 @@ class _PmiMatrix:
 
     def __init__(self, corpus: EncodedCorpus, pool: Executor) -> None:
         counts, self._pool = corpus.vocabulary.counts, pool
-        ids = np.append(np.int32(BREAK), corpus.read(0, corpus.length))
+        ids = np.full(1 + corpus.length, BREAK, np.int32)
+        for start, piece in corpus.pieces(range(corpus.length)):
+            ids[1 + start :][: len(piece)] = piece
         starts = np.append(0, counts.cumsum())
         by_distance = (1 - np.arange(_WINDOW) / _WINDOW).astype(np.float32)
         self._concordance = Concordance(ids, starts, np.empty(starts[-1], np.int32), by_distance)
