@@ -103,6 +103,18 @@ def test_an_error_ends_the_job(tmp_path, corpus, launch, arguments, message):
 
 
 @needs_mpi
+def test_only_the_leader_needs_the_files(tmp_path, corpus):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "stop.txt").write_text("a1\n")
+    call = [sys.executable, "-m", "w2vcli", "train", corpus.name, "--stopwords", "stop.txt"]
+    call += ["--workers", "1", "--epochs", "1"]
+    leader, other = (["-n", "1", "-wdir", tmp_path / name, *call] for name in (".", "elsewhere"))
+    subprocess.run([MPIEXEC, *leader, ":", *other], input=b"", check=True, timeout=200)
+    assert len(w2vcli.load(tmp_path / "topics.w2v")) == 8 * 12 - 1
+    assert not any((tmp_path / "elsewhere").iterdir())
+
+
+@needs_mpi
 def test_ranks_go_on_from_a_model(tmp_path, corpus, launch):
     old = w2vcli.train(corpus, tmp_path / "old", dim=8, epochs=2)
     assert finish(launch(2, corpus, "--from", "old", "--lr", "1e-20", "--epochs", 1))[0] == 0
