@@ -2,7 +2,7 @@
 
 In the first, each thread counts words with a counter of its own, which numbers them as they appear.
 The second keeps the vocabulary, and renumbers by frequency. In between, the file is a series of
-stretches. Each has the number of its counter, its length, and then its ids.
+sections. Each has the number of its counter, its length, and then its ids.
 """
 
 import struct
@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -77,9 +78,9 @@ class CountedCorpus:
         new_ids[list(self.merged)] = new_ids[list(self.merged.values())]
         tables = {0: new_ids}
         tables |= {number: new_ids[np.append(ids, BREAK)] for number, ids in self.absorbed.items()}
-        # Rewriting in place is safe, since no stretch grows: the writer stays behind the reader.
+        # Rewriting in place is safe, since no section grows: the writer stays behind the reader.
         with self.path.open("rb") as reader, self.path.open("r+b") as writer:
-            for number, ids in _stretches(reader):
+            for number, ids in _sections(reader):
                 writer.write(ids[: renumber(ids, tables[number], bool(self.pairs))].data)
             length = writer.truncate() // 4
         figures = self.tokens, self.sentences, len(self.counter.counts) - len(self.merged)
@@ -117,12 +118,12 @@ def describe(sources: Sequence[Source]) -> str:
 
 
 def write_ids(file: BinaryIO, ids: Ids, counter: int = 0) -> None:
-    """Add a stretch to the file of a `CountedCorpus`."""
+    """Add a section to the file of a `CountedCorpus`."""
     file.write(_HEADER.pack(counter, len(ids)))
     file.write(ids.data)
 
 
-def _stretches(file: BinaryIO) -> Iterator[tuple[int, Ids]]:
+def _sections(file: BinaryIO) -> Iterator[tuple[int, Ids]]:
     while header := file.read(_HEADER.size):
         counter, length = _HEADER.unpack(header)
         yield counter, np.frombuffer(bytearray(file.read(4 * length)), np.int32)
@@ -152,25 +153,29 @@ class ParallelCounter:
 def count_tokens(blocks: Iterable[bytes], path: Path, name: str, threads: int = 1) -> CountedCorpus:
     """Count blocks of tokens, and write their ids to `path`."""
     parallel = ParallelCounter(threads)
-    length = write_stretches(parallel.map(blocks), path)
-    first, *others = parallel.counters
-    tallies = enumerate((counter.tally() for counter in others), 1)
-    return counted_corpus(path, name, length, first, tallies)
+    length = write_sections(parallel.map(blocks), path)
+    return counted_corpus(path, name, length, parallel)
 
 
-def write_stretches(stretches: Iterable[tuple[int, Ids]], path: Path) -> int:
+def write_sections(sections: Iterable[tuple[int, Ids]], path: Path) -> int:
     """Write what `ParallelCounter.map` gives, and return the number of ids."""
     length = 0
     with path.open("wb") as file:
-        for counter, ids in stretches:
+        for counter, ids in sections:
             write_ids(file, ids, counter)
             length += len(ids)
     return length
 
 
 def counted_corpus(
-    path: Path, name: str, length: int, first: WordCounter, others: Iterable[tuple[int, Tally]]
+    path: Path,
+    name: str,
+    length: int,
+    own: ParallelCounter,
+    of_other_ranks: Iterable[tuple[int, Tally]] = (),
 ) -> CountedCorpus:
-    """The corpus whose `length` ids were numbered by the `first` counter and by the `others`."""
+    """The corpus whose `length` ids were numbered by these counters."""
+    first, *rest = own.counters
+    others = chain(enumerate(map(WordCounter.tally, rest), 1), of_other_ranks)
     absorbed = {number: first.absorb(tally) for number, tally in others}
     return CountedCorpus(path, name, first, length - int(first.counts.sum()), absorbed=absorbed)

@@ -35,8 +35,9 @@ class Rounds(Network):
         return self.take_steps(steps[: self._round_steps << (len(self._rows_due) - 1)], settle=True)
 
     def take_steps(self, steps: range, settle: bool) -> np.ndarray:
-        """Take all these steps. Only if they `settle` is no change left in the threads' copies."""
+        """Take all these steps. With `settle`, the last round merges every row."""
         threads, done = len(self.copies), self._rounds_since_settled
+        # Settling needs a round even where this rank has no step left.
         starts = range(0, max(len(steps), settle), self._round_steps)
         losses, barrier = np.zeros((len(steps), 2)), threading.Barrier(threads)
 

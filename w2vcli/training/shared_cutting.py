@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from w2vcli.corpus.counted import CountedCorpus, ParallelCounter, counted_corpus, write_stretches
+from w2vcli.corpus.counted import CountedCorpus, ParallelCounter, counted_corpus, write_sections
 from w2vcli.errors import W2VError
 from w2vcli.kernels.windows import Ids
 from w2vcli.tokenizing.batches import Batch
@@ -44,15 +44,13 @@ def count_on_all_ranks(feed: Feed, path: Path, name: str, cluster: Cluster) -> C
                     lambda bundle: local.submit(_count, cutter, own, 0, bundle)
                 ]
                 workers += [_remote(cluster, rank, pools) for rank in followers]
-                length = write_stretches(_dealt(feed.batches(), threads, workers), path)
+                length = write_sections(_dealt(feed.batches(), threads, workers), path)
         finally:
             for rank in followers:
                 cluster.send(None, rank)
             theirs = [tally for rank in followers for tally in cluster.receive(rank)]
             stack.close()  # The followers are free again, even if the text had a fault.
-    first, *others = own.counters
-    mine = enumerate((counter.tally() for counter in others), 1)
-    return counted_corpus(path, name, length, first, itertools.chain(mine, theirs))
+    return counted_corpus(path, name, length, own, theirs)
 
 
 def _dealt(
@@ -69,12 +67,12 @@ def _dealt(
         waiting.append(workers[rank](bundle))
         in_hand[waiting[-1]] = rank
         while waiting and (waiting[0].done() or len(waiting) > _BUNDLES_WAITING * len(workers)):
-            yield from _stretches(waiting.popleft())
+            yield from _sections(waiting.popleft())
     for answer in waiting:
-        yield from _stretches(answer)
+        yield from _sections(answer)
 
 
-def _stretches(answer: Future[_Answer]) -> list[tuple[int, Ids]]:
+def _sections(answer: Future[_Answer]) -> list[tuple[int, Ids]]:
     if isinstance(result := answer.result(), W2VError):
         raise result
     return result

@@ -26,7 +26,7 @@ from w2vcli.training.weights import Weights, check_memory, fill_uniform
 MOST_WORDS = 10_000
 _WINDOWS_AT_ONCE = 256
 _WORDS_IN_A_BATCH = 16
-"""However many contexts share a softmax, a batch mixes so many windows, or has single pairs."""
+"""At most a sixteenth of a batch shares one softmax, so that a batch still mixes many words."""
 
 
 def check_size(words: int) -> None:
