@@ -1,3 +1,4 @@
+import functools
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,7 +8,7 @@ import pytest
 import w2vcli
 from tests import corpora
 from tests.training.test_defaults import zipfian_topics
-from w2vcli.arrays import unit
+from w2vcli.arrays import lengths, unit
 from w2vcli.corpus.windows import keep_chances
 from w2vcli.progress import ignore
 from w2vcli.training.blend import BlendWeights, counted_vectors
@@ -43,18 +44,40 @@ def test_counted_vectors_are_those_of_the_plain_matrix_on_any_threads(tmp_path):
     )
 
 
-def test_cbows_blend_weighs_its_output_rows_up_and_can_be_undone(monkeypatch):
+@pytest.fixture
+def train_cbow(monkeypatch):
+    """CBOW whose blend has the output rows at full weight, as in a large vocabulary."""
     monkeypatch.setattr(
         "w2vcli.training.blend._ramp", lambda value, zero_at, one_at: zero_at < one_at
     )
     options = {"model": "cbow", "window": 15, "dim": 8, "subwords": False, "workers": 1}
-    sentences = corpora.topics()
-    blended = w2vcli.train(sentences, vectors="blend", **options)
-    plain = Weights.of_model(w2vcli.train(sentences, vectors="input", **options))
-    expected = (plain.inputs + 3 * plain.outputs) / 4
-    centre = np.average(expected, axis=0, weights=np.sqrt(blended.counts))
-    np.testing.assert_allclose(blended.vectors, expected - centre, atol=1e-5)
-    np.testing.assert_allclose(Weights.of_model(blended).inputs, plain.inputs, atol=1e-4)
+    return functools.partial(w2vcli.train, zipfian_topics(5000), vectors="blend", **options)
+
+
+def test_cbows_blend_weighs_its_output_rows_up_and_can_be_undone(train_cbow, tmp_path):
+    train_cbow(tmp_path / "blended.w2v")
+    blended, plain = w2vcli.load(tmp_path / "blended.w2v"), train_cbow(vectors="input")
+    rows = Weights.of_model(plain)
+    expected = (rows.inputs + 3 * rows.outputs) / 4
+    expected -= np.average(expected, axis=0, weights=np.sqrt(blended.counts))
+    np.testing.assert_allclose(unit(blended.vectors), unit(expected), atol=1e-3)
+    assert np.median(blended.norms) == pytest.approx(np.median(lengths(expected)), rel=1e-3)
+    np.testing.assert_allclose(Weights.of_model(blended).inputs, rows.inputs, atol=1e-4)
+
+
+def test_the_lengths_of_cbows_blend_are_the_weights_of_embed(train_cbow):
+    model = train_cbow()
+    weights = np.log(1 + 0.02 / (model.counts / model.counts.sum()))
+    np.testing.assert_allclose(model.norms / model.norms[-1], weights / weights[-1], rtol=1e-4)
+    np.testing.assert_allclose(train_cbow(center=True).vectors.mean(axis=0), 0, atol=1e-5)
+
+
+@pytest.mark.parametrize("damage", [lambda scale: scale[:, 1:], lambda scale: 0 * scale])
+def test_a_blend_with_damaged_scales_is_no_base(train_cbow, tmp_path, damage):
+    train_cbow(tmp_path / "old")
+    np.save(tmp_path / "old/scale.npy", damage(np.load(tmp_path / "old/scale.npy")))
+    with pytest.raises(w2vcli.W2VError, match=r"old is damaged: .*scale"):
+        train_cbow(from_model=tmp_path / "old")
 
 
 def test_seeds_agree_more_than_the_networks_do():

@@ -28,8 +28,8 @@ _FORMAT_SUFFIXES = {
 }
 # The files of a model, and of a checkpoint. A folder that has the first two is taken for one.
 _OWN_FOLDERS = (
-    "model.json vectors.npy vocab.tsv loss.tsv input.npy output.npy shift.npy hidden_bias.npy "
-    "output_bias.npy pieces.txt piece_vectors.npy piece_projection.npy",
+    "model.json vectors.npy vocab.tsv loss.tsv input.npy output.npy shift.npy scale.npy "
+    "hidden_bias.npy output_bias.npy pieces.txt piece_vectors.npy piece_projection.npy",
     "plan.json corpus.int32 vocabulary.npz state.npz",
 )
 _MARK_BYTES = 1024

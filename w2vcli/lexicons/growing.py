@@ -16,7 +16,7 @@ from w2vcli.model.lookup import is_number
 from w2vcli.model.word_groups import REJECTED, ChosenWord
 from w2vcli.progress import Note, Report
 
-_HALF_TRUSTED_COUNT = 4
+_HALF_TRUSTED_COUNT = 8
 _PUSH = 0.15
 """How much the rejected words' centroid counts against a word."""
 _FEWEST_TO_HOLD_OUT = 3

@@ -11,7 +11,7 @@ import numpy as np
 from w2vcli.arrays import Floats
 from w2vcli.inputs.compression import uncompressed
 
-SLICE_BYTES = 4 << 20
+SLICE_BYTES = 1 << 20
 NPY_ERRORS = (ValueError, OverflowError, TypeError, SyntaxError, TokenError)
 """What a damaged file raises. NumPy parses the header as Python, with that parser's errors."""
 

@@ -38,6 +38,12 @@ _REMEMBERED_VALUES = 1 << 23
 _WIDE_LETTER_BYTES = [*b"0123456789", *range(0xE3, 0x100)]
 
 
+def word_weights(counts: np.ndarray) -> Doubles:
+    """How much each word tells about a text. The rarest has the weight 1."""
+    weights = np.log1p(_COMMON_SHARE * counts.sum() / counts)
+    return np.asarray(weights / weights.max())
+
+
 class WordSpace:
     """The weight and the direction of any word."""
 
@@ -45,8 +51,7 @@ class WordSpace:
         self.vectors, self.model = model.vectors, model
         counts = model.estimated_counts()
         self._shares = counts / counts.sum()
-        weights = np.log1p(_COMMON_SHARE / self._shares)
-        self.weights: Doubles = weights / weights.max()
+        self.weights = word_weights(counts)
         self._unit_scales, self._whitened_scales = np.full((2, len(counts)), np.nan)
 
     def direction_sums(self, weights: Doubles, rows: Rows, edges: Rows) -> Doubles:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from w2vcli.tokenizing.scripts import has_han
 
-Direction = Literal["t2s", "s2t", "tw2s", "s2tw"]
+Direction = Literal["t2s", "s2t", "tw2s", "s2tw", "t2tw"]
 """OpenCC's names: `s` is simplified, `t` traditional, and `tw` traditional as Taiwan writes it."""
 
 
@@ -41,7 +41,9 @@ def usual_spellings(words: Sequence[str]) -> list[tuple[str, ...]]:
     mostly 發 (to issue), while 頭髮 is one of 头发.
     """
     simple = simplified(words)
-    spellings = zip(simple, converted(simple, "s2t"), converted(simple, "s2tw"), strict=True)
+    traditional = converted(simple, "s2t")
+    # "s2tw" is these same two steps, and would load the large table of the first one again.
+    spellings = zip(simple, traditional, converted(traditional, "t2tw"), strict=True)
     return [
         usual if _has_letters_of(word, usual) else (word,)
         for word, usual in zip(words, spellings, strict=True)

@@ -9,6 +9,7 @@ input and output rows.
 import math
 from collections.abc import Callable
 from concurrent.futures import Executor
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,6 +21,7 @@ from w2vcli.corpus.windows import keep_chances
 from w2vcli.kernels.cooccurrence import WIDTH, Concordance, add_totals, index_places, multiply
 from w2vcli.kernels.rows import zeros
 from w2vcli.kernels.windows import BREAK
+from w2vcli.model.pooling import word_weights
 from w2vcli.progress import Progress, Report
 from w2vcli.training.options import Settings
 from w2vcli.training.weights import Weights
@@ -58,22 +60,22 @@ class BlendWeights(NamedTuple):
     def is_plain_mean(self) -> bool:
         return self == (0, 1)
 
+    @property
+    def favours_output(self) -> bool:
+        return self.output > 1
+
 
 def _ramp(value: float, zero_at: float, one_at: float) -> float:
     return min(1, max(0, math.log(value / zero_at) / math.log(one_at / zero_at)))
 
 
 def blend(
-    weights: Weights,
-    counted: Floats | None,
-    shares: BlendWeights,
-    counts: Counts | None,
-    pool: Executor,
-) -> Floats:
-    """Turn `weights.inputs` into the blended vectors, in place, and return the shift in them.
+    weights: Weights, counted: Floats | None, shares: BlendWeights, counts: Counts, pool: Executor
+) -> Weights:
+    """Turn `weights.inputs` into the blended vectors, in place, and record the shift in them.
 
     They are turned and scaled to lie as near as they can to the network's own, so that `--from`
-    can go on from them. With the words' `counts`, they are centred on the typical word.
+    can go on from them.
     """
     assert weights.outputs is not None
     vectors, outputs, dim = weights.inputs, weights.outputs, weights.inputs.shape[1]
@@ -84,12 +86,13 @@ def blend(
         return np.asarray((vectors[rows] + shares.output * outputs[rows]) / (1 + shares.output))
 
     _rewrite(vectors, weighted_mean, pool)
-    if counts is not None:  # The plain mean would be that of the many rare words.
+    if shares.favours_output:
+        # The means no longer cancel. Centre on the typical word, and not on the many rare ones.
         roots = np.sqrt(counts)
         shift = -np.einsum("i,ij->j", roots / roots.sum(), vectors).astype(np.float32)
     vectors += shift
     if counted is None:
-        return shift
+        return replace(weights, shift=shift)
 
     def side_by_side(rows: slice) -> Floats:
         parts = (vectors[rows], 1 - shares.counted), (counted[rows], shares.counted)
@@ -101,7 +104,19 @@ def blend(
 
     projection = reduction(_gram(side_by_side, vectors, pool), dim).astype(np.float32)
     _rewrite(vectors, reduced, pool)
-    return shift
+    return replace(weights, shift=shift)
+
+
+def lengthen_rare_words(blended: Weights, counts: Counts) -> Weights:
+    """Make the vectors' lengths follow the words' weights, in place, and record the factors.
+
+    CBOW leaves rare words short, so a plain mean of a text's vectors would overlook them. No cosine
+    between words changes, and neither does the median length.
+    """
+    before, wanted = np.maximum(lengths(blended.inputs), 1e-20), word_weights(counts)
+    scale: Floats = (np.median(before) / np.median(wanted) * wanted / before).astype(np.float32)
+    np.multiply(blended.inputs, scale[:, None], out=blended.inputs)
+    return replace(blended, scale=scale)
 
 
 def reduction(products: Doubles, dim: int) -> Doubles:

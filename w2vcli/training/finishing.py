@@ -2,7 +2,6 @@
 
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 from w2vcli.machine import one_blas_thread
@@ -12,7 +11,7 @@ from w2vcli.model.parts import ModelInfo, ModelParts
 from w2vcli.progress import Note
 from w2vcli.training import continuing
 from w2vcli.training.adapting import adapt
-from w2vcli.training.blend import BlendWeights, blend, counted_vectors
+from w2vcli.training.blend import BlendWeights, blend, counted_vectors, lengthen_rare_words
 from w2vcli.training.defaults import TINY_TOKENS
 from w2vcli.training.job import TrainingJob
 from w2vcli.training.loop import Trainer
@@ -69,26 +68,31 @@ def _word_vectors(job: TrainingJob, plan: Plan, trainer: Trainer) -> Embeddings:
     info = ModelInfo(w2v=__version__, settings=settings_json(plan.settings))
     if trainer.cluster.size > 1:  # The result depends on how the workers were spread.
         info["settings"]["ranks"] = trainer.cluster.size
-    network = weights = trainer.learner.get_weights()
-    if len(rows := trainer.trained_words(job.threads)) < len(vocabulary):
+    weights, rows = trainer.learner.get_weights(), trainer.trained_words(job.threads)
+    shares, counted = _blend_weights(plan, base), None
+    if shares and shares.counted:  # This takes most memory, so it comes before any copy of weights.
+        with ThreadPoolExecutor(job.threads) as pool:
+            counted = counted_vectors(corpus, weights, pool, job.report)[rows]
+    if len(rows) < len(vocabulary):
         vocabulary, weights = vocabulary.of_words(rows), weights.of_words(rows)
     if base:
         weight = job.option("base_weight")
         vocabulary, weights = continuing.merge_with_base(base, vocabulary, weights, weight)
-    if plan.settings["vectors"] == "blend":
-        shares = BlendWeights.of(corpus.tokens, len(corpus.vocabulary), plan.settings)
-        if base:  # Its vectors hold their counted part already.
-            shares = BlendWeights(0, output_share(base))
+    if shares:
         with ThreadPoolExecutor(job.threads) as pool:
-            counted = None
-            if shares.counted:
-                counted = counted_vectors(corpus, network, pool, job.report)[rows]
-            # Rows that are weighed up no longer cancel the input rows' mean.
-            counts = vocabulary.counts if shares.output > 1 else None
-            shift = blend(weights, counted, shares, counts, pool)
-        weights = replace(weights, shift=shift)
+            weights = blend(weights, counted, shares, vocabulary.counts, pool)
+        if shares.favours_output and not plan.settings["center"]:
+            weights = lengthen_rare_words(weights, vocabulary.counts)
         info["blend"] = shares._asdict()
     return weights.to_model(vocabulary, plan.settings, info, trainer.losses())
+
+
+def _blend_weights(plan: Plan, base: Embeddings | None) -> BlendWeights | None:
+    if plan.settings["vectors"] != "blend":
+        return None
+    if base:  # Its vectors hold their counted part already.
+        return BlendWeights(0, output_share(base))
+    return BlendWeights.of(plan.corpus.tokens, len(plan.corpus.vocabulary), plan.settings)
 
 
 def _corpus_record(job: TrainingJob, plan: Plan, path: Path) -> dict[str, object]:

@@ -29,6 +29,8 @@ class Weights:
     ngrams: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))
     shift: Floats | None = None
     """What a blend has already added to every one of `inputs`."""
+    scale: Floats | None = None
+    """What a blend has then multiplied each of `inputs` by."""
 
     def of_words(self, rows: np.ndarray) -> Self:
         """The weights of only some words."""
@@ -43,6 +45,7 @@ class Weights:
         The model keeps just enough beside its vectors for `of_model` to undo that.
         """
         kept = {"hidden_bias": self.hidden_bias, "output_bias": self.output_bias}
+        kept["scale"] = self.scale
         if settings["vectors"] == "output" and self.outputs is not None:
             vectors, kept["input"] = self.outputs, self.inputs
         else:
@@ -70,6 +73,7 @@ class Weights:
         """Refuse a model whose further matrices do not fit its vectors, or are not finite."""
         shapes = {
             "shift": (1, model.dim),
+            "scale": (1, len(model)),
             "hidden_bias": (1, model.dim),
             "output_bias": (1, len(model)),
         }
@@ -84,6 +88,8 @@ class Weights:
         ).items():
             if array.size and not np.isfinite([array.min(), array.max()]).all():
                 raise W2VError(f"some of its {name} values are not finite.")
+        if "scale" in arrays and not (arrays["scale"] > 0).all():
+            raise W2VError("some of its scale values are not positive.")
         other = {"output": "input", "mean": "output", "blend": "output"}.get(_vectors_choice(model))
         if other and other not in model.weights:
             raise W2VError(f"it lacks {other}.npy.")
@@ -93,7 +99,8 @@ class Weights:
     def of_model(cls, model: Embeddings) -> Self:
         """The reverse of `to_model`. Where a model has no output rows, its input rows stand in."""
         kept, choice = model.weights, _vectors_choice(model)
-        vectors = model.vectors - kept["shift"] if "shift" in kept else model.vectors
+        vectors = model.vectors / kept["scale"].T if "scale" in kept else model.vectors
+        vectors = vectors - kept["shift"] if "shift" in kept else vectors
         inputs, outputs = vectors, kept.get("output", vectors)
         if choice == "output":
             inputs, outputs = kept["input"], vectors
