@@ -2,11 +2,11 @@
 
 import json
 import random
-import shlex
 
 import pytest
 
 from tests.cli.in_process import run
+from w2vcli.quoting import shell_words
 
 generator = random.Random(0)
 CODES = [f"{kind}-{number}" for kind in ("TEA", "MUG") for number in range(100, 120)]
@@ -39,7 +39,7 @@ def test_train_and_inspect_name_the_options_that_give_the_words(save, capsys, tm
     options = report["findings"][0]["options"]
     assert not report["ready"]
     run("train", path, "-o", tmp_path / "m", "--epochs", 1)
-    assert shlex.join(options) in capsys.readouterr().err
+    assert shell_words(options) in capsys.readouterr().err
     run("tokenize", path, *options)
     printed = capsys.readouterr()
     assert (set(printed.out.split()), printed.err) == (words, "")
