@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from scipy.spatial import KDTree
@@ -42,7 +44,8 @@ def test_the_forces_are_those_of_the_formula(count, spread):
         plain = (weights[..., None] * offsets).sum(axis=1)
         return np.linalg.norm(forces.T - plain) / np.linalg.norm(plain)
 
-    push, normalizer = repulsion(columns)
+    with ThreadPoolExecutor(3) as pool:
+        push, normalizer = repulsion(columns, pool)
     assert error(push, w**2) < 0.03
     assert normalizer == pytest.approx(w.sum() - count, rel=0.02)
     first, second = (rows.astype(np.int32) for rows in p.nonzero())

@@ -10,6 +10,8 @@ Attraction is summed over neighbours alone. Repulsion is summed as by Barnes and
 group of points counts as one heavy point. Points and forces are arrays of 2 × n.
 """
 
+from concurrent.futures import Executor
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,12 +21,13 @@ from w2vcli.kernels.compiling import inlined, kernel
 Indices = NDArray[np.int32]
 
 LEAF_POINTS = 32
+_LEAVES_A_TASK = 32
 # A group is distant if its diagonal is less than this share of the gap to it.
 _OPENING_ANGLE = 0.7
 _LEFT, _RIGHT, _BOTTOM, _TOP, _SUM_X, _SUM_Y, _COUNT = range(7)
 
 
-def repulsion(points: Floats) -> tuple[Floats, float]:
+def repulsion(points: Floats, pool: Executor) -> tuple[Floats, float]:
     """Σ_j w_ij² (y_i - y_j) for each point, and Z.
 
     It is quick if each half, quarter and so on of `points` lies together, as in a k-d tree.
@@ -34,7 +37,13 @@ def repulsion(points: Floats) -> tuple[Floats, float]:
     tree = np.empty((2 * leaves, 7))
     sums = np.empty((3, count), np.float32)
     _summarize(points, tree)
-    _repel(points, tree, np.empty(5 * LEAF_POINTS, np.float32), sums)
+
+    def repel(first: int) -> None:
+        block = np.empty(5 * LEAF_POINTS, np.float32)
+        _repel(points, tree, first, min(leaves, first + _LEAVES_A_TASK), block, sums)
+
+    firsts = range(0, leaves, _LEAVES_A_TASK)
+    list(pool.map(repel, firsts) if len(firsts) > 1 else map(repel, firsts))
     # The sum includes each point's pair with itself, whose w is 1.
     return sums[:2], float(sums[2].sum(dtype=np.float64)) - count
 
@@ -108,10 +117,15 @@ def _push(block: Floats, x: np.float32, y: np.float32, mass: np.float32) -> None
 
 
 @kernel
-def _repel(points: Floats, tree: NDArray[np.float64], block: Floats, sums: Floats) -> None:
-    """Walk the tree once for each leaf, whose points fill the processor's vectors together."""
+def _repel(
+    points: Floats, tree: NDArray[np.float64], low: int, high: int, block: Floats, sums: Floats
+) -> None:
+    """Walk the tree once for each leaf from `low` up to `high`.
+
+    A leaf's points fill the processor's vectors together.
+    """
     leaves, count = len(tree) // 2, points.shape[1]
-    for leaf in range(leaves):
+    for leaf in range(low, high):
         start, end = _leaf_range(leaf, leaves, count)
         for i in range(len(block)):
             block[i] = 0

@@ -1,5 +1,7 @@
 """t-SNE: a layout that keeps neighbours together. Longer distances in it mean little."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
@@ -7,6 +9,7 @@ from scipy.spatial import KDTree
 from w2vcli.arrays import Doubles, Floats
 from w2vcli.kernels.compiling import announcing_compilation
 from w2vcli.kernels.tsne import attract, repulsion
+from w2vcli.machine import usable_cores
 from w2vcli.plotting.neighbor_table import NeighborTable, neighbor_table
 from w2vcli.progress import Progress, Report
 
@@ -76,7 +79,7 @@ def _descend(
     weights = affinities.data.astype(np.float32)
     gradient = np.empty_like(points)
     done, total = 0, sum(steps for steps, _ in phases)
-    with announcing_compilation(report):
+    with announcing_compilation(report), ThreadPoolExecutor(usable_cores()) as pool:
         for steps, exaggeration in phases:
             move, gains = np.zeros_like(points), np.ones_like(points)
             rate = len(start) / exaggeration
@@ -86,7 +89,7 @@ def _descend(
                     report(Progress("Drawing the map", done + step, total, "steps"))
                 attract(points, first, second, weights, gradient)
                 gradient *= exaggeration
-                push, normalizer = repulsion(points.take(order, axis=1))
+                push, normalizer = repulsion(points.take(order, axis=1), pool)
                 for axis in range(2):
                     gradient[axis, order] -= push[axis] / normalizer
                 gradient[:, :fixed] = 0
