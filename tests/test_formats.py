@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import w2vcli
+from w2vcli.training.weights import Weights
 
 FORMATS = Path(__file__).parent / "formats"
 TOKENS = FORMATS / "1/corpus.tok"
@@ -63,6 +64,12 @@ def test_a_checkpoint(tmp_path, version):
     resumed = w2vcli.train(TOKENS, tmp_path / "model", resume=True, **options)
     expected = w2vcli.load(FORMATS / version / "model").vectors
     np.testing.assert_allclose(resumed.vectors, expected, atol=1e-3)
+
+
+def test_a_blend_of_version_4_gives_its_network_back():
+    model = w2vcli.load(FORMATS / "4/blend")
+    np.testing.assert_allclose(model["sun"], [-0.123192, -0.081803], atol=1e-5)
+    np.testing.assert_allclose(Weights.of_model(model).inputs[0], [-3.21324, -1.07298], atol=1e-4)
 
 
 def test_a_checkpoint_of_version_4(tmp_path):

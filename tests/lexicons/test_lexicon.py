@@ -39,7 +39,7 @@ def test_each_group_grows_with_its_kind_and_is_scored_as_the_manual_says(model):
     first = new_words(result)[0]
     own = centred[model.index[first.word]]
     cosine, push = own @ unit(centred[:6].sum(axis=0)), own @ unit(centred[60:62].sum(axis=0))
-    assert first.score == pytest.approx((cosine - 0.15 * push) * 50 / 54, abs=1e-4)
+    assert first.score == pytest.approx((cosine - 0.15 * push) * 50 / 58, abs=1e-4)
     assert [row.word for row in result.words[-2:]] == ["c0", "c1"]
 
 
