@@ -12,7 +12,7 @@ from w2vcli import machine
 from w2vcli.tokenizing.batches import Batch, batch_size
 from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.tokenizer import Tokenizer
-from w2vcli.tokenizing.workers import ParallelTokenizer
+from w2vcli.tokenizing.workers import ParallelTokenizer, early_workers
 
 GB = 1 << 30
 
@@ -126,6 +126,26 @@ def test_workers_follow_the_input_and_the_free_memory(host, batches, megabytes, 
     with ParallelTokenizer(Tokenizer(Recipe().with_options(settings)), None) as parallel:
         workers = set(parallel.apply(process_of, [batch] * batches)) - {os.getpid()}
     assert min(most, 2) <= len(workers) <= most
+
+
+@pytest.mark.parametrize(
+    ("name", "megabytes", "started"),
+    [("a.txt", 10**5, 3), ("a.txt", 450, 2), ("a.txt", 300, 0), ("a.tok", 10**5, 0)],
+)
+def test_early_workers_follow_the_input_and_the_free_memory(
+    host, tmp_path, name, megabytes, started
+):
+    host("0::/", {"memory.max": megabytes << 20, "memory.current": 0})
+    (tmp_path / name).write_bytes(bytes(6_000_000))
+    before = set(psutil.Process().children())
+    with early_workers([str(tmp_path / name), "missing.txt"], 8):
+        early = {child.pid for child in set(psutil.Process().children()) - before}
+        with ParallelTokenizer(Tokenizer(Recipe()), 2) as parallel:
+            batches = [Batch("a" * batch_size(Recipe()))] * 20
+            used = set(parallel.apply(process_of, batches)) - {os.getpid()}
+    assert len(early) == started
+    assert used <= early or not early
+    assert set(psutil.Process().children()) <= before
 
 
 def test_threads_that_overlap_leave_blas_as_it_was():

@@ -29,12 +29,14 @@ LAO_KHMER_BURMESE = (
 # The consonants of Thai, Lao, Khmer and Burmese.
 UNSPACED_LETTER = "\u0e01-\u0e2e\u0e81-\u0eae\u1780-\u17a2\u1000-\u1021"
 
+_HAN_LETTER = re.compile(f"[{HAN}]")
+
 SHORT_TEXT = 500
 """Up to this length, plain Python is faster than numpy."""
 
 
 def has_han(text: str) -> bool:
-    return not text.isascii() and re.search(f"[{HAN}]", text) is not None
+    return _HAN_LETTER.search(text) is not None
 
 
 def alphabet(text: str) -> str:

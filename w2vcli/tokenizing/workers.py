@@ -187,6 +187,8 @@ def early_workers(inputs: Iterable[str], workers: int | None) -> Iterator[None]:
             with contextlib.suppress(OSError, ValueError):  # Reading it will tell what is wrong.
                 size += Path(name).stat().st_size
     count = min(workers or usable_cores(), size // _BYTES_WORTH_AN_EARLY_WORKER)
+    if count > 1:
+        count = min(count, free_memory() // _WORKER_BYTES)
     try:
         _early_workers.extend(_start_worker() for _ in range(count if count > 1 else 0))
         yield

@@ -84,9 +84,8 @@ def _mix(
         vectors = model.vectors[part]
         by_spelling = np.tile(centre, (len(vectors), 1))
         add_mean_rows(lists._replace(edges=lists.edges[part.start :]), rows, by_spelling)
-        mixed: Floats = (1 - shares[part]) / norms[part] * vectors + shares[part] * unit_floats(
-            by_spelling
-        )
+        mixed: Floats = (1 - shares[part]) / norms[part] * vectors
+        mixed += shares[part] * unit_floats(by_spelling)
         vectors[:] = unit_floats(mixed) * norms[part]
 
     list(pool.map(mix_block, row_blocks(model.vectors)))
