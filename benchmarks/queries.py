@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.measure import W2V, measure
+from benchmarks.trainers import gensim_file
 
 
 def start_up(runs):
@@ -37,7 +38,7 @@ def timed(work, runs):
 
 def scoring(path, runs):
     """Both sides start from loaded vectors, and read the test file themselves."""
-    from tests.model.samples import GENSIM_DATA, as_gensim
+    from tests.model.samples import as_gensim
     from w2vcli.evaluation.scores import evaluate
     from w2vcli.model.embeddings import Embeddings
     from w2vcli.model.formats.loading import load
@@ -48,8 +49,8 @@ def scoring(path, runs):
     print(model)
     for name in ("wordsim353.tsv", "simlex999.txt"):
         ours, theirs = (
-            evaluate(model, GENSIM_DATA / name),
-            peer.evaluate_word_pairs(GENSIM_DATA / name),
+            evaluate(model, gensim_file(name)),
+            peer.evaluate_word_pairs(gensim_file(name)),
         )
         print(f"{name:24}w2v {ours.score:.5f}, gensim {theirs[1].statistic:.5f}")
 
@@ -61,7 +62,7 @@ def scoring(path, runs):
     )
     print(f"{'ten neighbours':24}the same, in order, for {same} of {len(answers)} words")
 
-    questions = GENSIM_DATA / "questions-words.txt"
+    questions = gensim_file("questions-words.txt")
     ours, our_times = timed(lambda: evaluate(model, questions), runs)
     theirs, their_times = timed(lambda: peer.evaluate_word_analogies(questions), runs)
     print(

@@ -130,11 +130,11 @@ def main():
     for path in arguments.gold:
         script, gold = read_gold(path)
         for engine in arguments.engine or Engine:
+            properties = segmenters.ENGINES[engine]
             # Our own engines have no bare library, and benchmarks/words.py measures them.
-            if (
-                script not in segmenters.ENGINES[engine].scripts
-                or segmenters.ENGINES[engine].has_table
-            ):
+            if script not in properties.scripts or properties.has_table:
+                continue
+            if engine is Engine.ICU_KANJI:  # It finds Japanese words.
                 continue
             try:
                 segmenters.check_installed(engine)

@@ -1,5 +1,6 @@
 """The scripts that need an engine, and how to tell whether text in them is cut already."""
 
+import functools
 import re
 from enum import StrEnum
 from typing import NamedTuple
@@ -29,14 +30,17 @@ LAO_KHMER_BURMESE = (
 # The consonants of Thai, Lao, Khmer and Burmese.
 UNSPACED_LETTER = "\u0e01-\u0e2e\u0e81-\u0eae\u1780-\u17a2\u1000-\u1021"
 
-_HAN_LETTER = re.compile(f"[{HAN}]")
-
 SHORT_TEXT = 500
 """Up to this length, plain Python is faster than numpy."""
 
 
 def has_han(text: str) -> bool:
-    return _HAN_LETTER.search(text) is not None
+    return not text.isascii() and _han_letter().search(text) is not None
+
+
+@functools.cache
+def _han_letter() -> re.Pattern[str]:
+    return re.compile(f"[{HAN}]")  # That takes milliseconds, which most queries can do without.
 
 
 def alphabet(text: str) -> str:
