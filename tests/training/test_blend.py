@@ -60,8 +60,8 @@ def test_cbows_blend_weighs_its_output_rows_up_and_can_be_undone(train_cbow, tmp
     rows = Weights.of_model(plain)
     expected = (rows.inputs + 3 * rows.outputs) / 4
     expected -= np.average(expected, axis=0, weights=np.sqrt(blended.counts))
-    np.testing.assert_allclose(unit(blended.vectors), unit(expected), atol=1e-3)
-    assert np.median(blended.norms) == pytest.approx(np.median(lengths(expected)), rel=1e-3)
+    np.testing.assert_allclose(unit(blended.vectors), unit(expected), atol=1e-5)
+    assert np.median(blended.norms) == pytest.approx(np.median(lengths(expected)), abs=1e-5)
     np.testing.assert_allclose(Weights.of_model(blended).inputs, rows.inputs, atol=1e-4)
 
 

@@ -87,7 +87,8 @@ def blend(
 
     _rewrite(vectors, weighted_mean, pool)
     if shares.favours_output:
-        # The means no longer cancel. Centre on the typical word, and not on the many rare ones.
+        # Output rows that are weighed up outweigh the input rows' mean, so centre the vectors.
+        # The roots of the counts keep the many rare words from deciding the centre.
         roots = np.sqrt(counts)
         shift = -np.einsum("i,ij->j", roots / roots.sum(), vectors).astype(np.float32)
     vectors += shift
