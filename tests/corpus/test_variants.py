@@ -1,5 +1,7 @@
 """Traditional and simplified Chinese in one corpus. The texts are model-written."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -85,3 +87,12 @@ def test_in_a_japanese_corpus_lines_without_kana_are_japanese(save):
 
 def test_a_little_quoted_chinese_does_not_count():
     assert not trained(["a b c d"] * 100 + ["中國 中国"]).recipe.merges_variants
+
+
+@pytest.mark.parametrize(("share", "is_mixed"), [(0.015, False), (0.025, True)])
+def test_a_script_that_has_only_rare_words_still_counts_in_a_long_corpus(share, is_mixed):
+    """The shares come from a sample of the tokens, in which each of these words is unlikely."""
+    rare = ["".join(letters) for letters in product("电脑国学问题东发长欢", repeat=4)]
+    simple = rare[: int(200_000 * share)]
+    model = trained(["中國 學生 電腦 問題"] * ((200_000 - len(simple)) // 4) + [" ".join(simple)])
+    assert model.recipe.merges_variants == is_mixed

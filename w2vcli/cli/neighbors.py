@@ -18,7 +18,8 @@ from w2vcli.cli.queries import (
 from w2vcli.errors import UsageError
 
 if TYPE_CHECKING:
-    from w2vcli.model.embeddings import Answer, Embeddings
+    from w2vcli.model.embeddings import Embeddings
+    from w2vcli.model.neighbors import Answer
 
 
 def neighbors(

@@ -14,7 +14,7 @@ from w2vcli.cli.queries import ModelArgument, as_utf8, open_model, say_stand_in,
 from w2vcli.quoting import printable
 
 if TYPE_CHECKING:
-    from w2vcli.model.embeddings import Entry
+    from w2vcli.model.stand_ins import Entry
 
 
 def vectors(

@@ -16,9 +16,10 @@ from w2vcli.arrays import Doubles, Floats, Rows, lengths, unit
 from w2vcli.errors import UsageError
 from w2vcli.evaluation.sets import EvaluationSet, Kind, Pair, Question, read_evaluation_set
 from w2vcli.intervals import Interval, Statistic, intervals
-from w2vcli.model.embeddings import Embeddings, Entry
+from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.formats.loading import as_model
 from w2vcli.model.neighbors import Pooling
+from w2vcli.model.stand_ins import Entry
 from w2vcli.options import PathLike, checked_count
 from w2vcli.progress import Report, ignore
 from w2vcli.tokenizing.settings import TextSettings

@@ -1,88 +1,32 @@
 """A trained or imported model: look words up, ask for their neighbours, and embed texts."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Never, get_args
+from typing import TYPE_CHECKING, Any, Never
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from w2vcli import upgrading
-from w2vcli.arrays import Doubles, Floats, Rows, lengths, unit
+from w2vcli.arrays import Floats, unit
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.gensim_names import our_name_for
 from w2vcli.model.folder import save_model
-from w2vcli.model.lookup import QueryError, Spellings, is_number, normalized, parse
-from w2vcli.model.neighbors import Metric, Pooling, nearest
+from w2vcli.model.lookup import QueryError, Spellings, normalized, parse
+from w2vcli.model.neighbors import Answer, Metric, Neighbors, Pooling, Target, find_neighbors
 from w2vcli.model.parts import ModelParts
-from w2vcli.model.stand_ins import StandIn, StandInWarning
+from w2vcli.model.stand_ins import Entry, StandIn, warning_of_stand_ins
 from w2vcli.notebook import html_table
-from w2vcli.options import PathLike, checked_count
+from w2vcli.options import PathLike
 from w2vcli.tokenizing.settings import CUTTING_OPTIONS, TextSettings
 
 if TYPE_CHECKING:
     from w2vcli.model.pooling import WordSpace
     from w2vcli.tokenizing.tokenize import Texts
     from w2vcli.tokenizing.tokenizer import Tokenizer
-
-_SPARE_NEIGHBORS = 4
-
-
-class Neighbor(NamedTuple):
-    """A word and its cosine similarity to the query, or its Euclidean distance from it."""
-
-    word: str
-    score: float
-
-
-class Neighbors(list[Neighbor]):
-    """A list of neighbours, nearest first, that a notebook shows as a table."""
-
-    def _repr_html_(self) -> str:
-        return html_table(["word", "score"], ((word, f"{score:.3f}") for word, score in self))
-
-
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """A word as the model spells it, with its vector. An unseen word has no row."""
-
-    word: str
-    vector: Floats
-    row: int | None
-    stand_in: StandIn | None = None
-    """What answers for the word that was asked, unless they differ only in case or Unicode form."""
-
-    @property
-    def composed(self) -> bool:
-        """Whether the vector was put together from subwords."""
-        return self.row is None
-
-
-@dataclass(frozen=True)
-class Answer:
-    """The neighbours of one query, or the reason why it has none."""
-
-    query: str
-    neighbors: list[Neighbor]
-    composed: tuple[str, ...] = ()
-    error: QueryError | None = None
-    stand_ins: tuple[StandIn, ...] = ()
-
-
-_Target = tuple[Doubles, list[Entry]]
-"""A vector to search near, and the words that it was made of."""
-
-
-def _warning_of_stand_ins(entries: list[Entry]) -> list[Entry]:
-    """For the methods whose result has no place to name one."""
-    for entry in entries:
-        if entry.stand_in:
-            warnings.warn(str(entry.stand_in), StandInWarning, stacklevel=3)
-    return entries
 
 
 @dataclass(eq=False, repr=False)
@@ -137,8 +81,8 @@ class Embeddings(ModelParts):
 
     def __getitem__(self, words: str | Iterable[str]) -> Floats:
         if isinstance(words, str):
-            return _warning_of_stand_ins([self.lookup(words)])[0].vector
-        entries = _warning_of_stand_ins([self.lookup(word) for word in words])
+            return warning_of_stand_ins([self.lookup(words)])[0].vector
+        entries = warning_of_stand_ins([self.lookup(word) for word in words])
         return np.array([entry.vector for entry in entries], np.float32).reshape(-1, self.dim)
 
     def __repr__(self) -> str:
@@ -197,7 +141,7 @@ class Embeddings(ModelParts):
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words' vectors."""
-        one, other = _warning_of_stand_ins([self.lookup(first), self.lookup(second)])
+        one, other = warning_of_stand_ins([self.lookup(first), self.lookup(second)])
         return float(np.clip(unit(one.vector) @ unit(other.vector), -1, 1))
 
     def neighbors(
@@ -221,11 +165,11 @@ class Embeddings(ModelParts):
         for name in unknown:
             raise TypeError(f"neighbors has no argument {name!r}. {our_name_for(name)}".strip())
         if isinstance(query, str):
-            target, entries = self._target(query, metric)
-            _warning_of_stand_ins(entries)
+            target = self._target(query, metric)
+            warning_of_stand_ins(target.entries)
         else:
-            target, entries = self._as_target(query, metric), []
-        (found,) = self._nearest({"the query": (target, entries)}, k, metric, min_count).values()
+            target = Target.of_vector(query, self.dim, metric)
+        (found,) = find_neighbors(self, [target], k, metric, min_count)
         return Neighbors(found)
 
     def answers(
@@ -244,80 +188,16 @@ class Embeddings(ModelParts):
                 targets[query] = self._target(query, metric)
             except QueryError as error:
                 answers[query] = Answer(query, [], error=error)
-        for query, found in self._nearest(targets, k, metric, min_count).items():
-            stand_ins = tuple(entry.stand_in for entry in targets[query][1] if entry.stand_in)
+        lists = find_neighbors(self, list(targets.values()), k, metric, min_count)
+        for (query, target), found in zip(targets.items(), lists, strict=True):
+            stand_ins = tuple(entry.stand_in for entry in target.entries if entry.stand_in)
             composed = tuple(each.word for each in stand_ins if each.kind == "composed")
             answers[query] = Answer(query, found, composed, stand_ins=stand_ins)
         return [answers[query] for query in queries]
 
-    def _nearest(
-        self, targets: dict[str, _Target], k: int, metric: Metric, min_count: int | None
-    ) -> dict[str, list[Neighbor]]:
-        """The neighbours of each target. If filtering leaves too few, the search widens."""
-        checked_count("k", k)
-        if metric not in get_args(Metric):
-            raise UsageError(f"The metric is cosine or euclidean, not {metric!r}.")
-        allowed = self._rows_seen(min_count)
-        # In the usual order of falling counts, the rows are a slice, and nothing is copied.
-        kept = slice(len(allowed)) if allowed[-1] == len(allowed) - 1 else allowed
-        found, pending, wanted = {}, list(targets), k + _SPARE_NEIGHBORS
-        while pending:
-            points = np.array([targets[query][0] for query in pending])
-            rows, scores = nearest(self.vectors[kept], self.norms[kept], points, wanted, metric)
-            for query, own_rows, own_scores in zip(pending, allowed[rows], scores, strict=True):
-                own = {entry.word for entry in targets[query][1]}
-                shuns_numbers = self.sets_numbers_apart and not any(map(is_number, own))
-                words = (self.words[row] for row in own_rows)
-                found[query] = [
-                    Neighbor(word, score)
-                    for word, score in zip(words, own_scores.tolist(), strict=True)
-                    if word not in own and not (shuns_numbers and is_number(word))
-                ][:k]
-            pending = [
-                query for query in pending if len(found[query]) < k and wanted < len(allowed)
-            ]
-            wanted *= 8
-        return found
-
-    @property
-    def sets_numbers_apart(self) -> bool:
-        """In raw text, numbers are prices and years. In a user's own tokens, they may be ids."""
-        is_raw = self.info.get("corpus", {}).get("input") == "text"
-        return is_raw or self.info.get("text", {}).get("origin") == "recorded"
-
-    def _rows_seen(self, min_count: int | None) -> Rows:
-        if min_count is None:
-            return np.arange(len(self))
-        if self.counts is None:
-            raise UsageError("--min-count needs the words' counts, and a vector file has none.")
-        if min_count > (most := self.counts.max()):
-            raise UsageError(f"No word reaches --min-count {min_count}. The most is {most:,}.")
-        return np.flatnonzero(self.counts >= min_count)
-
-    def _as_target(self, vector: ArrayLike, metric: Metric) -> Doubles:
-        target = np.asarray(vector)
-        is_vector = target.dtype.kind in "fiu" and target.shape == (self.dim,)
-        if not is_vector or not np.isfinite(target).all():
-            raise UsageError(
-                f"A query is a string, or a vector of {self.dim} finite numbers. "
-                "For several queries, use answers."
-            )
-        if metric == "cosine" and not target.any():
-            raise QueryError("A zero vector has no cosine with any word.")
-        return target.astype(np.float64)
-
-    def _target(self, query: str, metric: Metric) -> _Target:
+    def _target(self, query: str, metric: Metric) -> Target:
         terms = parse(query, lambda word: bool(self.spellings.variants(word)))
-        entries = [self.lookup(word) for _, word in terms]
-        signs = np.array([sign for sign, _ in terms], dtype=np.float64)
-        vectors = np.array([entry.vector for entry in entries])
-        if metric == "euclidean":
-            return signs @ vectors, entries
-        # Each word counts alike, whatever its length, as in word2vec and gensim.
-        target = signs @ unit(vectors)
-        if lengths(target) < 1e-9:
-            raise QueryError(f'"{query}" is a zero vector, which has no cosine with any word.')
-        return target, entries
+        return Target.of_sum(query, [(sign, self.lookup(word)) for sign, word in terms], metric)
 
     def tokenize(self, text: str) -> list[str]:
         """The tokens of one raw text, cut as the model's corpus was."""
@@ -381,18 +261,6 @@ class Embeddings(ModelParts):
 
         self.check_finite()
         return WordSpace(self)
-
-    @cached_property
-    def norms(self) -> Doubles:
-        """The length of each word's vector."""
-        self.check_finite()
-        return lengths(self.vectors)
-
-    def check_finite(self) -> None:
-        """Refuse a damaged matrix. Loading does not, as that would read all of a mapped file."""
-        if not np.isfinite([self.vectors.min(), self.vectors.max()]).all():
-            word = self.words[int(np.isfinite(lengths(self.vectors)).argmin())]
-            raise W2VError(f'The model is damaged: the vector of "{word}" is not finite.')
 
     def to_gensim(self) -> Any:
         """A copy of the words, vectors and counts as gensim's `KeyedVectors`, without subwords."""

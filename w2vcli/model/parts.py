@@ -8,7 +8,8 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.arrays import Doubles, Floats
+from w2vcli.arrays import Doubles, Floats, lengths
+from w2vcli.errors import W2VError
 from w2vcli.model.subwords import FITTED_SCHEME, MOST_UNITS, Subwords, add_by_owner
 from w2vcli.model.token_index import TokenIndex
 from w2vcli.tokenizing.chinese import Direction, converted, direction_into
@@ -58,6 +59,24 @@ class ModelParts:
         words = len(self.words)
         counts = np.zeros(words) if self.counts is None else self.counts.astype(np.float64)
         return counts if counts.all() else counts + 5 * words / np.arange(1, words + 1)
+
+    @property
+    def sets_numbers_apart(self) -> bool:
+        """In raw text, numbers are prices and years. In a user's own tokens, they may be ids."""
+        is_raw = self.info.get("corpus", {}).get("input") == "text"
+        return is_raw or self.info.get("text", {}).get("origin") == "recorded"
+
+    @cached_property
+    def norms(self) -> Doubles:
+        """The length of each word's vector."""
+        self.check_finite()
+        return lengths(self.vectors)
+
+    def check_finite(self) -> None:
+        """Refuse a damaged matrix. Loading does not, as that would read all of a mapped file."""
+        if not np.isfinite([self.vectors.min(), self.vectors.max()]).all():
+            word = self.words[int(np.isfinite(lengths(self.vectors)).argmin())]
+            raise W2VError(f'The model is damaged: the vector of "{word}" is not finite.')
 
     @cached_property
     def index(self) -> dict[str, int]:

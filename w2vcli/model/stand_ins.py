@@ -1,8 +1,11 @@
-"""What answered for a word that a model lacks, so that every interface can say so."""
+"""What answered for a word, so that every interface can say where the model lacked it."""
 
 import unicodedata
+import warnings
+from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
+from w2vcli.arrays import Floats
 from w2vcli.model.lookup import normalized
 
 
@@ -39,6 +42,30 @@ class StandIn(NamedTuple):
             "composed": "its vector is composed from subwords",
         }
         return f'"{self.asked}" is not in the vocabulary; {instead[self.kind]}.'
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A word as the model spells it, with its vector. An unseen word has no row."""
+
+    word: str
+    vector: Floats
+    row: int | None
+    stand_in: StandIn | None = None
+    """What answers for the word that was asked, unless they differ only in case or Unicode form."""
+
+    @property
+    def composed(self) -> bool:
+        """Whether the vector was put together from subwords."""
+        return self.row is None
+
+
+def warning_of_stand_ins(entries: list[Entry]) -> list[Entry]:
+    """For the methods whose result has no place to name one."""
+    for entry in entries:
+        if entry.stand_in:
+            warnings.warn(str(entry.stand_in), StandInWarning, stacklevel=3)
+    return entries
 
 
 def _plain(word: str) -> str:

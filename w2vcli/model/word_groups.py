@@ -9,8 +9,9 @@ from typing import NamedTuple
 from w2vcli.errors import UsageError, W2VError
 from w2vcli.inputs.decoding import read_small_file
 from w2vcli.inputs.formats.tables import split_rows
-from w2vcli.model.embeddings import Embeddings, Entry
+from w2vcli.model.embeddings import Embeddings
 from w2vcli.model.lookup import normalized
+from w2vcli.model.stand_ins import Entry
 from w2vcli.options import PathLike
 from w2vcli.progress import Note, Report
 

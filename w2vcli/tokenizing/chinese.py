@@ -1,9 +1,10 @@
 """Chinese in its two scripts: converting between them, and which spellings are one word."""
 
+import contextlib
 import functools
 import itertools
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -23,15 +24,35 @@ def chinese_converter(direction: Direction) -> Callable[[str], str]:
     return convert
 
 
+@contextlib.contextmanager
+def converting_briefly() -> Iterator[None]:
+    """Free the converters' tables afterwards, for a caller whose peak of memory is yet to come."""
+    try:
+        yield
+    finally:
+        chinese_converter.cache_clear()
+
+
 def converted(words: Sequence[str], direction: Direction) -> list[str]:
-    """OpenCC reads no phrase across a line break, and is faster on one long text."""
-    text = "\n".join(word.replace("\n", " ") for word in words)
-    return chinese_converter(direction)(text).split("\n")[: len(words)]
+    return _as_words(chinese_converter(direction)(_as_lines(words)))
 
 
 def simplified(words: Sequence[str]) -> list[str]:
+    return _as_words(_simplified_text(_as_lines(words)))
+
+
+def _simplified_text(text: str) -> str:
     """This reads Taiwan's forms too. But Taiwan's 么 is 幺, and elsewhere it is 麼 simplified."""
-    return converted([word.replace("么", "麼") for word in words], "tw2s")
+    return chinese_converter("tw2s")(text.replace("么", "麼"))
+
+
+def _as_lines(words: Sequence[str]) -> str:
+    """OpenCC reads no phrase across a line break, and is faster on one long text."""
+    return "".join([word.replace("\n", " ") + "\n" for word in words])
+
+
+def _as_words(lines: str) -> list[str]:
+    return lines.split("\n")[:-1]
 
 
 def usual_spellings(words: Sequence[str]) -> list[tuple[str, ...]]:
@@ -40,10 +61,11 @@ def usual_spellings(words: Sequence[str]) -> list[tuple[str, ...]]:
     A word that does not come back has only itself. So 髮 (hair) is no spelling of 发, which is
     mostly 發 (to issue), while 頭髮 is one of 头发.
     """
-    simple = simplified(words)
-    traditional = converted(simple, "s2t")
+    simple = _simplified_text(_as_lines(words))
+    traditional = chinese_converter("s2t")(simple)
     # "s2tw" is these same two steps, and would load the large table of the first one again.
-    spellings = zip(simple, traditional, converted(traditional, "t2tw"), strict=True)
+    of_taiwan = chinese_converter("t2tw")(traditional)
+    spellings = zip(*map(_as_words, (simple, traditional, of_taiwan)), strict=True)
     return [
         usual if _has_letters_of(word, usual) else (word,)
         for word, usual in zip(words, spellings, strict=True)

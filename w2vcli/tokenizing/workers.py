@@ -92,13 +92,19 @@ class ParallelTokenizer:
         self._characters_seen += len(batch.content)
         batches = self._characters_seen / batch_size(self._tokenizer.recipe)
         if self._pool is None and self._workers > 1 and batches > self._worth_a_pool:
-            is_large = self._tokenizer.recipe.is_heavy
-            fitting = free_memory() // (_LARGE_WORKER_BYTES if is_large else _WORKER_BYTES)
-            self._workers = max(1, min(self._workers, fitting))
+            self._workers = _workers_that_fit(self._workers, self._tokenizer.recipe.is_heavy)
             if self._workers > 1:
                 self._pool = WorkerPool(self._tokenizer, self._workers)
         if self._pool is not None:
             self._pool.grow_to(min(self._workers, 2 + int(batches / _BATCHES_WORTH_ANOTHER_WORKER)))
+
+
+def _workers_that_fit(wanted: int, is_heavy: bool = False) -> int:
+    """How many of these workers the free memory holds. 1 means that this process cuts alone."""
+    if wanted <= 1:
+        return 1
+    each = _LARGE_WORKER_BYTES if is_heavy else _WORKER_BYTES
+    return max(1, min(wanted, free_memory() // each))
 
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
@@ -186,9 +192,7 @@ def early_workers(inputs: Iterable[str], workers: int | None) -> Iterator[None]:
         if format_by_name(Path(name)) not in (InputFormat.TOKENS, InputFormat.PAIRS):
             with contextlib.suppress(OSError, ValueError):  # Reading it will tell what is wrong.
                 size += Path(name).stat().st_size
-    count = min(workers or usable_cores(), size // _BYTES_WORTH_AN_EARLY_WORKER)
-    if count > 1:
-        count = min(count, free_memory() // _WORKER_BYTES)
+    count = _workers_that_fit(min(workers or usable_cores(), size // _BYTES_WORTH_AN_EARLY_WORKER))
     try:
         _early_workers.extend(_start_worker() for _ in range(count if count > 1 else 0))
         yield

@@ -60,64 +60,76 @@ class BlendWeights(NamedTuple):
     def is_plain_mean(self) -> bool:
         return self == (0, 1)
 
-    @property
-    def favours_output(self) -> bool:
-        return self.output > 1
-
 
 def _ramp(value: float, zero_at: float, one_at: float) -> float:
     return min(1, max(0, math.log(value / zero_at) / math.log(one_at / zero_at)))
 
 
 def blend(
-    weights: Weights, counted: Floats | None, shares: BlendWeights, counts: Counts, pool: Executor
+    weights: Weights,
+    counted: Floats | None,
+    shares: BlendWeights,
+    counts: Counts,
+    pool: Executor,
+    will_be_centred: bool,
 ) -> Weights:
-    """Turn `weights.inputs` into the blended vectors, in place, and record the shift in them.
+    """Turn `weights.inputs` into the blended vectors, in place, and record their shift and scale.
 
     They are turned and scaled to lie as near as they can to the network's own, so that `--from`
-    can go on from them.
+    can go on from them. Vectors that `will_be_centred` keep their lengths, since a model can undo
+    only a shift that came before its scale.
     """
     assert weights.outputs is not None
-    vectors, outputs, dim = weights.inputs, weights.outputs, weights.inputs.shape[1]
-    # Input and output rows have opposite means. Remove what a partial sum leaves uncancelled.
-    shift: Floats = (shares.output - 1) / (1 + shares.output) * vectors.mean(axis=0)
+    vectors, outputs = weights.inputs, weights.outputs
+    favours_output = shares.output > 1
 
     def weighted_mean(rows: slice) -> Floats:
         return np.asarray((vectors[rows] + shares.output * outputs[rows]) / (1 + shares.output))
 
-    _rewrite(vectors, weighted_mean, pool)
-    if shares.favours_output:
+    if favours_output:
+        _rewrite(vectors, weighted_mean, pool)
         # Output rows that are weighed up outweigh the input rows' mean, so centre the vectors.
         # The roots of the counts keep the many rare words from deciding the centre.
         roots = np.sqrt(counts)
-        shift = -np.einsum("i,ij->j", roots / roots.sum(), vectors).astype(np.float32)
+        shift: Floats = -np.einsum("i,ij->j", roots / roots.sum(), vectors).astype(np.float32)
+    else:
+        # Input and output rows have opposite means. Remove what a partial sum leaves uncancelled.
+        shift = (shares.output - 1) / (1 + shares.output) * vectors.mean(axis=0)
+        _rewrite(vectors, weighted_mean, pool)
     vectors += shift
-    if counted is None:
-        return replace(weights, shift=shift)
+    if counted is not None:
+        _mix_in(counted, shares.counted, vectors, pool)
+    if favours_output and not will_be_centred:
+        return replace(weights, shift=shift, scale=_lengthen_rare_words(vectors, counts))
+    return replace(weights, shift=shift)
+
+
+def _mix_in(counted: Floats, share: float, vectors: Floats, pool: Executor) -> None:
+    """Give the counted vectors this share of a cosine between `vectors`, and keep the lengths."""
 
     def side_by_side(rows: slice) -> Floats:
-        parts = (vectors[rows], 1 - shares.counted), (counted[rows], shares.counted)
-        return np.hstack([unit_floats(part) * math.sqrt(share) for part, share in parts])
+        parts = (vectors[rows], 1 - share), (counted[rows], share)
+        return np.hstack([unit_floats(part) * math.sqrt(weight) for part, weight in parts])
 
     def reduced(rows: slice) -> Floats:
         length = lengths(vectors[rows]).astype(np.float32)[:, None]
         return unit_floats(side_by_side(rows) @ projection) * length
 
-    projection = reduction(_gram(side_by_side, vectors, pool), dim).astype(np.float32)
+    products = _gram(side_by_side, vectors, pool)
+    projection = reduction(products, vectors.shape[1]).astype(np.float32)
     _rewrite(vectors, reduced, pool)
-    return replace(weights, shift=shift)
 
 
-def lengthen_rare_words(blended: Weights, counts: Counts) -> Weights:
-    """Make the vectors' lengths follow the words' weights, in place, and record the factors.
+def _lengthen_rare_words(vectors: Floats, counts: Counts) -> Floats:
+    """Make the vectors' lengths follow the words' weights, in place, and return the factors.
 
     CBOW leaves rare words short, so a plain mean of a text's vectors would overlook them. No cosine
     between words changes, and neither does the median length.
     """
-    before, wanted = np.maximum(lengths(blended.inputs), 1e-20), word_weights(counts)
+    before, wanted = np.maximum(lengths(vectors), 1e-20), word_weights(counts)
     scale: Floats = (np.median(before) / np.median(wanted) * wanted / before).astype(np.float32)
-    np.multiply(blended.inputs, scale[:, None], out=blended.inputs)
-    return replace(blended, scale=scale)
+    vectors *= scale[:, None]
+    return scale
 
 
 def reduction(products: Doubles, dim: int) -> Doubles:

@@ -11,7 +11,7 @@ from w2vcli.model.parts import ModelInfo, ModelParts
 from w2vcli.progress import Note
 from w2vcli.training import continuing
 from w2vcli.training.adapting import adapt
-from w2vcli.training.blend import BlendWeights, blend, counted_vectors, lengthen_rare_words
+from w2vcli.training.blend import BlendWeights, blend, counted_vectors
 from w2vcli.training.defaults import TINY_TOKENS
 from w2vcli.training.job import TrainingJob
 from w2vcli.training.loop import Trainer
@@ -80,9 +80,8 @@ def _word_vectors(job: TrainingJob, plan: Plan, trainer: Trainer) -> Embeddings:
         vocabulary, weights = continuing.merge_with_base(base, vocabulary, weights, weight)
     if shares:
         with ThreadPoolExecutor(job.threads) as pool:
-            weights = blend(weights, counted, shares, vocabulary.counts, pool)
-        if shares.favours_output and not plan.settings["center"]:
-            weights = lengthen_rare_words(weights, vocabulary.counts)
+            counts, center = vocabulary.counts, plan.settings["center"]
+            weights = blend(weights, counted, shares, counts, pool, will_be_centred=center)
         info["blend"] = shares._asdict()
     return weights.to_model(vocabulary, plan.settings, info, trainer.losses())
 
