@@ -3,6 +3,7 @@
 import functools
 import math
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
@@ -45,6 +46,15 @@ def free_memory() -> int:
     megabytes = _slurm("MEM_PER_NODE") or [each * cores for each in _slurm("MEM_PER_CPU")]
     in_job = [(limit << 20) - psutil.Process().memory_info().rss for limit in megabytes]
     return max(0, min([psutil.virtual_memory().available, *_free_in_groups(), *in_job]))
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what a thread has freed for that thread, so the next large array adds to it."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):  # Other C libraries have no such call.
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def _slurm(name: str) -> list[int]:

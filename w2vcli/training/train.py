@@ -8,6 +8,7 @@ from typing import Unpack
 from w2vcli import notebook
 from w2vcli.files.atomic import working_folder, writing
 from w2vcli.kernels.compiling import announcing_compilation
+from w2vcli.machine import release_freed_memory
 from w2vcli.model.embeddings import Embeddings
 from w2vcli.options import PathLike, flag
 from w2vcli.progress import Note, Report
@@ -85,6 +86,7 @@ def _learn(
 ) -> Trainer:
     _announce(plan, job.report)
     with discarded_if_nothing_is_learnt(checkpoint):
+        release_freed_memory()  # of counting
         check_memory_to_finish(job, plan)
         trainer = Trainer(plan.corpus, plan.settings, job.cluster)
         if job.continued and not checkpoint.has_state:
