@@ -42,7 +42,7 @@ build/poem.w2v: TRAIN_OPTIONS = --window 2 --dim 16
 # Development.
 
 test: lint
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: $(VENV)/developing
 	$(BIN)/ruff check
@@ -97,8 +97,10 @@ $(VENV)/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e .
 	touch $@
 
+# uv installs these many packages in a fraction of pip's time.
 $(VENV)/developing: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e ".[dev,fast,ko,cluster]"
+	$(BIN)/python -m pip install -q uv
+	$(BIN)/uv pip install -q --python $(BIN)/python -e ".[dev,fast,ko,cluster]"
 	touch $@ $(VENV)/installed
 
 $(BIN)/python:
