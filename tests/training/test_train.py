@@ -149,14 +149,14 @@ def test_a_failed_run_says_why_and_leaves_the_old_model(tmp_path, tokens, text, 
 
 @pytest.mark.parametrize("repeatable", [False, True])
 def test_a_failing_thread_stops_the_others(tmp_path, tokens, monkeypatch, repeatable):
-    train, threads = Network.take_step, threading.active_count()
+    train, threads = Network.train_on, threading.active_count()
 
-    def failing(network, step, *arguments):
-        if step > 20 and threading.current_thread() is not threading.main_thread():
+    def failing(network, steps, *arguments):
+        if steps.start > 20 and threading.current_thread() is not threading.main_thread():
             raise MemoryError
-        return train(network, step, *arguments)
+        return train(network, steps, *arguments)
 
-    monkeypatch.setattr(Network, "take_step", failing)
+    monkeypatch.setattr(Network, "train_on", failing)
     with pytest.raises(MemoryError):
         w2vcli.train(tokens, tmp_path / "m", workers=3, repeatable=repeatable, epochs=100_000)
     assert threading.active_count() == threads

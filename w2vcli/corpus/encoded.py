@@ -5,7 +5,7 @@ The file is never mapped, so memory does not follow its length.
 
 import hashlib
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -50,11 +50,17 @@ class EncodedCorpus:
 
     def read(self, start: int, stop: int) -> Ids:
         """A fresh array of the ids from `start` up to `stop`."""
-        ids = np.empty(stop - start, np.int32)
+        return self.read_spans([(start, stop)])
+
+    def read_spans(self, spans: Sequence[tuple[int, int]]) -> Ids:
+        """A fresh array of the ids of each start and stop, one span after another."""
+        ids, filled = np.empty(sum(stop - start for start, stop in spans), np.int32), 0
         with self.path.open("rb", buffering=0) as file:
-            file.seek(4 * start)
-            if file.readinto(ids.data) != ids.nbytes:
-                raise W2VError(f"{self.path} was cut short while in use.")
+            for start, stop in spans:
+                file.seek(4 * start)
+                if file.readinto(ids.data[filled : filled + stop - start]) != 4 * (stop - start):
+                    raise W2VError(f"{self.path} was cut short while in use.")
+                filled += stop - start
         return ids
 
     def blocks(self) -> Iterator[Ids]:

@@ -1,6 +1,6 @@
 """Forms the examples of an integer corpus, one shard at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -47,7 +47,8 @@ class Shards:
         return keep_chances(self.corpus.vocabulary.counts, self.sample)
 
     @cached_property
-    def _keep(self) -> NDArray[np.uint32]:
+    def keep(self) -> NDArray[np.uint32]:
+        """The chances as the table that `find_examples` takes."""
         thinned = self.keep_chances[self.keep_chances < 1]
         return np.asarray(np.append(thinned, 1) * ALWAYS, np.uint32)
 
@@ -71,15 +72,29 @@ class Shards:
         start, stop = shard * self.size - self.margin, (shard + 1) * self.size + self.margin
         return max(0, start), min(stop, self.corpus.length)
 
+    def read(self, shards: Iterable[int]) -> tuple[Ids, NDArray[np.int64]]:
+        """The ids of these shards with their margins, one after another, and four places for each.
+
+        These are where its first margin starts, where it starts and ends, and where its last margin
+        ends.
+        """
+        spans, places, filled = [], [], 0
+        for shard in shards:
+            first, end = self.span(shard)
+            start, stop = shard * self.size, min((shard + 1) * self.size, end)
+            spans.append((first, end))
+            places.append([filled + place - first for place in (first, start, stop, end)])
+            filled += end - first
+        return self.corpus.read_spans(spans), np.array(places, np.int64)
+
+    def room_for_examples(self) -> Ids:
+        return np.empty((min(self.size, self.corpus.length) + 1, 3), np.int32)
+
     def examples(self, shard: int, seed: int) -> tuple[Ids, Ids]:
         """The ids that survive subsampling, and the shard's examples as positions in them."""
-        start, stop = shard * self.size, min((shard + 1) * self.size, self.corpus.length)
-        first, end = self.span(shard)
-        ids = self.corpus.read(first, end)
-        examples = np.empty((stop - start + 1, 3), np.int32)
-        found = find_examples(
-            ids, start - first, stop - first, self._keep, self.windows, np.uint64(seed), examples
-        )
+        ids, [(_, start, stop, _)] = self.read([shard])
+        examples = self.room_for_examples()
+        found = find_examples(ids, start, stop, self.keep, self.windows, np.uint64(seed), examples)
         return ids, examples[:found]
 
     def contexts(self, shard: int, seed: int = 0) -> Iterator[Contexts]:

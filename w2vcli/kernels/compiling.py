@@ -51,11 +51,14 @@ class _SelfMendingCache(caching.FunctionCache):
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls."""
+    """Compile a function that Python calls.
+
+    Another kernel that calls it takes in its source, so that it is not optimised twice over.
+    """
     # numba notices changes to the function's own file only. The cache entry takes its name from
     # this one, so that an upgrade of any file that the kernel calls into compiles it again.
     function.__qualname__ += f"_{_VERSION}"
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS, inline="always")(function)
     with suppress(RuntimeError):  # No folder is writable, so every run compiles.
         compiled._cache = _SelfMendingCache(function)  # type: ignore[no-untyped-call]
     return cast(Function, compiled)

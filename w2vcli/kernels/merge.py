@@ -11,7 +11,7 @@ All words lean in one common direction, along which a row settles far sooner tha
 other. So the part of the changes along it is merged apart, and does not hold back the rest.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -84,16 +84,26 @@ def _scale(sum_of_squares: float, square_of_sum: float, overshoot: float) -> flo
     return allowed / square_of_sum if square_of_sum > allowed > 0 else 1.0
 
 
+class HotRows(NamedTuple):
+    """One thread's own copy of some rows: the first input rows, then as many output rows."""
+
+    rows: Ids
+    own: Matrix
+    before: Matrix  # `own` as the last exchange left it
+    gain: float
+    period: int  # the steps between exchanges
+
+
 @kernel
-def exchange_rows(weights: Matrix, rows: Ids, own: Matrix, before: Matrix, gain: float) -> None:
-    """Add gain × (own - before) to each of `rows`, and copy the result into `own` and `before`."""
-    row_bytes = weights.strides[0]
+def exchange_rows(weights: Matrix, hot: HotRows) -> None:
+    """Add gain × (own - before) to the shared rows, and copy the result into `own` and `before`."""
+    rows, own, before, row_bytes = hot.rows, hot.own, hot.before, weights.strides[0]
     for index in range(len(rows)):
         shared, column = address_of(weights) + rows[index] * row_bytes, 0
         mine, old = address_of(own) + index * row_bytes, address_of(before) + index * row_bytes
         while column < row_bytes:
             change = load(mine + column) - load(old + column)
-            value = fma(splat(gain), change, load(shared + column))
+            value = fma(splat(hot.gain), change, load(shared + column))
             for row in (shared, mine, old):
                 store(row + column, value)
             column = next_column(column)

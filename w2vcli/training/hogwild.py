@@ -8,26 +8,26 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
 
 import numpy as np
 
-from w2vcli.kernels.merge import MAX_OVERSHOOT, exchange_rows, steps_between_merges
-from w2vcli.kernels.rows import zeros
+from w2vcli.kernels.merge import exchange_rows
 from w2vcli.training.network import Network
 from w2vcli.training.schedule import Schedule
 
 _SECONDS_BETWEEN_REPORTS = 0.25
+_SECONDS_A_CALL = 0.01
+"""A thread takes about this much work at once, so that it seldom needs the GIL."""
 
 
 class Hogwild(Network):
     def __init__(self, schedule: Schedule, threads: int) -> None:
         super().__init__(schedule)
-        # With more threads, `HotRows` scales each thread's changes down further. Only very common
-        # words still learn enough at that lower rate, so the number of hot rows falls too.
+        # With more threads, each one's changes to a hot row are scaled down further. Only very
+        # common words still learn enough at that lower rate, so the number of hot rows falls too.
         count = min(schedule.shards.size, self.words) // (5 * threads) if threads > 1 else 0
-        self._hot = [HotRows(self, count, threads) for _ in range(threads)]
-        self._workspaces = [self.workspace(hot.own) for hot in self._hot]
+        self._workspaces = [self.workspace(count, threads) for _ in range(threads)]
+        self._steps_a_call = 1
 
     def train(self, steps: range, stopping: Callable[[], bool]) -> np.ndarray:
         deadline = time.monotonic() + _SECONDS_BETWEEN_REPORTS
@@ -38,41 +38,30 @@ class Hogwild(Network):
         return self._train_until(steps, lambda: False)
 
     def _train_until(self, steps: range, is_time: Callable[[], bool]) -> np.ndarray:
-        waiting, taking, failed = iter(steps), threading.Lock(), threading.Event()
-        losses: dict[int, tuple[float, int]] = {}
+        taking, failed, threads = threading.Lock(), threading.Event(), len(self._workspaces)
+        losses, taken = np.zeros((len(steps), 2)), 0
+
+        def take(period: int) -> slice:
+            """Fewer steps towards the end, so that the threads finish together."""
+            nonlocal taken
+            with taking:
+                wanted = min(self._steps_a_call, (len(steps) - taken) // threads)
+                first, taken = taken, min(len(steps), taken + period * max(1, wanted // period))
+                return slice(first, taken)
 
         def work(thread: int) -> None:
-            hot = self._hot[thread]
-            hot.exchange()
-            while not failed.is_set():
-                with taking:
-                    taken = list(islice(waiting, steps_between_merges(len(self._hot))))
-                if not taken:
-                    return
-                for step in taken:
-                    losses[step] = self.take_step(step, self.weights, self._workspaces[thread])
-                hot.exchange()
+            workspace = self._workspaces[thread]
+            exchange_rows(self.weights, workspace.hot)
+            while not failed.is_set() and (mine := steps[places := take(workspace.hot.period)]):
+                started = time.perf_counter()
+                losses[places] = self.train_on(mine, self.weights, workspace)
+                pace = len(mine) / (time.perf_counter() - started)
+                self._steps_a_call = round(pace * _SECONDS_A_CALL)
                 if is_time():
                     return
 
-        on_threads(min(len(self._workspaces), len(steps)), work, failed.set)
-        return np.array([losses[step] for step in sorted(losses)]).reshape(-1, 2)
-
-
-class HotRows:
-    """One thread's own copy of the first `count` input rows and output rows."""
-
-    def __init__(self, network: Network, count: int, threads: int) -> None:
-        self._weights, first = network.weights, np.arange(count, dtype=np.int32)
-        self._rows = np.append(first, first + np.int32(network.first_output))
-        self.own, self._before = (zeros(2 * count, network.weights.shape[1]) for _ in range(2))
-        # Every thread moves such a row the same way, so their full sum would overshoot.
-        self._gain = min(1.0, MAX_OVERSHOOT / threads)
-
-    def exchange(self) -> None:
-        """Add this thread's changes to the shared rows, and take up the other threads' changes."""
-        if len(self._rows):
-            exchange_rows(self._weights, self._rows, self.own, self._before, self._gain)
+        on_threads(min(threads, len(steps)), work, failed.set)
+        return losses[:taken]
 
 
 def on_threads(count: int, work: Callable[[int], None], abandon: Callable[[], None]) -> None:

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from w2vcli.kernels.cbow import train_cbow
+from w2vcli.kernels.merge import MAX_OVERSHOOT, HotRows, steps_between_merges
 from w2vcli.kernels.rows import Matrix, padded, zeros
 from w2vcli.kernels.sampling import TargetLists, Targets, build_aliases, build_tree, find_depths
 from w2vcli.kernels.sgd import Workspace
 from w2vcli.kernels.simd import LANES
-from w2vcli.kernels.skipgram import GROUP, train_skipgram
+from w2vcli.kernels.skipgram import GROUP
+from w2vcli.kernels.steps import Steps, take_cbow_steps, take_skipgram_steps
 from w2vcli.kernels.subwords import SubwordRows, average_words
 from w2vcli.training.ngrams import shared_ngrams
 from w2vcli.training.schedule import Schedule
@@ -32,7 +33,7 @@ words along with it, and training could diverge."""
 
 
 class Network:
-    """The weights, and one step on them. `Hogwild` and `Rounds` share the steps among threads."""
+    """The weights, and steps on them. `Hogwild` and `Rounds` share the steps among threads."""
 
     def __init__(self, schedule: Schedule, copies: int = 0) -> None:
         """`copies` is the number of threads that train their own copy of the weights."""
@@ -54,18 +55,22 @@ class Network:
         fill_uniform(inputs, 1 / self._dim, np.random.default_rng(settings["seed"]))
         self.targets = self._tree() if schedule.loss.is_tree else self._noise()
 
-    def take_step(self, step: int, weights: Matrix, workspace: Workspace) -> tuple[float, int]:
-        """Take one step on the weights or a copy. Returns its summed loss and its predictions."""
+    def train_on(self, steps: range, weights: Matrix, workspace: Workspace) -> NDArray[np.float64]:
+        """Take steps on the weights or a copy. Each gives a row: summed loss, and predictions."""
         schedule, shards = self.schedule, self.schedule.shards
-        forming_seed, training_seed = schedule.seeds(step)
-        ids, examples = shards.examples(schedule.shard(step), forming_seed)
-        rates, state = (schedule.rate(step), schedule.rate(step + 1)), np.uint64(training_seed)
-        parts = shards.windows, self.targets, self.ngrams.of_words if self.ngrams.names else None
-        train = train_cbow if shards.windows.cbow else train_skipgram
-        return train(weights, ids, examples, *parts, rates, state, workspace)
+        prepared = Steps(
+            *shards.read(map(schedule.shard, steps)),
+            seeds=np.array([schedule.seeds(step) for step in steps], np.uint64),
+            rates=np.array([(schedule.rate(step), schedule.rate(step + 1)) for step in steps]),
+            losses=np.zeros((len(steps), 2)),
+        )
+        ngrams = self.ngrams.of_words if self.ngrams.names else None
+        take = take_cbow_steps if shards.windows.cbow else take_skipgram_steps
+        take(weights, prepared, shards.keep, shards.windows, self.targets, ngrams, workspace)
+        return prepared.losses
 
-    def workspace(self, hot_rows: Matrix | None = None) -> Workspace:
-        """Working memory for one thread."""
+    def workspace(self, hot_words: int = 0, threads: int = 1) -> Workspace:
+        """Working memory for one of so many threads, with its own rows for the first words."""
         widest, width = self.schedule.shards.widest, self.weights.shape[1]
         most_targets = max(1 + self._negative, _DEEPEST_TREE) + LANES
         lists = _TARGET_LISTS if most_targets <= _MANY_TARGETS else _SHORT_RING
@@ -74,6 +79,7 @@ class Network:
         ring = zeros(span if self.ngrams.names else 1, 2 * width)
         slots = np.arange(self.schedule.shards.most_ids) % len(ring)
         return Workspace(
+            examples=self.schedule.shards.room_for_examples(),
             rows=ring.ctypes.data + slots * ring.strides[0],
             inputs=np.zeros(most_inputs, np.int64),
             gains=zeros(2, padded(most_inputs)),
@@ -81,7 +87,7 @@ class Network:
             means=zeros(4, width),
             spare=zeros(1, width),
             ring=ring,
-            hot_rows=zeros(0, width) if hot_rows is None else hot_rows,
+            hot=self._hot_rows(hot_words, threads),
             lists=TargetLists(
                 np.zeros((lists, most_targets), np.int64),
                 np.zeros((lists, most_targets), np.float32),
@@ -129,6 +135,17 @@ class Network:
             rows[: self.words] += (weights.inputs - self._with_ngrams()) * lengths
         else:
             rows[: self.words] = weights.inputs
+
+    def _hot_rows(self, words: int, threads: int) -> HotRows:
+        first = np.arange(words, dtype=np.int32)
+        return HotRows(
+            rows=np.append(first, first + np.int32(self.first_output)),
+            own=zeros(2 * words, self.weights.shape[1]),
+            before=zeros(2 * words, self.weights.shape[1]),
+            # Every thread moves such a row the same way, so their full sum would overshoot.
+            gain=min(1.0, MAX_OVERSHOOT / threads),
+            period=steps_between_merges(threads),
+        )
 
     def _word_rates(self) -> NDArray[np.float64]:
         counts = self.schedule.vocabulary.counts

@@ -47,8 +47,8 @@ class Rounds(Network):
                 copy[:] = self.weights
             for number, first in enumerate(starts, done + 1):
                 last = min(first + self._round_steps, len(steps))
-                for place in range(first + thread, last, threads):
-                    losses[place] = self.take_step(steps[place], copy, workspace)
+                if mine := steps[places := slice(first + thread, last, threads)]:
+                    losses[places] = self.train_on(mine, copy, workspace)
                 level = (number & -number).bit_length() - 1  # How often 2 divides the number.
                 is_full = (settle and last == len(steps)) or level >= len(self._rows_due)
                 self._merge(self._rows_due[-1 if is_full else level], thread, barrier)
