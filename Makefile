@@ -41,8 +41,9 @@ build/poem.w2v: TRAIN_OPTIONS = --window 2 --dim 16
 
 # Development.
 
+# Both cores run tests, so further threads of BLAS would only spin.
 test: lint
-	$(BIN)/pytest -q -n 2 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: $(VENV)/developing
 	$(BIN)/ruff check
