@@ -6,16 +6,17 @@ import statistics
 from pathlib import Path
 
 from benchmarks import trainers
+from w2vcli.machine import usable_cores
 
 ENGLISH = [trainers.gensim_file(name) for name in ("questions-words.txt", "wordsim353.tsv")]
 
 
 def workers(corpus, folder, runs, options):
-    ways = {
-        "1 thread": ["--workers", 1],
-        "2 threads": ["--workers", 2],
-        "2 threads, `--repeatable`": ["--workers", 2, "--repeatable"],
-    }
+    """One thread, then twice as many up to all the cores."""
+    cores = usable_cores()
+    counts = sorted({*(2**power for power in range(cores.bit_length())), cores})
+    ways = {f"`--workers {count}`": ["--workers", count] for count in counts}
+    ways[f"`--workers {cores} --repeatable`"] = ["--workers", cores, "--repeatable"]
     costs, scores = ({name: [] for name in ways} for _ in range(2))
     for seed in range(1, runs + 1):
         for name, own in ways.items():
@@ -26,7 +27,7 @@ def workers(corpus, folder, runs, options):
     seconds = {name: trainers.median_cost(each).seconds for name, each in costs.items()}
     for name, time in seconds.items():
         means = [f"{statistics.mean(each):.3f}" for each in zip(*scores[name], strict=True)]
-        trainers.print_row(name, f"{time:.1f}", f"{seconds['1 thread'] / time:.2f}×", *means)
+        trainers.print_row(name, f"{time:.1f}", f"{seconds['`--workers 1`'] / time:.2f}×", *means)
 
 
 def length(corpus, folder, options):

@@ -1,7 +1,7 @@
 """Several whole steps in one call: form a shard's examples, train on them, exchange the hot rows.
 
-A step can take under a millisecond. If Python ran between its parts, more than about six threads
-would only wait for the GIL.
+A step can take under a millisecond. If Python ran between its parts, a large machine's threads
+would mostly wait for the GIL.
 """
 
 from collections.abc import Callable

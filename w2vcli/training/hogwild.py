@@ -42,11 +42,12 @@ class Hogwild(Network):
         losses, taken = np.zeros((len(steps), 2)), 0
 
         def take(period: int) -> slice:
-            """Fewer steps towards the end, so that the threads finish together."""
+            """Whole periods of steps, and fewer at the end, so that threads finish together."""
             nonlocal taken
             with taking:
                 wanted = min(self._steps_a_call, (len(steps) - taken) // threads)
-                first, taken = taken, min(len(steps), taken + period * max(1, wanted // period))
+                count = period * max(1, wanted // period)
+                first, taken = taken, min(len(steps), taken + count)
                 return slice(first, taken)
 
         def work(thread: int) -> None:
