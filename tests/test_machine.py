@@ -1,5 +1,6 @@
 """Containers and Slurm jobs, with their limits as made-up files and variables on a large host."""
 
+import itertools
 import os
 from types import SimpleNamespace
 
@@ -12,7 +13,7 @@ from w2vcli import machine
 from w2vcli.tokenizing.batches import Batch, batch_size
 from w2vcli.tokenizing.recipe import Recipe
 from w2vcli.tokenizing.tokenizer import Tokenizer
-from w2vcli.tokenizing.workers import ParallelTokenizer, early_workers
+from w2vcli.tokenizing.workers import ParallelTokenizer, WorkerPool, early_workers
 
 GB = 1 << 30
 
@@ -123,9 +124,39 @@ def test_workers_follow_the_input_and_the_free_memory(host, batches, megabytes, 
     host("0::/", {"memory.max": megabytes << 20, "memory.current": 0})
     settings = w2vcli.TextSettings()
     batch = Batch("a" * batch_size(Recipe().with_options(settings)))
+    before = set(psutil.Process().children())
     with ParallelTokenizer(Tokenizer(Recipe().with_options(settings)), None) as parallel:
-        workers = set(parallel.apply(process_of, [batch] * batches)) - {os.getpid()}
+        used = set(parallel.apply(process_of, [batch] * batches))
+        workers = {child.pid for child in set(psutil.Process().children()) - before}
     assert min(most, 2) <= len(workers) <= most
+    assert used <= (workers or {os.getpid()})
+
+
+_calls = itertools.count()
+
+
+def calls_before(_tokenizer, _batch):
+    return next(_calls)
+
+
+def test_no_answer_waits_for_a_workers_first_batch(host):
+    host("0::/", {"memory.max": 100 * GB, "memory.current": 0})
+    with ParallelTokenizer(Tokenizer(Recipe()), 4) as parallel:
+        batches = [Batch("a" * batch_size(Recipe()))] * 40
+        assert min(parallel.apply(calls_before, batches)) == 1
+
+
+def test_all_early_workers_are_put_to_work_at_once(host, tmp_path, monkeypatch):
+    host("0::/", {"memory.max": 100 * GB, "memory.current": 0})
+    (tmp_path / "a.txt").write_bytes(bytes(10_000_000))
+    added, add = [], WorkerPool.add_worker
+    monkeypatch.setattr(WorkerPool, "add_worker", lambda *given: added.append(add(*given)))
+    with (
+        early_workers([str(tmp_path / "a.txt")], 8),
+        ParallelTokenizer(Tokenizer(Recipe()), 8) as parallel,
+    ):
+        list(parallel.apply(process_of, [Batch("a" * batch_size(Recipe()))] * 13))
+    assert len(added) == 5
 
 
 @pytest.mark.parametrize(

@@ -24,9 +24,11 @@ def tokenize(
 
     Example: w2v tokenize news/ -o news.tok
     """
-    from w2vcli.tokenizing.token_writing import write_tokens
+    from w2vcli.tokenizing.workers import early_workers
 
-    with reporting(live=output is not None) as report:
+    with early_workers(inputs, workers), reporting(live=output is not None) as report:
+        from w2vcli.tokenizing.token_writing import write_tokens
+
         write_tokens(
             inputs,
             output or data_output(),

@@ -10,12 +10,12 @@ import gc
 import importlib
 import os
 import pickle
+import queue
 import subprocess
 import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
@@ -80,7 +80,7 @@ class ParallelTokenizer:
         for batch in batches:
             waiting.append(batch)
             if batch.needs_cutting:
-                self._add_workers_for(batch)
+                self._add_workers_for(job, batch)
                 waiting = deque(map(start, waiting))
             pool = self._pool
             ahead = pool.size * _BATCHES_AHEAD_PER_WORKER if pool else self._worth_a_pool + 1
@@ -88,7 +88,7 @@ class ParallelTokenizer:
                 yield finish(waiting.popleft())
         yield from map(finish, waiting)
 
-    def _add_workers_for(self, batch: Batch) -> None:
+    def _add_workers_for(self, job: Job[object], batch: Batch) -> None:
         self._characters_seen += len(batch.content)
         batches = self._characters_seen / batch_size(self._tokenizer.recipe)
         if self._pool is None and self._workers > 1 and batches > self._worth_a_pool:
@@ -96,7 +96,9 @@ class ParallelTokenizer:
             if self._workers > 1:
                 self._pool = WorkerPool(self._tokenizer, self._workers)
         if self._pool is not None:
-            self._pool.grow_to(min(self._workers, 2 + int(batches / _BATCHES_WORTH_ANOTHER_WORKER)))
+            worth = 2 + int(batches / _BATCHES_WORTH_ANOTHER_WORKER)
+            while self._pool.size < self._workers and (self._pool.size < worth or _early_workers):
+                self._pool.add_worker(job, batch)
 
 
 def _workers_that_fit(wanted: int, is_heavy: bool = False) -> int:
@@ -118,31 +120,36 @@ _WORKER_ENVIRONMENT = {
 
 
 class WorkerPool:
-    """Up to `size` processes, each started on demand. A thread waits for each batch's answer."""
+    """Processes that take batches in turn. A thread waits for each batch's answer."""
 
     def __init__(self, tokenizer: Tokenizer, largest_size: int) -> None:
-        self.size = 0
         self._tokenizer = tokenizer
         self._threads = ThreadPoolExecutor(largest_size, "w2v-tokenizer")
-        self._turns = threading.Semaphore(0)
+        self._rehearsals = ThreadPoolExecutor(largest_size, "w2v-rehearsal")
         self._processes: list[subprocess.Popen[bytes]] = []
-        self._idle: list[subprocess.Popen[bytes]] = []
-        self._lock = threading.Lock()
-        self._closed = False
+        self._idle: queue.Queue[subprocess.Popen[bytes]] = queue.Queue()
 
-    def grow_to(self, size: int) -> None:
-        if size > self.size:
-            self._turns.release(size - self.size)
-            self.size = size
+    @property
+    def size(self) -> int:
+        return len(self._processes)
+
+    def add_worker(self, job: Job[object], sample: Batch) -> None:
+        """The worker first rehearses on the sample, which loads the engines that the text needs.
+
+        Answers are used in order, so all would wait for one that loaded them during a real batch.
+        """
+        self._processes.append(process := _early_or_new_worker())
+        request = pickle.dumps(self._tokenizer) + pickle.dumps((job, sample))
+        # Its outcome is of no interest, since any fault comes up again with a real batch.
+        self._rehearsals.submit(self._ask, process, request, sample)
 
     def submit(self, job: Job[_Result], batch: Batch) -> Future[_Result]:
         return self._threads.submit(self._run, job, batch)
 
     def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            for process in self._processes:
-                process.kill()
+        for process in self._processes:
+            process.kill()
+        self._rehearsals.shutdown()
         self._threads.shutdown(cancel_futures=True)
         for process in self._processes:
             with contextlib.suppress(OSError), process:
@@ -150,21 +157,10 @@ class WorkerPool:
 
     def _run(self, job: Job[_Result], batch: Batch) -> _Result:
         request = pickle.dumps((job, batch))
-        with self._turns:
-            with self._lock:
-                if self._closed:
-                    raise CancelledError
-                if self._idle:
-                    process = self._idle.pop()
-                else:
-                    self._processes.append(process := _early_or_new_worker())
-                    request = pickle.dumps(self._tokenizer) + request
-            try:
-                return cast(_Result, self._ask(process, request, batch))
-            finally:
-                self._idle.append(process)
+        return cast(_Result, self._ask(self._idle.get(), request, batch))
 
     def _ask(self, process: subprocess.Popen[bytes], request: bytes, batch: Batch) -> Any:
+        """The process then counts as idle, even if it died, so that no thread waits for ever."""
         assert process.stdin
         assert process.stdout
         try:
@@ -176,6 +172,8 @@ class WorkerPool:
                 f"A worker died (status {process.wait()}) while cutting {batch.source_name}. "
                 "If memory ran out, use fewer --workers."
             ) from None
+        finally:
+            self._idle.put(process)
         if isinstance(answer, Exception):
             raise answer
         return answer
@@ -186,7 +184,7 @@ _early_workers: list["subprocess.Popen[bytes]"] = []
 
 @contextlib.contextmanager
 def early_workers(inputs: Iterable[str], workers: int | None) -> Iterator[None]:
-    """Start workers for these files now, so that they load while this process loads numba."""
+    """Start workers for these files now, so that they load while this process does."""
     size = 0
     for name in inputs:
         if format_by_name(Path(name)) not in (InputFormat.TOKENS, InputFormat.PAIRS):
