@@ -26,6 +26,9 @@ class Rounds(Network):
     def __init__(self, schedule: Schedule, threads: int) -> None:
         super().__init__(schedule, copies=threads)
         self._workspaces = [self.workspace() for _ in range(threads)]
+        self._addresses = addresses_of(self.copies)
+        self._common = self.common_direction(self.weights)
+        self._sums = zeros(threads, self.weights.shape[1])
         self._round_steps = threads * steps_between_merges(threads)
         self._rows_due = _rows_by_period(self, threads)
         self._rounds_since_settled = 0
@@ -59,11 +62,12 @@ class Rounds(Network):
 
     def _merge(self, rows: Ids, thread: int, barrier: threading.Barrier) -> None:
         """Every thread calls this, and merges its share of the rows."""
-        common, scratch = self.common_direction(self.weights), zeros(1, self.weights.shape[1])[0]
+        if thread == 0:  # The others would only queue for the GIL to find the same.
+            self._common = self.common_direction(self.weights)
         share = -(-len(rows) // len(self.copies))
         barrier.wait()
-        mine = rows[thread * share :][:share]
-        merge_rows(self.weights, addresses_of(self.copies), common, mine, scratch, MAX_OVERSHOOT)
+        mine, summed = rows[thread * share :][:share], self._sums[thread]
+        merge_rows(self.weights, self._addresses, self._common, mine, summed, MAX_OVERSHOOT)
         barrier.wait()
 
 
