@@ -1,7 +1,9 @@
 """Containers and Slurm jobs, with their limits as made-up files and variables on a large host."""
 
+import functools
 import itertools
 import os
+import time
 from types import SimpleNamespace
 
 import psutil
@@ -117,26 +119,38 @@ def process_of(_tokenizer, _batch):
     return os.getpid()
 
 
-@pytest.mark.parametrize(
-    ("batches", "megabytes", "most"), [(12, 10**5, 0), (20, 10**5, 4), (60, 450, 2), (60, 100, 0)]
-)
-def test_workers_follow_the_input_and_the_free_memory(host, batches, megabytes, most):
-    host("0::/", {"memory.max": megabytes << 20, "memory.current": 0})
-    settings = w2vcli.TextSettings()
-    batch = Batch("a" * batch_size(Recipe().with_options(settings)))
-    before = set(psutil.Process().children())
-    with ParallelTokenizer(Tokenizer(Recipe().with_options(settings)), None) as parallel:
-        used = set(parallel.apply(process_of, [batch] * batches))
-        workers = {child.pid for child in set(psutil.Process().children()) - before}
-    assert min(most, 2) <= len(workers) <= most
-    assert used <= (workers or {os.getpid()})
-
-
 _calls = itertools.count()
 
 
 def calls_before(_tokenizer, _batch):
     return next(_calls)
+
+
+def process_among(count, folder, _tokenizer, _batch):
+    """A real batch waits until so many processes have one, or the first might take them all."""
+    if next(_calls):
+        (folder / str(os.getpid())).touch()
+        deadline = time.monotonic() + 20
+        while len(list(folder.iterdir())) < count:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+    return os.getpid()
+
+
+@pytest.mark.parametrize(
+    ("batches", "megabytes", "most"), [(12, 10**5, 0), (20, 10**5, 4), (60, 450, 2), (60, 100, 0)]
+)
+def test_workers_follow_the_input_and_the_free_memory(host, tmp_path, batches, megabytes, most):
+    (folder := tmp_path / "processes").mkdir()
+    job = functools.partial(process_among, min(most, 2), folder)
+    host("0::/", {"memory.max": megabytes << 20, "memory.current": 0})
+    settings = w2vcli.TextSettings()
+    batch = Batch("a" * batch_size(Recipe().with_options(settings)))
+    before = set(psutil.Process().children())
+    with ParallelTokenizer(Tokenizer(Recipe().with_options(settings)), None) as parallel:
+        workers = set(parallel.apply(job, [batch] * batches)) - {os.getpid()}
+        started = set(psutil.Process().children()) - before
+    assert min(most, 2) <= len(workers) <= len(started) <= most
 
 
 def test_no_answer_waits_for_a_workers_first_batch(host):
