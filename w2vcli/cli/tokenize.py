@@ -27,6 +27,7 @@ def tokenize(
     from w2vcli.tokenizing.workers import early_workers
 
     with early_workers(inputs, workers), reporting(live=output is not None) as report:
+        # Imported here, so that the workers start meanwhile.
         from w2vcli.tokenizing.token_writing import write_tokens
 
         write_tokens(

@@ -73,10 +73,10 @@ class Shards:
         return max(0, start), min(stop, self.corpus.length)
 
     def read(self, shards: Iterable[int]) -> tuple[Ids, NDArray[np.int64]]:
-        """The ids of these shards with their margins, one after another, and four places for each.
+        """The ids of these shards with their margins, one after another, and where each lies.
 
-        These are where its first margin starts, where it starts and ends, and where its last margin
-        ends.
+        A shard's row is (first, start, stop, end): it is ids[start:stop], and ids[first:end] with
+        its margins.
         """
         spans, places, filled = [], [], 0
         for shard in shards:

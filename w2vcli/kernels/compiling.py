@@ -53,7 +53,7 @@ class _SelfMendingCache(caching.FunctionCache):
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls.
 
-    Another kernel that calls it takes in its source, so that it is not optimised twice over.
+    If another kernel calls it, numba inlines it before compiling, and so optimises it only once.
     """
     # numba notices changes to the function's own file only. The cache entry takes its name from
     # this one, so that an upgrade of any file that the kernel calls into compiles it again.

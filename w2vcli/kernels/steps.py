@@ -25,7 +25,7 @@ class Steps(NamedTuple):
     """The ids of some steps' shards, and a row for each step in the other arrays."""
 
     ids: Ids
-    places: NDArray[np.int64]  # in `ids`: its margin's start, its start, its end, its margin's end
+    places: NDArray[np.int64]  # of its shard in `ids`, as `Shards.read` gives them
     seeds: NDArray[np.uint64]  # to form its examples, and to train on them
     rates: NDArray[np.float64]  # as it begins, and as it ends
     losses: NDArray[np.float64]  # to be filled: the summed loss, and the predictions in that sum
@@ -69,6 +69,7 @@ def _take_steps(
     ngrams: SubwordRows | None,
     work: Workspace,
 ) -> None:
+    """Not `inlined`, which would optimise all of `train` once more at the first run."""
     count = len(steps.places)
     for step in range(count):
         first, start, stop, end = steps.places[step]

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from w2vcli.kernels.merge import exchange_rows
+from w2vcli.kernels.merge import exchange_rows, steps_between_merges
 from w2vcli.training.network import Network
 from w2vcli.training.schedule import Schedule
 
@@ -40,9 +40,10 @@ class Hogwild(Network):
     def _train_until(self, steps: range, is_time: Callable[[], bool]) -> np.ndarray:
         taking, failed, threads = threading.Lock(), threading.Event(), len(self._workspaces)
         losses, taken = np.zeros((len(steps), 2)), 0
+        period = steps_between_merges(threads)
 
-        def take(period: int) -> slice:
-            """Whole periods of steps, and fewer at the end, so that threads finish together."""
+        def take() -> slice:
+            """The places of the next steps. Fewer go at the end, so threads finish together."""
             nonlocal taken
             with taking:
                 wanted = min(self._steps_a_call, (len(steps) - taken) // threads)
@@ -53,7 +54,10 @@ class Hogwild(Network):
         def work(thread: int) -> None:
             workspace = self._workspaces[thread]
             exchange_rows(self.weights, workspace.hot)
-            while not failed.is_set() and (mine := steps[places := take(workspace.hot.period)]):
+            while not failed.is_set():
+                places = take()
+                if not (mine := steps[places]):
+                    return
                 started = time.perf_counter()
                 losses[places] = self.train_on(mine, self.weights, workspace)
                 pace = len(mine) / (time.perf_counter() - started)

@@ -50,7 +50,8 @@ class Rounds(Network):
                 copy[:] = self.weights
             for number, first in enumerate(starts, done + 1):
                 last = min(first + self._round_steps, len(steps))
-                if mine := steps[places := slice(first + thread, last, threads)]:
+                places = slice(first + thread, last, threads)
+                if mine := steps[places]:
                     losses[places] = self.train_on(mine, copy, workspace)
                 level = (number & -number).bit_length() - 1  # How often 2 divides the number.
                 is_full = (settle and last == len(steps)) or level >= len(self._rows_due)
